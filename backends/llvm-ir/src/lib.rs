@@ -1,0 +1,1 @@
+//! Prints terrace's llvm dialect as LLVM IR.

@@ -1,0 +1,1 @@
+//! The core of terrace: IR, text format, verifier, rewriting and the pass manager.

@@ -1,0 +1,1 @@
+//! Passes of terrace that work on any dialect.

@@ -1,0 +1,1 @@
+//! Derive macros for terrace's ops, types, attributes and passes.

@@ -1,0 +1,1 @@
+//! The assembly-format language of terrace.

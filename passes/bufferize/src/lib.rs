@@ -1,0 +1,1 @@
+//! Bufferization and deallocation, for terrace.

@@ -1,0 +1,1 @@
+//! Passes of terrace on loops and memrefs.

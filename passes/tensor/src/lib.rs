@@ -1,0 +1,1 @@
+//! Tiling, packing and vectorization of linalg ops, for terrace.

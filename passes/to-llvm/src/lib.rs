@@ -1,0 +1,1 @@
+//! Conversions to terrace's llvm dialect, and the run-time support.

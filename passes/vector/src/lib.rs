@@ -1,0 +1,1 @@
+//! Passes of terrace that lower vector ops to simpler ones.

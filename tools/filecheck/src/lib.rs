@@ -1,0 +1,1 @@
+//! Matches text against CHECK lines.

@@ -1,0 +1,1 @@
+//! Runs the RUN lines of test files.
