@@ -96,8 +96,8 @@ impl Decimal {
 
     /// Whether the nearest value of its format is `float`, whose sign is ignored.
     fn reads_back_as(&self, float: Float) -> bool {
-        // Six digits tell apart all values of up to 16 bits of precision.
-        if float.format.precision() <= 16 {
+        // Six digits tell apart all values of up to 11 bits of precision, with room to spare.
+        if float.format.precision() <= 11 {
             return true;
         }
         let digits = self.buffer[self.start..self.end].iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
