@@ -1,1 +1,57 @@
-//! The core of terrace: IR, text format, verifier, rewriting and the pass manager.
+//! The core of terrace: the IR, its text format, the verifier, rewriting and the pass manager.
+//!
+//! It names no dialect but `builtin`. A [`Store`] owns uniqued [`Type`]s and [`Attr`]s, and an [`Ir`] owns a tree of
+//! [`Op`]s. Everything is a `Copy` handle whose methods take the store that it belongs to.
+
+extern crate self as terrace_ir;
+
+mod affine;
+mod attrs;
+mod builder;
+pub mod builtin;
+mod context;
+pub mod def;
+mod diagnostic;
+pub mod fields;
+mod ir;
+pub mod parse;
+pub mod print;
+pub mod rewrite;
+mod types;
+
+pub use terrace_numeric as numeric;
+
+pub use crate::affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub use crate::attrs::{ArrayElement, Attr, AttrKind, Dense, Loc, LocKind, Name};
+pub use crate::builder::{Arg, Builder, IndexValue};
+pub use crate::context::{Context, Store};
+pub use crate::diagnostic::{Diagnostic, Report, Result, Severity};
+pub use crate::ir::{
+    Block, Change, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable, Use, Value,
+    ValueDef, Walk,
+};
+pub use crate::types::{DYNAMIC, Signedness, Type, TypeKind, element_count, shapes_compatible};
+
+/// What defining a dialect or writing a pass usually needs: `use terrace_ir::prelude::*`.
+pub mod prelude {
+    pub use crate::def::{
+        Alias, AttrType, ConcreteOp, Constraint, Dialect, Directive, Enumeration, Flags, Fold, FoldResult, Folded,
+        InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
+    };
+    pub use crate::fields::*;
+    pub use crate::parse::{Bindings, Parser};
+    pub use crate::print::{Arguments, Printer};
+    pub use crate::{
+        AffineExpr, AffineMap, Arg, Attr, AttrKind, Block, Builder, Context, DYNAMIC, Diagnostic, IndexValue,
+        IntegerSet, Ir, Loc, Mapping, Name, Op, OpState, Point, Region, Result, Results, Type, TypeKind, Use, Value,
+        ValueDef, attach, attr_constraint, ensure, type_constraint,
+    };
+}
+
+/// What generated code calls.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
+
+    pub use crate::builder::Operands;
+}

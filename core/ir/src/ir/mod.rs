@@ -1,0 +1,161 @@
+//! The tree of ops, regions and blocks, with its values and their uses.
+//!
+//! Handles read (`op.operands(ir)`), and the [`Ir`] changes (`ir.set_operand(op, 0, value)`). Each isolated region has
+//! arenas of its own, a *body*, which a handle names. Ops and blocks move freely inside a body and are cloned between
+//! bodies; a whole isolated region can be handed to another op.
+
+mod attributes;
+mod block;
+mod blocks;
+mod body;
+mod clone;
+mod create;
+mod erase;
+mod lend;
+mod op;
+mod operands;
+mod placement;
+mod side_table;
+mod state;
+mod symbols;
+mod uses;
+mod value;
+mod walk;
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use self::block::{Block, Region};
+use self::body::{Body, BodyId};
+pub use self::clone::Mapping;
+pub(crate) use self::lend::{Loan, Worker};
+pub use self::op::Op;
+pub use self::placement::Point;
+pub use self::side_table::{Handle, SideTable};
+pub use self::state::OpState;
+pub use self::value::{ResultIter, Results, Use, Value, ValueDef};
+pub use self::walk::Walk;
+use crate::Context;
+
+const ROOT_BODY: BodyId = BodyId::MIN;
+
+/// Something that happened to the IR, recorded for a driver that wants to look again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The op was created or moved.
+    Inserted(Op),
+    /// An operand, attribute, successor or result type of the op changed.
+    Modified(Op),
+    /// The value has one use fewer.
+    LostUse(Value),
+}
+
+/// A tree of ops. It dereferences to its [`Context`], so most functions take the `Ir` alone.
+pub struct Ir<'c> {
+    ctx: Context<'c>,
+    bodies: Vec<Option<Box<Body>>>,
+    /// Shared with workers, so that their new bodies get numbers of their own.
+    next_body: Arc<AtomicU32>,
+    root: Option<Op>,
+    journal: Option<Vec<Change>>,
+    /// Present in the `Ir` of a worker of a parallel pass.
+    borrowed: Option<lend::Borrowed<'c>>,
+}
+
+impl<'c> Deref for Ir<'c> {
+    type Target = Context<'c>;
+
+    #[inline]
+    fn deref(&self) -> &Context<'c> {
+        &self.ctx
+    }
+}
+
+impl<'c> Ir<'c> {
+    /// Makes an IR with no op yet; see [`create_root`](Self::create_root).
+    pub fn empty(ctx: &Context<'c>) -> Self {
+        let (bodies, next_body) = (vec![None, Some(Box::default())], Arc::new(AtomicU32::new(2)));
+        Self { ctx: *ctx, bodies, next_body, root: None, journal: None, borrowed: None }
+    }
+
+    /// A copy of the context handle, which does not borrow the IR.
+    #[inline]
+    pub fn ctx(&self) -> Context<'c> {
+        self.ctx
+    }
+
+    /// The outermost op, usually a module.
+    pub fn root(&self) -> Op {
+        self.root.expect("the IR has no op yet")
+    }
+
+    /// Starts or stops recording changes, and tells whether they were being recorded.
+    pub fn record_changes(&mut self, on: bool) -> bool {
+        let was_on = self.journal.is_some();
+        if on != was_on {
+            self.journal = on.then(Vec::new);
+        }
+        was_on
+    }
+
+    /// Appends the changes recorded since the last call to `into`. They may name what has been erased since.
+    pub fn take_changes(&mut self, into: &mut Vec<Change>) {
+        if let Some(journal) = &mut self.journal {
+            into.append(journal);
+        }
+    }
+
+    /// A number that differs after any change in the isolated region around `at`, nested isolated regions aside.
+    pub fn version(&self, at: impl Handle) -> u64 {
+        self.body(at.parts().0).version
+    }
+
+    #[inline]
+    fn record(&mut self, change: Change) {
+        if let Some(journal) = &mut self.journal {
+            journal.push(change);
+        }
+    }
+
+    #[inline]
+    fn own_body(&self, id: BodyId) -> Option<&Body> {
+        self.bodies.get(id.get() as usize)?.as_deref()
+    }
+
+    #[inline]
+    fn body(&self, id: BodyId) -> &Body {
+        self.own_body(id).unwrap_or_else(|| self.outer_body(id))
+    }
+
+    #[cold]
+    fn outer_body(&self, id: BodyId) -> &Body {
+        match &self.borrowed {
+            Some(borrowed) => borrowed.outer.body(id),
+            None => panic!("use of a handle whose isolated region is erased, or lent to another thread"),
+        }
+    }
+
+    #[inline]
+    fn body_mut(&mut self, id: BodyId) -> &mut Body {
+        let Some(Some(body)) = self.bodies.get_mut(id.get() as usize) else {
+            panic!("change to an isolated region that is erased, or outside the op that the pass runs on")
+        };
+        body.version += 1;
+        body
+    }
+
+    fn new_body(&mut self) -> BodyId {
+        let id = BodyId::new(self.next_body.fetch_add(1, Ordering::Relaxed)).expect("fewer than 2^32 bodies");
+        self.put_body(id, Box::default());
+        id
+    }
+
+    fn put_body(&mut self, id: BodyId, body: Box<Body>) {
+        let index = id.get() as usize;
+        if self.bodies.len() <= index {
+            self.bodies.resize_with(index + 1, || None);
+        }
+        self.bodies[index] = Some(body);
+    }
+}
