@@ -21,7 +21,9 @@ mod types;
 
 pub use terrace_numeric as numeric;
 
-pub use crate::affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub use crate::affine::{
+    AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet, IntoAffine, LinearForm, Strides, dynamic_add, dynamic_mul,
+};
 pub use crate::attrs::{ArrayElement, Attr, AttrKind, Dense, Loc, LocKind, Name};
 pub use crate::builder::{Arg, Builder, IndexValue};
 pub use crate::context::{Context, Store};
