@@ -21,6 +21,11 @@ pub static MODULE: OpDef = OpDef {
         Trait::SingleBlock,
         Trait::GraphRegions,
     ]),
+    text: crate::def::OpText::Format {
+        text: "($sym_name^)? attr-dict-with-keyword $body",
+        directives: &[],
+        types: &[],
+    },
     default_dialect: Some("builtin"),
     ..OpDef::new("builtin.module", &DIALECT)
 };
