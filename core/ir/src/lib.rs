@@ -19,6 +19,7 @@ pub mod print;
 pub mod rewrite;
 mod types;
 
+pub use terrace_derive::{Attr, Enum, Op, Type, interface};
 pub use terrace_numeric as numeric;
 
 pub use crate::affine::{
@@ -36,6 +37,9 @@ pub use crate::types::{DYNAMIC, Signedness, Type, TypeKind, element_count, shape
 
 /// What defining a dialect or writing a pass usually needs: `use terrace_ir::prelude::*`.
 pub mod prelude {
+    /// The derives name this crate, which a user of the `terrace` crate does not depend on directly.
+    #[doc(hidden)]
+    pub use crate::__private::terrace_ir;
     pub use crate::def::{
         Alias, AttrType, ConcreteOp, Constraint, Dialect, Directive, Enumeration, Flags, Fold, FoldResult, Folded,
         InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
@@ -44,9 +48,9 @@ pub mod prelude {
     pub use crate::parse::{Bindings, Parser};
     pub use crate::print::{Arguments, Printer};
     pub use crate::{
-        AffineExpr, AffineMap, Arg, Attr, AttrKind, Block, Builder, Context, DYNAMIC, Diagnostic, IndexValue,
+        AffineExpr, AffineMap, Arg, Attr, AttrKind, Block, Builder, Context, DYNAMIC, Diagnostic, Enum, IndexValue,
         IntegerSet, Ir, Loc, Mapping, Name, Op, OpState, Point, Region, Result, Results, Type, TypeKind, Use, Value,
-        ValueDef, attach, attr_constraint, ensure, type_constraint,
+        ValueDef, attach, attr_constraint, ensure, interface, type_constraint,
     };
 }
 
@@ -55,5 +59,7 @@ pub mod prelude {
 pub mod __private {
     pub use inventory;
 
+    pub use crate as terrace_ir;
     pub use crate::builder::Operands;
+    pub use crate::def::interface::Receiver;
 }

@@ -30,4 +30,4 @@ pub static MODULE: OpDef = OpDef {
     ..OpDef::new("builtin.module", &DIALECT)
 };
 
-crate::__submit!(Registration::Op(&MODULE));
+inventory::submit!(Registration::Op(&MODULE));

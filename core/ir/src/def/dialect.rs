@@ -45,18 +45,6 @@ pub enum Registration {
 
 inventory::collect!(Registration);
 
-/// `inventory::submit!`, without the warning that it gives about a target that this Rust does not know.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __submit {
-    ($item:expr) => {
-        #[allow(unexpected_cfgs)]
-        const _: () = {
-            $crate::__private::inventory::submit!($item);
-        };
-    };
-}
-
 impl Dialect {
     /// A dialect with nothing but a name: `static DIALECT: Dialect = Dialect { needs: &[..], ..Dialect::new("toy") }`.
     pub const fn new(name: &'static str) -> Self {

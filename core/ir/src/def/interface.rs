@@ -58,6 +58,22 @@ pub struct Implementation {
     pub methods: &'static (dyn Any + Send + Sync),
 }
 
+/// The op that a method of an interface is called on.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Receiver {
+    pub op: Op,
+    pub def: &'static OpDef,
+}
+
+impl Receiver {
+    /// The op as the type that implements the interface.
+    #[inline]
+    pub fn view<T: OpView>(self) -> T {
+        T::view(self.op, self.def).expect("the implementation is listed for an op that it is not written for")
+    }
+}
+
 /// An implementation that [`attach!`](crate::attach) adds to ops from outside.
 #[doc(hidden)]
 pub struct Attachment {
@@ -73,7 +89,7 @@ inventory::collect!(Attachment);
 #[macro_export]
 macro_rules! attach {
     ($($view:ty: $interface:path),+ $(,)?) => {
-        $($crate::__submit! {
+        $($crate::__private::inventory::submit! {
             $crate::def::Attachment {
                 covers: <$view as $crate::def::OpView>::covers_directly,
                 implementation: <$view as $interface>::IMPLEMENTATION,

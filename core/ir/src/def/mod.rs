@@ -9,7 +9,7 @@ mod dialect;
 mod enums;
 mod hooks;
 mod infer;
-mod interface;
+pub(crate) mod interface;
 mod op;
 mod parametric;
 mod traits;
