@@ -6,6 +6,7 @@
 extern crate self as terrace_ir;
 
 mod affine;
+pub mod analysis;
 mod attrs;
 mod builder;
 pub mod builtin;
@@ -13,11 +14,13 @@ mod context;
 pub mod def;
 mod diagnostic;
 pub mod fields;
+pub mod interfaces;
 mod ir;
 pub mod parse;
 pub mod print;
 pub mod rewrite;
 mod types;
+mod verify;
 
 pub use terrace_derive::{Attr, Enum, Op, Type, interface};
 pub use terrace_numeric as numeric;
@@ -31,9 +34,10 @@ pub use crate::context::{Context, Store};
 pub use crate::diagnostic::{Diagnostic, Report, Result, Severity};
 pub use crate::ir::{
     Block, Change, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable, Use, Value,
-    ValueDef, Walk,
+    ValueDef, Values, Walk,
 };
 pub use crate::types::{DYNAMIC, Signedness, Type, TypeKind, element_count, shapes_compatible};
+pub use crate::verify::verify;
 
 /// What defining a dialect or writing a pass usually needs: `use terrace_ir::prelude::*`.
 pub mod prelude {
@@ -45,12 +49,14 @@ pub mod prelude {
         InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
     };
     pub use crate::fields::*;
+    pub use crate::interfaces::*;
     pub use crate::parse::{Bindings, Parser};
     pub use crate::print::{Arguments, Printer};
+    pub use crate::rewrite::{Declined, Pattern, PatternSet, require};
     pub use crate::{
         AffineExpr, AffineMap, Arg, Attr, AttrKind, Block, Builder, Context, DYNAMIC, Diagnostic, Enum, IndexValue,
         IntegerSet, Ir, Loc, Mapping, Name, Op, OpState, Point, Region, Result, Results, Type, TypeKind, Use, Value,
-        ValueDef, attach, attr_constraint, ensure, interface, type_constraint,
+        ValueDef, Values, attach, attr_constraint, ensure, interface, type_constraint,
     };
 }
 

@@ -6,19 +6,16 @@
 pub(crate) mod arena;
 mod registry;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
 use self::arena::Table;
 use crate::affine::AffineExprs;
 use crate::attrs::Attrs;
-use crate::def::{Dialect, OpDef};
+use crate::def::{Dialect, OpDef, PerOp};
 use crate::types::Types;
 use crate::{Attr, Name, Type};
-
-const PAGE: usize = 256;
-type Lazy<T> = OnceLock<Box<[T]>>;
 
 /// Owns the types, attributes and names of a compilation, and knows its dialects.
 pub struct Store {
@@ -26,8 +23,8 @@ pub struct Store {
     pub(crate) attrs: Table<Attrs>,
     pub(crate) exprs: Table<AffineExprs>,
     dialects: Vec<&'static Dialect>,
-    /// The default attributes of each op definition, in pages indexed by the definition's number.
-    defaults: Box<[Lazy<Lazy<Option<Attr>>>]>,
+    /// The default attributes of each op definition.
+    defaults: PerOp<Box<[Option<Attr>]>>,
     resources: Mutex<HashMap<Name, usize>>,
     resource_data: boxcar::Vec<(u32, Vec<u8>)>,
 }
@@ -40,7 +37,7 @@ impl Store {
             attrs: Table::default(),
             exprs: Table::default(),
             dialects: registry::with_needs(dialects),
-            defaults: (0..PAGE).map(|_| OnceLock::new()).collect(),
+            defaults: PerOp::default(),
             resources: Mutex::default(),
             resource_data: boxcar::Vec::new(),
         };
@@ -67,9 +64,8 @@ pub struct Context<'c> {
 impl<'c> Context<'c> {
     /// The attribute slots of a new op: the default of each attribute that has one.
     pub fn default_slots(&self, def: &'static OpDef) -> &'c [Option<Attr>] {
-        let number = def.number();
-        let page = self.store.defaults[number / PAGE].get_or_init(|| (0..PAGE).map(|_| OnceLock::new()).collect());
-        page[number % PAGE].get_or_init(|| def.attrs.iter().map(|field| field.default.map(|make| make(self))).collect())
+        let make = || def.attrs.iter().map(|field| field.default.map(|make| make(self))).collect();
+        self.store.defaults.get_or_init(def, make)
     }
 
     /// Gives the resource `name`, which `dense_resource` attributes refer to, its alignment and contents.

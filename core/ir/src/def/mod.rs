@@ -12,6 +12,7 @@ mod infer;
 pub(crate) mod interface;
 mod op;
 mod parametric;
+mod per_op;
 mod traits;
 
 pub use self::attr_type::{AttrSpec, AttrSyntax, AttrType, Slot};
@@ -26,4 +27,5 @@ pub use self::infer::{Group, Inference, TypeMap, TypeRule, TypeSource};
 pub use self::interface::{Attachment, ConcreteOp, Implementation, InterfaceId, OpView};
 pub use self::op::{Arity, AttrField, Effects, OpDef, OpText, RegionField, SuccessorField, UNREGISTERED, ValueField};
 pub use self::parametric::{AttrDef, ParamDef, ParamText, Parametric, TypeDef};
+pub(crate) use self::per_op::PerOp;
 pub use self::traits::{Trait, Traits};

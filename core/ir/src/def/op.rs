@@ -15,6 +15,7 @@ use super::{
 use crate::parse::Parser;
 use crate::print::Printer;
 use crate::rewrite::PatternSet;
+use crate::verify::Plan;
 use crate::{Attr, Context, Ir, Op, OpState, Result};
 
 /// All that the core knows about a kind of op. Definitions are compared by address.
@@ -75,6 +76,7 @@ pub struct OpDef {
 pub struct Cache {
     number: OnceLock<usize>,
     format: OnceLock<Format>,
+    plan: OnceLock<Plan>,
     sorted_slots: OnceLock<Box<[usize]>>,
     pub(super) attached: OnceLock<Box<[Implementation]>>,
 }
@@ -200,6 +202,7 @@ impl OpDef {
             cache: ManuallyDrop::new(Cache {
                 number: OnceLock::new(),
                 format: OnceLock::new(),
+                plan: OnceLock::new(),
                 sorted_slots: OnceLock::new(),
                 attached: OnceLock::new(),
             }),
@@ -235,6 +238,12 @@ impl OpDef {
             terrace_format::compile(text, &self.schema())
                 .unwrap_or_else(|error| panic!("the format of `{}` is wrong: {error}", self.name))
         }))
+    }
+
+    /// What the verifier has to do for such an op.
+    #[inline]
+    pub(crate) fn plan(&'static self) -> &'static Plan {
+        self.cache.plan.get_or_init(|| Plan::of(self))
     }
 
     fn schema(&self) -> Schema<'static> {

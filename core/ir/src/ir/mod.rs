@@ -34,7 +34,7 @@ pub use self::op::Op;
 pub use self::placement::Point;
 pub use self::side_table::{Handle, SideTable};
 pub use self::state::OpState;
-pub use self::value::{ResultIter, Results, Use, Value, ValueDef};
+pub use self::value::{ResultIter, Results, Use, Value, ValueDef, Values};
 pub use self::walk::Walk;
 use crate::Context;
 

@@ -13,6 +13,9 @@ handle! {
     Value
 }
 
+/// A short list of values.
+pub type Values = smallvec::SmallVec<[Value; 4]>;
+
 /// Where a value is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueDef {

@@ -1,4 +1,18 @@
-//! Patterns, and the drivers that apply them.
+//! Patterns and folds, and the drivers that apply them.
+//!
+//! A [`Pattern`] decides on `&Ir` and only then changes it, so one that declines has changed nothing and no driver
+//! needs to roll back. Drivers learn what a pattern did from the IR's own record of changes.
 
-/// A set of patterns.
-pub struct PatternSet;
+mod constants;
+mod fold;
+mod greedy;
+mod pattern;
+mod regions;
+mod set;
+
+pub use self::constants::ConstantPool;
+pub use self::fold::fold_op;
+pub use self::greedy::{Greedy, Progress, apply_greedily, apply_once};
+pub use self::pattern::{Declined, Pattern, PatternSet, require};
+pub use self::regions::{erase_dead_values, erase_unreachable_blocks};
+pub(crate) use self::set::{Indexed, short_type_name};

@@ -1,0 +1,11 @@
+//! Facts about the IR that take work to find: orders of graphs, dominance, and the uses of symbols.
+
+mod dominance;
+mod dominators;
+mod graph;
+mod symbol_uses;
+
+pub use self::dominance::Dominance;
+pub use self::dominators::Dominators;
+pub use self::graph::{Cfg, Graph, Reversed};
+pub use self::symbol_uses::{SymbolUse, Visibility};

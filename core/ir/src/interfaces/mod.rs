@@ -1,0 +1,17 @@
+//! The standard interfaces: what general passes know about ops of any dialect.
+//!
+//! Each is a trait with a wrapper: `op.cast::<LoopLikeOp>(ir)` gives a view with the methods of [`LoopLike`]. An op
+//! lists its own in `interfaces(...)`, and [`attach!`](crate::attach) adds one from another crate. The methods may
+//! assume that the op has passed its table and its [`Verify`](crate::def::Verify) hook.
+
+mod calls;
+mod control_flow;
+mod effects;
+mod loops;
+mod values;
+
+pub use self::calls::*;
+pub use self::control_flow::*;
+pub use self::effects::*;
+pub use self::loops::*;
+pub use self::values::*;

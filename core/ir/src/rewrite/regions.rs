@@ -1,0 +1,93 @@
+//! Simplifying the blocks of a region, which no pattern can do by looking at one op.
+
+use foldhash::HashSet;
+
+use crate::analysis::{Cfg, Graph};
+use crate::interfaces::BranchOp;
+use crate::{Block, Ir, Op, Region, Value, ValueDef, Values};
+
+/// Erases the blocks of `region` that no path from its entry reaches. Tells whether there were any.
+pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
+    if region.entry(ir) == region.last_block(ir) {
+        return false;
+    }
+    let reachable: HashSet<Block> = Cfg::new(ir, region).post_order().into_iter().collect();
+    let unreachable: Vec<Block> = region.blocks(ir).filter(|block| !reachable.contains(block)).collect();
+    ir.erase_blocks(&unreachable);
+    !unreachable.is_empty()
+}
+
+/// Erases the ops and block arguments of `region` that nothing with an effect depends on, even if they depend on each
+/// other in a cycle. The arguments of the entry block stay. Tells whether there were any.
+pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
+    let live = Liveness::of(ir, region);
+    let dead_ops: Vec<Op> = region.ops(ir).filter(|op| !live.ops.contains(op)).collect();
+    let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(arg));
+    let shrinking: Vec<Block> = region.blocks(ir).filter(has_dead_arg).collect();
+    for &block in &shrinking {
+        for (op, successor) in block.incoming_edges(ir).collect::<Vec<_>>() {
+            let branch = op.cast::<BranchOp>(ir).expect("only branches feed dead arguments");
+            let passed = branch.successor_operands(ir, successor).iter().zip(block.args(ir));
+            let kept: Values = passed.filter(|(_, arg)| live.args.contains(arg)).map(|(&value, _)| value).collect();
+            branch.set_successor_operands(ir, successor, &kept);
+        }
+    }
+    // Dead ops may use each other in any order, so they go together, in a block of their own.
+    if !dead_ops.is_empty() {
+        let bin = ir.new_detached_block(region);
+        dead_ops.iter().for_each(|&op| ir.move_op(op, crate::Point::End(bin)));
+        ir.erase_block(bin);
+    }
+    for &block in &shrinking {
+        let args = Values::from(block.args(ir));
+        ir.erase_args(block, |position| !live.args.contains(&args[position]));
+    }
+    !dead_ops.is_empty() || !shrinking.is_empty()
+}
+
+/// The ops and block arguments directly in one region that are needed.
+#[derive(Default)]
+struct Liveness {
+    ops: HashSet<Op>,
+    args: HashSet<Value>,
+    pending: Vec<Value>,
+}
+
+impl Liveness {
+    fn of(ir: &Ir, region: Region) -> Self {
+        let mut live = Self::default();
+        for block in region.blocks(ir) {
+            if block.is_entry(ir) || block.incoming_edges(ir).any(|(op, _)| !op.is::<BranchOp>(ir)) {
+                live.pending.extend(block.args(ir));
+            }
+            block.ops(ir).filter(|op| !op.is_removable(ir)).for_each(|op| live.keep(ir, op));
+        }
+        while let Some(value) = live.pending.pop() {
+            match value.def(ir) {
+                _ if value.parent_region(ir) != Some(region) => {}
+                ValueDef::Result(op, _) => live.keep(ir, op),
+                ValueDef::Arg(block, position) if live.args.insert(value) => {
+                    let passed = |(op, successor): (Op, usize)| {
+                        op.cast::<BranchOp>(ir).map(|branch| branch.successor_operands(ir, successor)[position])
+                    };
+                    live.pending.extend(block.incoming_edges(ir).filter_map(passed));
+                }
+                _ => {}
+            }
+        }
+        live
+    }
+
+    fn keep(&mut self, ir: &Ir, op: Op) {
+        if !self.ops.insert(op) {
+            return;
+        }
+        // What a branch passes on is needed only if the argument that receives it is.
+        let mut needed = smallvec::SmallVec::<[bool; 16]>::from_elem(true, op.operands(ir).len());
+        if let Some(branch) = op.cast::<BranchOp>(ir) {
+            branch.forwarded_ranges(ir).into_iter().for_each(|range| needed[range].fill(false));
+        }
+        self.pending.extend(op.operands(ir).iter().zip(needed).filter_map(|(&value, needed)| needed.then_some(value)));
+        self.pending.extend(op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)));
+    }
+}
