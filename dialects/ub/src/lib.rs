@@ -1,1 +1,49 @@
-//! The ub dialect of terrace.
+//! The `ub` dialect: values and places whose behaviour is undefined.
+
+use terrace_ir::prelude::*;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect { materialize: Some(materialize), ..Dialect::new("ub") };
+
+/// The constant that a poison value folds to.
+#[derive(Attr)]
+#[attribute(name = "ub.poison")]
+pub struct Poisoned {}
+
+/// A value on which no behaviour may depend. Most ops give poison if an operand is.
+#[derive(Op)]
+#[op(name = "ub.poison", traits(ConstantLike, Pure), format = "attr-dict (`<` $value^ `>`)? `:` type($result)", fold)]
+pub struct Poison {
+    #[attr(default = poison_attr(ctx))]
+    value: AnyPoison,
+    result: Output,
+}
+
+attr_constraint!(/** An attribute that stands for poison. */ pub AnyPoison: Attr, "a poison attribute", |ctx, attr| {
+    is_poison(ctx, attr)
+});
+
+impl Fold for PoisonOp {
+    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
+        Some(self.value(ir).into())
+    }
+}
+
+/// Ends a block that control never reaches.
+#[derive(Op)]
+#[op(name = "ub.unreachable", traits(Terminator), format = "attr-dict")]
+pub struct Unreachable {}
+
+/// `#ub.poison`.
+pub fn poison_attr(ctx: &Context) -> Attr {
+    Attr::of::<PoisonedAttr>(ctx, PoisonedAttr::new(ctx))
+}
+
+/// Whether `attr` is `#ub.poison`.
+pub fn is_poison(ctx: &Context, attr: Attr) -> bool {
+    attr.cast::<PoisonedAttr>(ctx).is_some()
+}
+
+fn materialize(b: &mut Builder, attr: Attr, ty: Type) -> Option<Value> {
+    is_poison(b, attr).then(|| poison(b, ty))
+}
