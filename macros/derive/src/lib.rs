@@ -36,7 +36,7 @@ fn finish(expansion: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
 /// | `format = "..."` | The assembly format. `custom<Name>` calls the type `Name`, a `Directive`. |
 /// | `syntax`, `syntax(parse, print)` | Hand-written syntax: the wrapper's `Syntax`, or two functions. |
 /// | `verify`, `fold`, `infer`, `names` | The wrapper implements `Verify`, `Fold`, `InferTypes` or `NameValues`. With `= PATH`, a function of `(&Ir, Op, ...)` that several ops share. |
-/// | `result_name = "alloc"` | The name that its first result is printed with. |
+/// | `result_name = "alloc"` | The name that its first result is printed with. Several result fields are named after themselves. |
 /// | `canonicalize(PatternA, ...)`, `canonicalize = PATH` | Its patterns, or a function that adds them to a `PatternSet`. |
 /// | `segment_sizes` | It has `operandSegmentSizes` although at most one operand field is variadic. |
 /// | `builder = NAME`, `no_builder` | Renames the builder function, or leaves it out. |

@@ -80,6 +80,15 @@ impl ValueNames {
     pub fn set(&mut self, value: Value, name: impl Into<Cow<'static, str>>) {
         self.0.push((value, name.into()));
     }
+
+    /// Names the first result of each result field of `op` after the field.
+    pub fn from_fields(ir: &Ir, op: crate::Op, names: &mut ValueNames) {
+        for (group, field) in op.def(ir).results.iter().enumerate() {
+            if let Some(first) = op.result_group(ir, group).get(0) {
+                names.set(first, field.name);
+            }
+        }
+    }
 }
 
 /// The option `names` of an op: names such as `%c0` in place of numbers.

@@ -99,7 +99,9 @@ fn hooks(schema: &Schema) -> TokenStream {
         .result_name
         .as_ref()
         .map(|name| quote!(|ir, op, names| if let Some(result) = op.results(ir).get(0) { names.set(result, #name) }));
-    let names = optional(hook(&options.names, quote!(NameValues::name_values), quote!(, names)).or(first_result));
+    let by_field = (schema.results.len() > 1).then(|| quote!(terrace_ir::def::ValueNames::from_fields));
+    let names = hook(&options.names, quote!(NameValues::name_values), quote!(, names));
+    let names = optional(names.or(first_result).or(by_field));
     let inference = match (hook(&options.infer, quote!(InferTypes::infer_types), quote!()), types::result_rules(schema))
     {
         (Some(hook), _) => quote!(Hook(#hook)),
