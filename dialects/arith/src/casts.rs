@@ -6,6 +6,7 @@ use terrace_ir::numeric::Signedness::{self, Signed, Unsigned};
 use terrace_ir::numeric::{Float, FloatFormat, Int, Rounding, Status};
 use terrace_ir::prelude::*;
 
+use crate::canonicalize::{MergeExtensions, TruncationOfExtension};
 use crate::{FastMath, Overflow, RoundingMode, elementwise};
 
 type FixedIntegerLike = Like<SignlessInteger>;
@@ -27,9 +28,11 @@ macro_rules! plain_casts {
 
 plain_casts! {
     /// Widens an integer, filling with zeros.
-    ExtUI(FixedIntegerLike => FixedIntegerLike, name = "arith.extui", verify = widens, fold = resize_unsigned);
+    ExtUI(FixedIntegerLike => FixedIntegerLike, name = "arith.extui", verify = widens, fold = resize_unsigned,
+        canonicalize(MergeExtensions::<ExtUIOp>::NEW));
     /// Widens an integer, filling with its sign.
-    ExtSI(FixedIntegerLike => FixedIntegerLike, name = "arith.extsi", verify = widens, fold = resize_signed);
+    ExtSI(FixedIntegerLike => FixedIntegerLike, name = "arith.extsi", verify = widens, fold = resize_signed,
+        canonicalize(MergeExtensions::<ExtSIOp>::NEW));
     /// The float nearest to an unsigned integer.
     UIToFP(FixedIntegerLike => FloatLike, name = "arith.uitofp", verify = keeps_shape, fold);
     /// The float nearest to a signed integer.
@@ -39,17 +42,18 @@ plain_casts! {
     /// The integer part of a float, as a signed integer; poison if that does not fit.
     FPToSI(FloatLike => FixedIntegerLike, name = "arith.fptosi", verify = keeps_shape, fold);
     /// Converts between an integer and `index`, extending with the sign or truncating.
-    IndexCast(IndexCastable => IndexCastable, name = "arith.index_cast", verify = crosses_index, fold = resize_signed);
+    IndexCast(IndexCastable => IndexCastable, name = "arith.index_cast", verify = crosses_index, fold = resize_signed,
+        canonicalize(MergeExtensions::<IndexCastOp>::NEW));
     /// Converts between an integer and `index`, extending with zeros or truncating.
     IndexCastUI(IndexCastable => IndexCastable, name = "arith.index_castui", verify = crosses_index,
-        fold = resize_unsigned);
+        fold = resize_unsigned, canonicalize(MergeExtensions::<IndexCastUIOp>::NEW));
     /// Reads the same bits as another type of the same width.
     Bitcast(BitCastable => BitCastable, name = "arith.bitcast", verify = keeps_width, fold);
 }
 
 /// Narrows an integer to its low bits.
 #[derive(Op)]
-#[op(name = "arith.trunci", traits(Pure, Elementwise), verify = narrows, fold,
+#[op(name = "arith.trunci", traits(Pure, Elementwise), verify = narrows, fold, canonicalize(TruncationOfExtension),
      format = "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($out)")]
 pub struct TruncI {
     input: Operand<FixedIntegerLike>,

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use terrace_ir::numeric::{Float, Int};
 use terrace_ir::prelude::*;
 
+use crate::canonicalize::{EqualityOfExtensions, SelectOfBits, SimplifyChoice};
 use crate::casts::extension_of;
 use crate::elementwise::{self, uniform};
 use crate::{FastMath, FloatPredicate, IntPredicate};
@@ -15,6 +16,7 @@ use crate::{FastMath, FloatPredicate, IntPredicate};
     name = "arith.cmpi",
     traits(Pure, Elementwise, SameTypeOperands),
     fold,
+    canonicalize(EqualityOfExtensions),
     format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
 pub struct CmpI {
@@ -82,7 +84,7 @@ impl Fold for CmpFOp {
 
 /// Chooses one of two values, as a whole or element by element. Poison in what is not chosen does no harm.
 #[derive(Op)]
-#[op(name = "arith.select", traits(Pure, Elementwise), verify, fold)]
+#[op(name = "arith.select", traits(Pure, Elementwise), verify, fold, canonicalize(SimplifyChoice, SelectOfBits))]
 pub struct Select {
     condition: Operand<BoolLike>,
     true_value: Operand,

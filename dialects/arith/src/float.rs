@@ -4,6 +4,7 @@ use terrace_ir::numeric::Float;
 use terrace_ir::prelude::*;
 
 use crate::FastMath;
+use crate::canonicalize::CancelNegations;
 use crate::elementwise::{self, uniform};
 
 /// Flips the sign of a float.
@@ -52,9 +53,9 @@ binary_ops! {
     /// Subtracts the right float from the left.
     SubF(name = "arith.subf");
     /// Multiplies two floats.
-    MulF(name = "arith.mulf", traits(Commutative));
+    MulF(name = "arith.mulf", traits(Commutative), canonicalize(CancelNegations::<MulFOp>::NEW));
     /// Divides the left float by the right.
-    DivF(name = "arith.divf");
+    DivF(name = "arith.divf", canonicalize(CancelNegations::<DivFOp>::NEW));
     /// The remainder of the division rounded toward zero, which has the sign of the dividend.
     RemF(name = "arith.remf");
     /// The larger of two floats, where -0 is below +0; NaN if either is.

@@ -1,7 +1,12 @@
 //! The ops on two integers. Their folds are in `integer_folds.rs`.
 
+use terrace_ir::numeric::Int;
 use terrace_ir::prelude::*;
 
+use crate::canonicalize::{
+    AddOfNegation, BitwiseOfExtensions, InvertComparison, MergeFactors, MergeOffsets, UnusedSecondResult,
+};
+use crate::elementwise::uniform;
 use crate::{Overflow, integer_folds as folds};
 
 /// Defines ops on two integers of one type. The first arguments are the format, and the fields that it adds.
@@ -27,11 +32,12 @@ binary_ops! {
     { #[attr(name = "overflowFlags", default)] overflow: Flags<Overflow>, },
 
     /// Adds two integers, wrapping on overflow.
-    AddI(name = "arith.addi", traits(Pure, Commutative), fold = folds::add);
+    AddI(name = "arith.addi", traits(Pure, Commutative), fold = folds::add,
+        canonicalize(MergeOffsets::<AddIOp>::NEW, AddOfNegation));
     /// Subtracts the right integer from the left, wrapping on overflow.
-    SubI(name = "arith.subi", traits(Pure), fold = folds::sub);
+    SubI(name = "arith.subi", traits(Pure), fold = folds::sub, canonicalize(MergeOffsets::<SubIOp>::NEW));
     /// Multiplies two integers, wrapping on overflow.
-    MulI(name = "arith.muli", traits(Pure, Commutative), fold = folds::mul, names);
+    MulI(name = "arith.muli", traits(Pure, Commutative), fold = folds::mul, names, canonicalize(MergeFactors));
     /// Shifts left. An amount of the width or more gives poison.
     ShLI(name = "arith.shli", traits(Pure), fold = folds::shl);
 }
@@ -41,9 +47,9 @@ binary_ops! {
     { /** Promises that no remainder is dropped. If one is, the result is poison. */ #[attr(name = "isExact")] exact: Flag, },
 
     /// Divides unsigned integers. Dividing by zero is undefined.
-    DivUI(name = "arith.divui", fold = folds::div_unsigned);
+    DivUI(name = "arith.divui", fold = folds::div_unsigned, interfaces(ConditionallySpeculatable));
     /// Divides signed integers, rounding toward zero. Dividing by zero, or the smallest value by -1, is undefined.
-    DivSI(name = "arith.divsi", fold = folds::div_signed);
+    DivSI(name = "arith.divsi", fold = folds::div_signed, interfaces(ConditionallySpeculatable));
     /// Shifts right, filling with zeros. An amount of the width or more gives poison.
     ShRUI(name = "arith.shrui", traits(Pure), fold = folds::shr_unsigned);
     /// Shifts right, filling with the sign. An amount of the width or more gives poison.
@@ -55,21 +61,24 @@ binary_ops! {
     {},
 
     /// Divides unsigned integers, rounding up. Dividing by zero is undefined.
-    CeilDivUI(name = "arith.ceildivui", fold = folds::ceil_div_unsigned);
+    CeilDivUI(name = "arith.ceildivui", fold = folds::ceil_div_unsigned, interfaces(ConditionallySpeculatable));
     /// Divides signed integers, rounding up. Dividing by zero, or the smallest value by -1, is undefined.
-    CeilDivSI(name = "arith.ceildivsi", fold = folds::ceil_div_signed);
+    CeilDivSI(name = "arith.ceildivsi", fold = folds::ceil_div_signed, interfaces(ConditionallySpeculatable));
     /// Divides signed integers, rounding down. Dividing by zero, or the smallest value by -1, is undefined.
-    FloorDivSI(name = "arith.floordivsi", fold = folds::floor_div_signed);
+    FloorDivSI(name = "arith.floordivsi", fold = folds::floor_div_signed, interfaces(ConditionallySpeculatable));
     /// The remainder of `arith.divui`.
-    RemUI(name = "arith.remui", fold = folds::rem_unsigned);
+    RemUI(name = "arith.remui", fold = folds::rem_unsigned, interfaces(ConditionallySpeculatable));
     /// The remainder of `arith.divsi`, which has the sign of the dividend.
-    RemSI(name = "arith.remsi", fold = folds::rem_signed);
+    RemSI(name = "arith.remsi", fold = folds::rem_signed, interfaces(ConditionallySpeculatable));
     /// The bits set in both integers.
-    AndI(name = "arith.andi", traits(Pure, Commutative, Idempotent), fold = folds::and);
+    AndI(name = "arith.andi", traits(Pure, Commutative, Idempotent), fold = folds::and,
+        canonicalize(BitwiseOfExtensions::<AndIOp>::NEW));
     /// The bits set in either integer.
-    OrI(name = "arith.ori", traits(Pure, Commutative, Idempotent), fold = folds::or);
+    OrI(name = "arith.ori", traits(Pure, Commutative, Idempotent), fold = folds::or,
+        canonicalize(BitwiseOfExtensions::<OrIOp>::NEW));
     /// The bits set in exactly one of the integers.
-    XOrI(name = "arith.xori", traits(Pure, Commutative), fold = folds::xor);
+    XOrI(name = "arith.xori", traits(Pure, Commutative), fold = folds::xor,
+        canonicalize(BitwiseOfExtensions::<XOrIOp>::NEW, InvertComparison));
     /// The larger of two signed integers.
     MaxSI(name = "arith.maxsi", traits(Pure, Commutative), fold = folds::max_signed);
     /// The larger of two unsigned integers.
@@ -78,6 +87,22 @@ binary_ops! {
     MinSI(name = "arith.minsi", traits(Pure, Commutative), fold = folds::min_signed);
     /// The smaller of two unsigned integers.
     MinUI(name = "arith.minui", traits(Pure, Commutative), fold = folds::min_unsigned);
+}
+
+/// A division may run early only if its divisor is a constant with which it cannot trap.
+macro_rules! safe_divisors {
+    ($($($op:ident)* => $safe:expr;)*) => {$($(
+        impl ConditionallySpeculatable for $op {
+            fn can_speculate(self, ir: &Ir) -> bool {
+                uniform::<Int>(ir, self.rhs(ir).constant(ir)).is_some_and($safe)
+            }
+        }
+    )*)*};
+}
+
+safe_divisors! {
+    DivUIOp CeilDivUIOp RemUIOp => |divisor| !divisor.is_zero();
+    DivSIOp CeilDivSIOp FloorDivSIOp RemSIOp => |divisor| !divisor.is_zero() && !divisor.is_all_ones();
 }
 
 impl NameValues for MulIOp {
@@ -97,7 +122,8 @@ impl NameValues for MulIOp {
 /// Adds two unsigned integers, and says whether the sum wrapped.
 #[derive(Op)]
 #[op(name = "arith.addui_extended", traits(Pure, Commutative, Elementwise), fold = folds::add_extended,
-     format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)", names = name_results_by_field)]
+     format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)", names = name_results_by_field,
+     canonicalize(UnusedSecondResult::<AddUIExtendedOp>::NEW))]
 pub struct AddUIExtended {
     lhs: Operand<IntegerLike>,
     #[type_of(lhs)]
@@ -125,9 +151,11 @@ macro_rules! extended_products {
 
 extended_products! {
     /// Both halves of the product of two signed integers.
-    MulSIExtended(name = "arith.mulsi_extended", fold = folds::mul_extended_signed);
+    MulSIExtended(name = "arith.mulsi_extended", fold = folds::mul_extended_signed,
+        canonicalize(UnusedSecondResult::<MulSIExtendedOp>::NEW));
     /// Both halves of the product of two unsigned integers.
-    MulUIExtended(name = "arith.mului_extended", fold = folds::mul_extended_unsigned);
+    MulUIExtended(name = "arith.mului_extended", fold = folds::mul_extended_unsigned,
+        canonicalize(UnusedSecondResult::<MulUIExtendedOp>::NEW));
 }
 
 /// For `names = ...` of an op whose result fields hold one value each: names each result as its field is named.

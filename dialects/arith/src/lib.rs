@@ -4,6 +4,7 @@
 //! compute with `index` as 64 bits.
 
 mod attrs;
+mod canonicalize;
 mod casts;
 mod compare;
 mod constant;
