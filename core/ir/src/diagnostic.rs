@@ -87,3 +87,12 @@ macro_rules! ensure {
         }
     };
 }
+
+/// The end of a message about the unknown name `name`: `; did you mean 'x'?` if one of `known` is close, or nothing.
+#[cold]
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let limit = (name.len() / 3).clamp(1, 8);
+    let candidates = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= limit);
+    let nearest = candidates.map(|known| (strsim::osa_distance(name, known), known)).min();
+    nearest.filter(|it| it.0 <= limit).map_or(String::new(), |(_, known)| format!("; did you mean '{known}'?"))
+}

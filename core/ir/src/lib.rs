@@ -11,18 +11,20 @@ mod attrs;
 mod builder;
 pub mod builtin;
 mod context;
+pub mod conversion;
 pub mod def;
 mod diagnostic;
 pub mod fields;
 pub mod interfaces;
 mod ir;
 pub mod parse;
+pub mod pass;
 pub mod print;
 pub mod rewrite;
 mod types;
 mod verify;
 
-pub use terrace_derive::{Attr, Enum, Op, Type, interface};
+pub use terrace_derive::{Attr, Enum, Op, Pass, Type, interface};
 pub use terrace_numeric as numeric;
 
 pub use crate::affine::{
@@ -31,7 +33,7 @@ pub use crate::affine::{
 pub use crate::attrs::{ArrayElement, Attr, AttrKind, Dense, Loc, LocKind, Name};
 pub use crate::builder::{Arg, Builder, IndexValue};
 pub use crate::context::{Context, Store};
-pub use crate::diagnostic::{Diagnostic, Report, Result, Severity};
+pub use crate::diagnostic::{Diagnostic, Report, Result, Severity, did_you_mean};
 pub use crate::ir::{
     Block, Change, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable, Use, Value,
     ValueDef, Values, Walk,
@@ -44,6 +46,7 @@ pub mod prelude {
     /// The derives name this crate, which a user of the `terrace` crate does not depend on directly.
     #[doc(hidden)]
     pub use crate::__private::terrace_ir;
+    pub use crate::conversion::{Conversion, ConversionSet, Converter, TypeConverter};
     pub use crate::def::{
         Alias, AttrType, ConcreteOp, Constraint, Dialect, Directive, Enumeration, Flags, Fold, FoldResult, Folded,
         InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
@@ -51,12 +54,13 @@ pub mod prelude {
     pub use crate::fields::*;
     pub use crate::interfaces::*;
     pub use crate::parse::{Bindings, Parser};
+    pub use crate::pass::{PassContext, Run};
     pub use crate::print::{Arguments, Printer};
     pub use crate::rewrite::{Declined, Pattern, PatternSet, require};
     pub use crate::{
         AffineExpr, AffineMap, Arg, Attr, AttrKind, Block, Builder, Context, DYNAMIC, Diagnostic, Enum, IndexValue,
-        IntegerSet, Ir, Loc, Mapping, Name, Op, OpState, Point, Region, Result, Results, Type, TypeKind, Use, Value,
-        ValueDef, Values, attach, attr_constraint, ensure, interface, type_constraint,
+        IntegerSet, Ir, Loc, Mapping, Name, Op, OpState, Pass, Point, Region, Result, Results, Type, TypeKind, Use,
+        Value, ValueDef, Values, attach, attr_constraint, ensure, interface, type_constraint,
     };
 }
 

@@ -1,4 +1,4 @@
-//! The macros that define ops, types, attributes, enums and interfaces.
+//! The macros that define ops, types, attributes, enums, interfaces and passes.
 //!
 //! Each reads a declaration, checks it, and emits a static table with thin accessors; the algorithms are in
 //! `terrace-ir`. Generated code names that crate as `terrace_ir`, which its prelude brings into scope.
@@ -8,6 +8,7 @@ mod enums;
 mod interface;
 mod op;
 mod parametric;
+mod pass;
 mod syntax;
 
 use proc_macro::TokenStream;
@@ -104,4 +105,22 @@ pub fn derive_enum(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn interface(_: TokenStream, input: TokenStream) -> TokenStream {
     finish(interface::expand(parse_macro_input!(input as ItemTrait)))
+}
+
+/// Defines a pass, which also implements `Run`. Each field is an option, written with dashes for its underscores, whose
+/// type is an `OptionValue`. The derive implements `Default`, and registers the pass under its name.
+///
+/// | In `#[pass(...)]` | Meaning |
+/// |---|---|
+/// | `name = "cse"` | The name in pipelines and on the command line. |
+/// | `on = "func.func"`, `on = FunctionLikeOp` | The op, or the interface of the ops, that it runs on; by default any. |
+///
+/// | On a field | Meaning |
+/// |---|---|
+/// | `#[pass(default = EXPR)]` | Its default, if not that of its type. A string is read as the option's text would be. |
+/// | `#[pass(name = "...")]` | The name of the option, if it is not the field's. |
+/// | `#[pass(skip)]` | It is no option but state, such as a `OnceLock<PatternSet>`. |
+#[proc_macro_derive(Pass, attributes(pass))]
+pub fn derive_pass(input: TokenStream) -> TokenStream {
+    finish(pass::expand(&parse_macro_input!(input as DeriveInput)))
 }

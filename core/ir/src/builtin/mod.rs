@@ -1,5 +1,8 @@
 //! The `builtin` dialect, which every context knows.
 
+mod cast;
+
+pub use self::cast::*;
 use crate::Name;
 use crate::def::{AttrField, Dialect, OpDef, RegionField, Registration, Trait, Traits};
 use crate::fields::SymbolName;

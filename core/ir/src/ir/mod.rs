@@ -22,6 +22,7 @@ mod uses;
 mod value;
 mod walk;
 
+use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -109,6 +110,18 @@ impl<'c> Ir<'c> {
     /// A number that differs after any change in the isolated region around `at`, nested isolated regions aside.
     pub fn version(&self, at: impl Handle) -> u64 {
         self.body(at.parts().0).version
+    }
+
+    /// A number that differs after any change to the attributes of `op`, or in its regions at any depth.
+    pub(crate) fn fingerprint(&self, op: Op) -> u64 {
+        let hasher = foldhash::quality::FixedState::default();
+        let mut sum = hasher.hash_one((op.slots(self), op.extra_attrs(self)));
+        let mut pending: smallvec::SmallVec<[BodyId; 4]> = op.regions(self).iter().map(|region| region.body).collect();
+        while let Some(id) = pending.pop() {
+            sum = sum.wrapping_add(hasher.hash_one((id, self.body(id).version)));
+            pending.extend(self.body(id).children.iter().copied());
+        }
+        sum
     }
 
     #[inline]

@@ -1,0 +1,216 @@
+//! The builder that conversion patterns work through.
+//!
+//! Invariant: an op that is not converted yet sees the old types. Whenever a value gets a new type, a cast gives the old
+//! users the old one, and a pattern that asks for the converted value looks through that cast.
+
+use std::ops::{Deref, DerefMut};
+
+use foldhash::HashMap;
+
+use super::{TypeConverter, casts};
+use crate::def::Types;
+use crate::{Block, Builder, Context, Diagnostic, Ir, Loc, Op, Point, Region, Result, Type, Value, ValueDef, Values};
+
+/// What lasts through one conversion.
+pub(super) struct Session<'t> {
+    pub(super) types: &'t TypeConverter,
+    known_types: HashMap<Type, Option<Types>>,
+    /// The cast that gives a value of an unconverted op its new types.
+    forward: HashMap<Value, Op>,
+    /// All casts that were made.
+    pub(super) casts: Vec<Op>,
+}
+
+impl<'t> Session<'t> {
+    pub(super) fn new(types: &'t TypeConverter) -> Self {
+        Self { types, known_types: HashMap::default(), forward: HashMap::default(), casts: Vec::new() }
+    }
+
+    pub(super) fn parts(&mut self, ctx: &Context, ty: Type) -> Option<&Types> {
+        self.known_types.entry(ty).or_insert_with(|| self.types.convert_parts(ctx, ty)).as_ref()
+    }
+}
+
+/// A [`Builder`], to which it dereferences, that also converts values and bridges old and new types.
+pub struct Converter<'a, 't, 'c> {
+    builder: Builder<'a, 'c>,
+    session: &'a mut Session<'t>,
+}
+
+impl<'a, 'c> Deref for Converter<'a, '_, 'c> {
+    type Target = Builder<'a, 'c>;
+
+    fn deref(&self) -> &Builder<'a, 'c> {
+        &self.builder
+    }
+}
+
+impl DerefMut for Converter<'_, '_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
+
+impl<'a, 't, 'c> Converter<'a, 't, 'c> {
+    pub(super) fn before(ir: &'a mut Ir<'c>, op: Op, session: &'a mut Session<'t>) -> Self {
+        Self { builder: Builder::before(ir, op), session }
+    }
+
+    /// The rules for types.
+    pub fn types(&self) -> &'t TypeConverter {
+        self.session.types
+    }
+
+    /// The types that `ty` becomes, or an error at the op that is being converted.
+    pub fn converted_type_parts(&mut self, ty: Type) -> Result<Types> {
+        let parts = self.session.parts(&self.builder, ty).cloned();
+        parts.ok_or_else(|| Diagnostic::error(self.loc(), format!("failed to convert the type '{}'", ty.display(self))))
+    }
+
+    /// The one type that `ty` becomes, or an error at the op that is being converted.
+    pub fn converted_type(&mut self, ty: Type) -> Result<Type> {
+        match self.converted_type_parts(ty)?[..] {
+            [converted] => Ok(converted),
+            ref parts => {
+                let message =
+                    format!("the type '{}' converts to {} types, expected one", ty.display(self), parts.len());
+                Err(Diagnostic::error(self.loc(), message))
+            }
+        }
+    }
+
+    /// The values that stand for `value` in the new types; the value itself if its type is not convertible.
+    pub fn converted_parts(&mut self, value: Value) -> Values {
+        let ty = value.ty(self);
+        let Some(types) = self.session.parts(&self.builder, ty).cloned() else { return Values::from_elem(value, 1) };
+        if types.is_empty() {
+            return Values::new();
+        }
+        if let Some(sources) = casts::source_of_types(self, &[value], &types) {
+            return sources.into();
+        }
+        let known = self.session.forward.get(&value).copied().filter(|cast| !cast.is_erased(self));
+        let cast = known.unwrap_or_else(|| {
+            let cast = self.bridge(self.point_after(value), value.loc(self), &[value], &types);
+            self.session.forward.insert(value, cast);
+            cast
+        });
+        cast.results(self).iter().collect()
+    }
+
+    /// The value that stands for `value` in its new type.
+    ///
+    /// # Panics
+    /// If its type converts to several types, or to none.
+    pub fn converted(&mut self, value: Value) -> Value {
+        let [converted] = self.converted_parts(value)[..] else { panic!("the type does not convert to exactly one") };
+        converted
+    }
+
+    /// The parts of all of `values`, one after another.
+    pub fn converted_all(&mut self, values: impl IntoIterator<Item = Value>) -> Values {
+        values.into_iter().flat_map(|value| self.converted_parts(value)).collect()
+    }
+
+    /// The parts of all operands of `op`, one after another.
+    pub fn converted_operands(&mut self, op: Op) -> Values {
+        self.converted_all(Values::from(op.operands(self)))
+    }
+
+    /// Replaces each result of `op` by the matching one of `values`, whose type may differ, and erases `op`.
+    pub fn replace_op(&mut self, op: Op, values: &[Value]) {
+        let parts: smallvec::SmallVec<[&[Value]; 4]> = values.chunks(1).collect();
+        self.replace_op_parts(op, &parts);
+    }
+
+    /// Replaces the results of `op` with those of `new`, whose types may differ, and erases `op`.
+    pub fn replace_op_with(&mut self, op: Op, new: Op) {
+        let values: Values = new.results(self).iter().collect();
+        self.replace_op(op, &values);
+    }
+
+    /// Replaces each result of `op` by any number of values, and erases `op`.
+    pub fn replace_op_parts(&mut self, op: Op, parts: &[&[Value]]) {
+        let results = op.results(self);
+        assert_eq!(results.len(), parts.len(), "each result of `{}` needs a replacement", op.name(self));
+        for (result, parts) in results.iter().zip(parts) {
+            let point = self.point_after_all(parts).unwrap_or(Point::Before(op));
+            self.substitute(result, parts, point);
+        }
+        self.erase_op(op);
+    }
+
+    /// Makes the users of `old` read `parts`, through a cast if the types differ.
+    pub fn replace_value(&mut self, old: Value, parts: &[Value]) {
+        let point = self.point_after_all(parts).unwrap_or(self.point());
+        self.substitute(old, parts, point);
+    }
+
+    /// Gives the arguments of `block` their new types. The ops that branch to it are left to their own patterns.
+    pub fn convert_block(&mut self, block: Block) -> Result<()> {
+        let old: Types = block.arg_types(self).collect();
+        let new = old.iter().map(|&ty| self.converted_type_parts(ty)).collect::<Result<Vec<_>>>()?;
+        self.retype_args(block, &new);
+        Ok(())
+    }
+
+    /// Does [`convert_block`](Self::convert_block) on each block of `region`.
+    pub fn convert_region(&mut self, region: Region) -> Result<()> {
+        region.blocks(self).collect::<Vec<_>>().into_iter().try_for_each(|block| self.convert_block(block))
+    }
+
+    /// Replaces each argument of `block` by arguments of the matching list of `types`.
+    pub fn retype_args(&mut self, block: Block, types: &[Types]) {
+        let old = Values::from(block.args(self));
+        assert_eq!(old.len(), types.len(), "each argument needs its new types");
+        if old.iter().zip(types).all(|(arg, types)| types[..] == [arg.ty(self)]) {
+            return;
+        }
+        let start = Point::start(self, block);
+        for (&arg, types) in old.iter().zip(types) {
+            let loc = arg.loc(self);
+            let parts: Values = types.iter().map(|&ty| self.builder.add_arg(block, ty, loc)).collect();
+            self.substitute(arg, &parts, start);
+        }
+        self.erase_args(block, |position| position < old.len());
+    }
+
+    fn substitute(&mut self, old: Value, parts: &[Value], point: Point) {
+        let ty = old.ty(self);
+        let new = match *parts {
+            _ if old.is_unused(self) => return,
+            [value] if value.ty(self) == ty => value,
+            _ => self.bridge(point, old.loc(self), parts, &[ty]).result_at(self, 0),
+        };
+        let bridge = new.defining_op(self);
+        if parts.contains(&old) {
+            self.replace_uses_if(old, new, |_, usage| Some(usage.op) != bridge);
+        } else {
+            self.replace_all_uses(old, new);
+        }
+    }
+
+    fn bridge(&mut self, point: Point, loc: Loc, inputs: &[Value], types: &[Type]) -> Op {
+        let cast = casts::create(&mut self.builder, point, loc, inputs, types);
+        self.session.casts.push(cast);
+        cast
+    }
+
+    fn point_after(&self, value: Value) -> Point {
+        match value.def(self) {
+            ValueDef::Result(op, _) => Point::after(self, op),
+            ValueDef::Arg(block, _) => Point::start(self, block),
+            ValueDef::Placeholder => self.point(),
+        }
+    }
+
+    /// The place just after the last of `values`, if they are defined in one block.
+    fn point_after_all(&self, values: &[Value]) -> Option<Point> {
+        let later = |a: Value, &b: &Value| match (a.defining_op(self), b.defining_op(self)) {
+            _ if a.parent_block(self) != b.parent_block(self) => None,
+            (Some(first), Some(second)) if second.is_before(self, first) => Some(a),
+            (_, second) => Some(if second.is_some() { b } else { a }),
+        };
+        values.iter().try_fold(*values.first()?, later).map(|last| self.point_after(last))
+    }
+}

@@ -1,0 +1,217 @@
+//! Running a pipeline.
+//!
+//! Each pass runs on all its ops before the next pass starts. Ops other than the outermost are always lent to workers,
+//! with one thread as with many, and all that comes back is merged in the order of the IR. So the outcome does not depend
+//! on the number of threads, and between two passes the IR is whole: it can be verified and printed.
+
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::pipeline::Step;
+use super::{Emitted, Pass, PassContext, Pipeline};
+use crate::def::Trait;
+use crate::ir::{Loan, Worker};
+use crate::verify::verify_where;
+use crate::{Diagnostic, Ir, Op, Result, ensure};
+
+/// Below this many ops, waking threads costs more than it saves.
+const PARALLEL_FROM: usize = 1_000;
+
+/// How to run a pipeline.
+#[derive(Clone, Copy)]
+pub struct RunOptions<'a> {
+    /// Whether to verify, after each pass, what it has changed.
+    pub verify_each: bool,
+    /// Whether a pass may run on several ops at once, in rayon's current pool.
+    pub threads: bool,
+    /// What watches the passes.
+    pub instrument: Option<&'a dyn Instrument>,
+}
+
+impl Default for RunOptions<'_> {
+    fn default() -> Self {
+        Self { verify_each: true, threads: true, instrument: None }
+    }
+}
+
+/// Watches passes, to print the IR or to time them.
+///
+/// All calls come from the thread that runs the pipeline, while the whole IR can be read: `before` for each op of a pass,
+/// and once the pass has run on all of them, `after` for each.
+pub trait Instrument {
+    /// `pass` is about to run on `op`.
+    fn before(&self, _pass: &dyn Pass, _ir: &Ir, _op: Op) {}
+
+    /// `pass` has run on `op`.
+    fn after(&self, _pass: &dyn Pass, _ir: &Ir, _op: Op, _outcome: &Outcome) {}
+}
+
+/// How a pass fared on one op.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether it edited anything.
+    pub changed: bool,
+    /// Whether it returned an error, or left IR that does not verify.
+    pub failed: bool,
+    /// How long it took.
+    pub elapsed: Duration,
+}
+
+impl Pipeline {
+    /// Runs the pipeline on the outermost op of `ir`, which is valid. After an error the IR is only good for printing.
+    pub fn run(&self, ir: &mut Ir, options: &RunOptions, emitted: &mut Emitted) -> Result<()> {
+        self.run_on(ir, ir.root(), options, emitted)
+    }
+
+    pub(super) fn run_on(&self, ir: &mut Ir, root: Op, options: &RunOptions, emitted: &mut Emitted) -> Result<()> {
+        if !self.may_start_on(root.name(ir)) {
+            let message = format!("can't run '{}' pass manager on '{}' op", self.anchor(), root.name(ir));
+            return Err(Diagnostic::error(root.loc(ir), message));
+        }
+        let verified = (options.verify_each && !self.is_empty()).then(|| Snapshot::of(ir, root));
+        Runner { root, options, emitted, contexts: HashMap::default(), verified }.run_steps(ir, self, &[root])
+    }
+}
+
+struct Runner<'a> {
+    root: Op,
+    options: &'a RunOptions<'a>,
+    emitted: &'a mut Emitted,
+    /// The analyses of each op that a pass has run on.
+    contexts: HashMap<Op, PassContext>,
+    /// The state in which the IR was last found valid.
+    verified: Option<Snapshot>,
+}
+
+/// One pass on one op.
+struct Job {
+    op: Op,
+    cx: PassContext,
+    outcome: Outcome,
+    result: Result<()>,
+}
+
+impl Job {
+    fn run(&mut self, pass: &dyn Pass, ir: &mut Ir) {
+        let (before, start) = (ir.fingerprint(self.op), Instant::now());
+        self.cx.settle(before);
+        self.result = pass.run(ir, self.op, &mut self.cx);
+        let after = ir.fingerprint(self.op);
+        self.cx.settle(after);
+        self.outcome = Outcome { changed: before != after, failed: self.result.is_err(), elapsed: start.elapsed() };
+    }
+}
+
+impl Runner<'_> {
+    fn run_steps(&mut self, ir: &mut Ir, pipeline: &Pipeline, ops: &[Op]) -> Result<()> {
+        for step in &pipeline.steps {
+            match step {
+                Step::Pass(pass) => self.run_pass(ir, &**pass, ops)?,
+                Step::Nested(nested) => {
+                    let members = ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.ops(ir));
+                    let chosen: Vec<Op> = members.filter(|op| nested.is_for(op.def(ir))).collect();
+                    for &op in &chosen {
+                        let isolated = op.has(ir, Trait::IsolatedFromAbove) && ir.can_lend(op);
+                        ensure!(
+                            ir,
+                            op,
+                            isolated,
+                            "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"
+                        );
+                    }
+                    self.run_steps(ir, nested, &chosen)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_pass(&mut self, ir: &mut Ir, pass: &dyn Pass, ops: &[Op]) -> Result<()> {
+        let name = pass.def().name;
+        let mut jobs = Vec::with_capacity(ops.len());
+        for &op in ops {
+            let fits = pass.def().anchor.accepts(op.def(ir));
+            ensure!(ir, op, fits, "trying to schedule the pass '{name}' on an unsupported operation");
+            if let Some(instrument) = self.options.instrument {
+                instrument.before(pass, ir, op);
+            }
+            let cx = self.contexts.remove(&op).unwrap_or_else(|| PassContext::new(op));
+            let outcome = Outcome { changed: false, failed: false, elapsed: Duration::ZERO };
+            jobs.push(Job { op, cx, outcome, result: Ok(()) });
+        }
+        match &mut jobs[..] {
+            [job] if job.op == self.root => job.run(pass, ir),
+            jobs => run_lent(ir, pass, jobs, self.options.threads),
+        }
+
+        let mut result = jobs.iter().try_for_each(|job| job.result.clone());
+        if result.is_ok()
+            && let Err(error) = self.verify(ir)
+        {
+            jobs.iter_mut().for_each(|job| job.outcome.failed = job.outcome.changed);
+            let note = format!("the IR became invalid in the pass '{name}'");
+            result = Err(error.with_note(self.root.loc(ir), note));
+        }
+        for mut job in jobs {
+            self.emitted.append(&mut job.cx.emitted);
+            if let Some(instrument) = self.options.instrument {
+                instrument.after(pass, ir, job.op, &job.outcome);
+            }
+            self.contexts.insert(job.op, job.cx);
+        }
+        result
+    }
+
+    /// Verifies what has changed. If a symbol table has, that is everything, as any call may have lost its callee.
+    fn verify(&mut self, ir: &Ir) -> Result<()> {
+        let Some(verified) = &mut self.verified else { return Ok(()) };
+        let now = Snapshot::of(ir, self.root);
+        let before = std::mem::replace(verified, now);
+        if before == *verified {
+            return Ok(());
+        }
+        let all = before.tables != verified.tables;
+        verify_where(ir, self.root, |op| all || before.members.get(&op) != verified.members.get(&op))
+    }
+}
+
+fn run_lent(ir: &mut Ir, pass: &dyn Pass, jobs: &mut [Job], threads: bool) {
+    let size: usize = jobs.iter().flat_map(|job| job.op.regions(ir)).map(|region| region.ops_created(ir)).sum();
+    let mut loans: Vec<Loan> = jobs.iter().map(|job| ir.lend(job.op)).collect();
+    let outer = &*ir;
+    let work = |worker: &mut Worker, (job, loan): (&mut Job, &mut Loan)| worker.run(loan, |ir, _| job.run(pass, ir));
+    if threads && jobs.len() > 1 && size >= PARALLEL_FROM {
+        jobs.par_iter_mut().zip(&mut loans).for_each_init(|| Worker::new(outer), work);
+    } else {
+        let mut worker = Worker::new(outer);
+        jobs.iter_mut().zip(&mut loans).for_each(|pair| work(&mut worker, pair));
+    }
+    ir.take_back(loans);
+}
+
+/// Enough about the IR to tell later which of its parts have changed.
+#[derive(Default, PartialEq)]
+struct Snapshot {
+    /// The versions of the isolated regions that hold the root and the members of each symbol table.
+    tables: Vec<u64>,
+    /// The fingerprint of each of those members that has regions.
+    members: HashMap<Op, u64>,
+}
+
+impl Snapshot {
+    fn of(ir: &Ir, root: Op) -> Self {
+        let (mut snapshot, mut walk) = (Self { tables: vec![ir.version(root)], ..Self::default() }, root.walk(ir));
+        while let Some(op) = walk.next() {
+            if op.has(ir, Trait::SymbolTable) {
+                snapshot.tables.extend(op.regions(ir).iter().map(|&region| ir.version(region)));
+            } else if !op.regions(ir).is_empty() {
+                snapshot.members.insert(op, ir.fingerprint(op));
+                walk.skip_nested();
+            }
+        }
+        snapshot
+    }
+}
