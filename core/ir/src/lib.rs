@@ -53,7 +53,7 @@ pub mod prelude {
     };
     pub use crate::fields::*;
     pub use crate::interfaces::*;
-    pub use crate::parse::{Bindings, Parser};
+    pub use crate::parse::{Argument, Bindings, Parser, Unresolved};
     pub use crate::pass::{PassContext, Run};
     pub use crate::print::{Arguments, Printer};
     pub use crate::rewrite::{Declined, Pattern, PatternSet, require};

@@ -72,6 +72,41 @@ impl Loc {
         }
     }
 
+    /// One location for several. Unknown and repeated ones are dropped, and those fused with the same `metadata` are
+    /// flattened.
+    pub fn fused(ctx: &Context, locs: &[Loc], metadata: Option<Attr>) -> Self {
+        let parts = locs.iter().flat_map(|loc| match loc.kind(ctx) {
+            LocKind::Fused { locs, metadata: inner } if inner == metadata => locs,
+            LocKind::Unknown => &[],
+            _ => std::slice::from_ref(loc),
+        });
+        let mut seen = foldhash::HashSet::default();
+        match (parts.copied().filter(|&loc| seen.insert(loc)).collect::<Vec<_>>().as_slice(), metadata) {
+            ([], None) => Self::UNKNOWN,
+            (&[only], None) => only,
+            ([], Some(_)) => Self::interned(ctx, LocKind::Fused { locs: &[Self::UNKNOWN], metadata }),
+            (locs, _) => Self::interned(ctx, LocKind::Fused { locs, metadata }),
+        }
+    }
+
+    /// The first file, line and column that the location names.
+    pub fn place(self, ctx: &Context) -> Option<(Name, u32, u32)> {
+        let (mut pending, mut seen) = (vec![self], foldhash::HashSet::default());
+        while let Some(loc) = pending.pop() {
+            match loc.kind(ctx) {
+                LocKind::File { file, line, column } | LocKind::Range { file, line, column, .. } => {
+                    return Some((file, line, column));
+                }
+                _ if !seen.insert(loc) => {}
+                LocKind::Unknown => {}
+                LocKind::Named { child, .. } => pending.push(child),
+                LocKind::CallSite { callee, caller } => pending.extend([caller, callee]),
+                LocKind::Fused { locs, .. } => pending.extend(locs.iter().rev()),
+            }
+        }
+        None
+    }
+
     fn interned(ctx: &Context, kind: LocKind) -> Self {
         Self(Attr::new(ctx, AttrKind::Loc(kind)).number() as u64)
     }

@@ -7,6 +7,7 @@ mod name;
 mod number;
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use bumpalo::Bump;
 
@@ -206,6 +207,12 @@ impl Attr {
             AttrKind::String(text) => Some(text),
             _ => None,
         }
+    }
+
+    /// An attribute that holds `value`, and is equal to no other.
+    pub fn distinct(ctx: &Context, value: Attr) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self::new(ctx, AttrKind::Distinct { id: NEXT.fetch_add(1, Ordering::Relaxed), value })
     }
 
     /// A type as an attribute.

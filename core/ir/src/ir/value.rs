@@ -47,6 +47,12 @@ impl Value {
         ir.live_body(self.body).is_none_or(|body| matches!(body.values[self.index as usize].owner, Owner::Erased))
     }
 
+    /// Whether `block` is in the isolated region that defines the value, so that its ops can name it.
+    #[inline]
+    pub fn can_be_used_in(self, block: Block) -> bool {
+        self.body == block.body
+    }
+
     /// The type.
     #[inline]
     pub fn ty(self, ir: &Ir) -> Type {
