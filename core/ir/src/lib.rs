@@ -15,6 +15,7 @@ pub mod conversion;
 pub mod def;
 mod diagnostic;
 pub mod fields;
+pub mod indexing;
 pub mod interfaces;
 mod ir;
 pub mod parse;
@@ -52,6 +53,7 @@ pub mod prelude {
         InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
     };
     pub use crate::fields::*;
+    pub use crate::indexing::{ResultSizes, Size, Slice, Slicing};
     pub use crate::interfaces::*;
     pub use crate::parse::{Argument, Bindings, Parser, Unresolved};
     pub use crate::pass::{PassContext, Run};

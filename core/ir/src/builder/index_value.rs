@@ -65,4 +65,9 @@ impl IndexValue {
     pub fn folded(self, ir: &Ir) -> Self {
         self.constant(ir).filter(|&number| number != DYNAMIC).map_or(self, Self::Static)
     }
+
+    /// Like [`folded`](Self::folded), but a negative constant stays a value, since no type or slice may hold it.
+    pub fn folded_size(self, ir: &Ir) -> Self {
+        self.constant(ir).filter(|&number| number >= 0).map_or(self, Self::Static)
+    }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::parse::{Bindings, Parser};
 use crate::print::{Arguments, Printer};
-use crate::{Attr, Context, Ir, OpState, Result, Type, Value};
+use crate::{Attr, Context, Ir, Op, OpState, Result, Type, Value};
 
 /// A short list of types.
 pub type Types = SmallVec<[Type; 4]>;
@@ -42,6 +42,18 @@ pub enum Folded {
     Results(Vec<FoldResult>),
     /// The op stays, once this has changed its operands or attributes.
     InPlace(Box<dyn FnOnce(&mut Ir)>),
+}
+
+impl Folded {
+    /// Changes each operand of `op` for which `replacement`, given its position, has another value; `None` if none.
+    pub fn with_operands(ir: &Ir, op: Op, replacement: impl Fn(usize, Value) -> Option<Value>) -> Option<Self> {
+        let change = |(position, &old)| Some((position, replacement(position, old).filter(|&new| new != old)?));
+        let changes: Vec<_> = op.operands(ir).iter().enumerate().filter_map(change).collect();
+        let any = !changes.is_empty();
+        let apply =
+            move |ir: &mut Ir| changes.into_iter().for_each(|(position, new)| ir.set_operand(op, position, new));
+        any.then(|| Self::InPlace(Box::new(apply)))
+    }
 }
 
 impl From<Value> for Folded {
