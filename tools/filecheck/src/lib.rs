@@ -19,9 +19,11 @@ mod regex;
 mod report;
 mod search;
 mod variables;
+mod wildcards;
 
 pub use options::Options;
 pub use report::Error;
+pub use wildcards::Wildcards;
 
 /// A text with the name that messages give it.
 #[derive(Clone, Copy, Debug)]

@@ -1,1 +1,94 @@
-//! A multi-level compiler framework: MLIR's model and text format, down to machine code.
+//! terrace is a compiler framework with MLIR's model and text format, from tensors down to machine code.
+//!
+//! This crate gathers the others. The core is at its root, and [`prelude`] has what defining ops, patterns and passes
+//! needs. Each dialect and back end is a module with a Cargo feature of the same name; all are on by default.
+//!
+//! A driver for a dialect of your own has every flag of `terrace opt`:
+//!
+//! ```no_run
+//! use terrace::prelude::*;
+//!
+//! static DIALECT: Dialect = Dialect::new("toy");
+//!
+//! fn main() -> std::process::ExitCode {
+//!     terrace::opt_main(&[&DIALECT])
+//! }
+//! ```
+
+mod cli;
+
+pub use terrace_ir::*;
+
+pub use crate::cli::{main, opt_main};
+
+#[cfg(feature = "affine")]
+pub use terrace_affine as affine;
+#[cfg(feature = "arith")]
+pub use terrace_arith as arith;
+#[cfg(feature = "bufferization")]
+pub use terrace_bufferization as bufferization;
+#[cfg(feature = "cf")]
+pub use terrace_cf as cf;
+#[cfg(feature = "func")]
+pub use terrace_func as func;
+#[cfg(feature = "index")]
+pub use terrace_index as index;
+#[cfg(feature = "linalg")]
+pub use terrace_linalg as linalg;
+#[cfg(feature = "llvm")]
+pub use terrace_llvm as llvm;
+#[cfg(feature = "math")]
+pub use terrace_math as math;
+#[cfg(feature = "memref")]
+pub use terrace_memref as memref;
+#[cfg(feature = "scf")]
+pub use terrace_scf as scf;
+#[cfg(feature = "tensor")]
+pub use terrace_tensor as tensor;
+#[cfg(feature = "ub")]
+pub use terrace_ub as ub;
+#[cfg(feature = "vector")]
+pub use terrace_vector as vector;
+
+/// The passes. Each is known to pipelines by its name as soon as its crate is linked.
+pub mod passes {
+    #[cfg(feature = "passes")]
+    pub use terrace_bufferize as bufferize;
+    #[cfg(feature = "passes")]
+    pub use terrace_loop_passes as loops;
+    #[cfg(feature = "passes")]
+    pub use terrace_pipelines as pipelines;
+    #[cfg(feature = "passes")]
+    pub use terrace_tensor_passes as tensor;
+    #[cfg(feature = "passes")]
+    pub use terrace_to_llvm as to_llvm;
+    pub use terrace_transforms as transforms;
+    #[cfg(feature = "passes")]
+    pub use terrace_vector_passes as vector;
+}
+
+/// The back ends, which take the `llvm` dialect.
+pub mod backends {
+    #[cfg(feature = "llvm-ir")]
+    pub use terrace_llvm_ir as llvm_ir;
+    #[cfg(feature = "x86")]
+    pub use terrace_x86 as x86;
+}
+
+/// The dialects whose features are on, for [`Store::new`].
+pub static DIALECTS: &[&def::Dialect] = &[
+    #[cfg(feature = "arith")]
+    &arith::DIALECT,
+    #[cfg(feature = "index")]
+    &index::DIALECT,
+    #[cfg(feature = "math")]
+    &math::DIALECT,
+    #[cfg(feature = "ub")]
+    &ub::DIALECT,
+    #[cfg(feature = "bufferization")]
+    &bufferization::DIALECT,
+    #[cfg(feature = "memref")]
+    &memref::DIALECT,
+    #[cfg(feature = "tensor")]
+    &tensor::DIALECT,
+];

@@ -1,0 +1,103 @@
+//! Reading input, and writing output so that a file is replaced whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::failure::Failure;
+
+/// The text of a module, with the name that locations give it.
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Input {
+    /// Reads a file, or the standard input for `-`.
+    pub(super) fn read(path: &Path) -> Result<Input, Failure> {
+        let (name, read) = if path == "-" {
+            let mut bytes = Vec::new();
+            (Path::new("<stdin>"), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else {
+            (path, fs::read(path))
+        };
+        Ok(Input { name: name.display().to_string(), bytes: read.map_err(|error| Failure::io(name, "read", &error))? })
+    }
+}
+
+/// Writes a whole file, or the standard output for `-`.
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let mut output = Output::new(path);
+    output.write(|out| out.write_all(bytes))?;
+    output.commit()
+}
+
+pub(super) fn print(text: &str) -> Result<(), Failure> {
+    write(Path::new("-"), text.as_bytes())
+}
+
+/// A file that is written under a temporary name beside its destination, and is discarded unless it is committed.
+///
+/// The standard output, devices and pipes cannot be replaced, so they are written directly.
+pub(super) struct Output<'a> {
+    path: &'a Path,
+    /// Opened on the first write, so that a run that is interrupted before it leaves nothing behind.
+    stream: Option<Box<dyn Write>>,
+    /// The temporary file and the file that it replaces.
+    draft: Option<(PathBuf, PathBuf)>,
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(path: &'a Path) -> Self {
+        Output { path, stream: None, draft: None }
+    }
+
+    pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        let stream = self.stream.take().map_or_else(|| self.open(), Ok);
+        let written =
+            stream.map(|stream| self.stream.insert(stream)).and_then(|out| write(out).and_then(|()| out.flush()));
+        written.map_err(|error| self.failure(&error))
+    }
+
+    pub(super) fn commit(mut self) -> Result<(), Failure> {
+        self.write(|_| Ok(()))?;
+        self.stream = None;
+        let Some((temporary, destination)) = &self.draft else { return Ok(()) };
+        fs::rename(temporary, destination).map_err(|error| self.failure(&error))
+    }
+
+    fn open(&mut self) -> io::Result<Box<dyn Write>> {
+        static DRAFTS: AtomicUsize = AtomicUsize::new(0);
+        if self.path == "-" {
+            return Ok(Box::new(io::stdout()));
+        }
+        let existing = fs::metadata(self.path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Box::new(File::create(self.path)?));
+        }
+        // A symbolic link stays, and its target is replaced.
+        let destination = fs::canonicalize(self.path).unwrap_or_else(|_| self.path.to_owned());
+        let name = format!(".terrace-{}-{}.tmp", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
+        let temporary = destination.with_file_name(name);
+        let file = File::create_new(&temporary)?;
+        self.draft = Some((temporary, destination));
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Box::new(file))
+    }
+
+    fn failure(&self, error: &io::Error) -> Failure {
+        Failure::io(if self.path == "-" { Path::new("<stdout>") } else { self.path }, "write", error)
+    }
+}
+
+impl Drop for Output<'_> {
+    fn drop(&mut self) {
+        self.stream = None;
+        if let Some((temporary, _)) = &self.draft {
+            let _ = fs::remove_file(temporary);
+        }
+    }
+}

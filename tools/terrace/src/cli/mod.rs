@@ -1,0 +1,75 @@
+//! The command line. Only this module touches files, streams and exit statuses.
+
+mod failure;
+mod files;
+mod flags;
+mod observe;
+mod opt;
+mod session;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use terrace_ir::def::Dialect;
+
+use self::failure::Failure;
+
+/// Enough for nesting of 1,000. Only the pages that are touched take memory.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 32 << 20 };
+
+struct Command {
+    name: &'static str,
+    summary: &'static str,
+    run: fn(Vec<OsString>, &[&'static Dialect]) -> Result<(), Failure>,
+}
+
+const COMMANDS: &[Command] = &[Command { name: "opt", summary: opt::SUMMARY, run: opt::main }];
+
+/// The whole `terrace` command, on the arguments of this process.
+pub fn main() -> ExitCode {
+    on_large_stack(|| {
+        let mut words = std::env::args_os().skip(1);
+        let first = words.next().ok_or_else(|| Failure::Message(format!("error: expected a command\n\n{}", help())))?;
+        let name = first.to_string_lossy();
+        match (&*name, COMMANDS.iter().find(|command| command.name == name)) {
+            (_, Some(command)) => (command.run)(words.collect(), crate::DIALECTS),
+            ("help" | "-h" | "-help" | "--help", _) => files::print(&help()),
+            ("-version" | "--version", _) => files::print(concat!("terrace ", env!("CARGO_PKG_VERSION"), "\n")),
+            _ => {
+                let hint = terrace_ir::did_you_mean(&name, COMMANDS.iter().map(|command| command.name));
+                Err(Failure::Message(format!("error: unknown command '{name}'{hint}\n\n{}", help())))
+            }
+        }
+    })
+}
+
+/// `terrace opt` on the arguments of this process, for use as the `main` of your own driver.
+///
+/// It knows `dialects` beside [`DIALECTS`](crate::DIALECTS), and every pass that the program links.
+pub fn opt_main(dialects: &[&'static Dialect]) -> ExitCode {
+    on_large_stack(|| opt::main(std::env::args_os().skip(1).collect(), &[crate::DIALECTS, dialects].concat()))
+}
+
+fn help() -> String {
+    let commands: String = COMMANDS.iter().map(|it| format!("  {:12}{}\n", it.name, it.summary)).collect();
+    format!(
+        "Usage: terrace COMMAND [FILE] [FLAGS]\n\nCommands:\n{commands}\n`terrace COMMAND --help` lists a command's flags.\n"
+    )
+}
+
+fn on_large_stack(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
+    let outcome = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().name("terrace".into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| Failure::new(format!("cannot start a thread: {error}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Sets up the threads on which passes and the verifier run. A pool that the program has set up itself stays.
+fn start_workers(arguments: &flags::Arguments) {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    let pool = if arguments.is_on("mlir-disable-threading") { pool.num_threads(1).use_current_thread() } else { pool };
+    let _ = pool.build_global();
+}

@@ -1,0 +1,43 @@
+//! From an input file to verified IR, and from a diagnostic to its text.
+
+use terrace_ir::parse::{ParseOptions, Source, SourceMap, parse_module};
+use terrace_ir::{Context, Diagnostic, Ir, Result};
+
+use super::files::Input;
+use super::flags::{Arguments, Flag};
+
+pub(super) const FLAGS: &[Flag] = &[
+    Flag::switch("allow-unregistered-dialect", "Keep ops, types and attributes of unknown dialects as they are"),
+    Flag::switch("no-implicit-module", "Do not wrap the input in a module"),
+    Flag::switch("mlir-disable-threading", "Compile on one thread"),
+];
+
+pub(super) struct Session<'a> {
+    pub(super) input: &'a Input,
+    options: ParseOptions,
+    sources: SourceMap<'a>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(input: &'a Input, arguments: &Arguments) -> Self {
+        super::start_workers(arguments);
+        let options = ParseOptions {
+            allow_unregistered: arguments.is_on("allow-unregistered-dialect"),
+            implicit_module: !arguments.is_on("no-implicit-module"),
+        };
+        let mut sources = SourceMap::default();
+        sources.add(&input.name, &input.bytes);
+        Session { input, options, sources }
+    }
+
+    /// Parses and verifies `text`, the part of the input that starts at `first_line`.
+    pub(super) fn load_part<'c>(&self, ctx: &Context<'c>, text: &[u8], first_line: u32) -> Result<Ir<'c>> {
+        let ir = parse_module(ctx, Source { name: &self.input.name, text, first_line }, &self.options)?;
+        terrace_ir::verify(&ir, ir.root())?;
+        Ok(ir)
+    }
+
+    pub(super) fn render(&self, ctx: &Context, diagnostic: &Diagnostic) -> String {
+        self.sources.render(ctx, diagnostic)
+    }
+}
