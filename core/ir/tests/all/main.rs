@@ -1,0 +1,34 @@
+//! Tests of the core that need Rust: a dialect of their own, or a rival implementation.
+#![allow(unreachable_pub, reason = "the derives make public wrappers")]
+
+mod formats;
+mod limits;
+mod reference_grammar;
+
+use terrace_ir::Store;
+use terrace_ir::def::Dialect;
+use terrace_ir::parse::{ParseOptions, Source, SourceMap, parse_module};
+use terrace_ir::print::{PrintOptions, write_op};
+
+static DIALECT: Dialect = Dialect::new("toy");
+
+/// What `text` prints as once it is read, or the error as a user would see it.
+fn reprint(text: impl AsRef<[u8]>, options: &PrintOptions) -> Result<String, String> {
+    let (store, mut sources, mut out) = (Store::new(&[&DIALECT]), SourceMap::default(), Vec::new());
+    let ctx = store.context();
+    sources.add("in", text.as_ref());
+    let lenient = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let ir = parse_module(&ctx, Source::new("in", &text), &lenient).map_err(|error| sources.render(&ctx, &error))?;
+    write_op(&ir, ir.root(), options, &mut out).unwrap();
+    Ok(String::from_utf8(out).unwrap())
+}
+
+fn read(text: impl AsRef<[u8]>) -> Result<String, String> {
+    reprint(text, &PrintOptions::default())
+}
+
+#[track_caller]
+fn refused(text: impl AsRef<[u8]>, expected: &str) {
+    let error = read(text).expect_err("the text is accepted");
+    assert!(error.contains(expected), "expected `{expected}` in:\n{error}");
+}
