@@ -84,7 +84,14 @@ impl Fold for CmpFOp {
 
 /// Chooses one of two values, as a whole or element by element. Poison in what is not chosen does no harm.
 #[derive(Op)]
-#[op(name = "arith.select", traits(Pure, Elementwise), verify, fold, canonicalize(SimplifyChoice, SelectOfBits))]
+#[op(
+    name = "arith.select",
+    traits(Pure, Elementwise),
+    verify,
+    fold,
+    canonicalize(SimplifyChoice, SelectOfBits),
+    format = "$condition `,` $true_value `,` $false_value attr-dict `:` custom<SelectTypes>(type($condition), type($result))"
+)]
 pub struct Select {
     condition: Operand<BoolLike>,
     true_value: Operand,
@@ -92,6 +99,23 @@ pub struct Select {
     false_value: Operand,
     #[type_of(true_value)]
     result: Output,
+}
+
+/// The type of the result, after that of the condition unless it is `i1`.
+struct SelectTypes;
+
+impl Directive for SelectTypes {
+    fn parse(parser: &mut Parser, args: &mut Bindings) -> Result<()> {
+        let first = parser.ty()?;
+        let (condition, result) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };
+        args.set_types(0, [condition]);
+        args.set_types(1, [result]);
+        Ok(())
+    }
+
+    fn print(printer: &mut Printer, args: &Arguments) {
+        printer.types(args.ty(0).filter(|&condition| condition != Type::I1).into_iter().chain(args.ty(1)));
+    }
 }
 
 impl Verify for SelectOp {

@@ -122,7 +122,7 @@ impl NameValues for MulIOp {
 /// Adds two unsigned integers, and says whether the sum wrapped.
 #[derive(Op)]
 #[op(name = "arith.addui_extended", traits(Pure, Commutative, Elementwise), fold = folds::add_extended,
-     format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)", names = name_results_by_field,
+     format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
      canonicalize(UnusedSecondResult::<AddUIExtendedOp>::NEW))]
 pub struct AddUIExtended {
     lhs: Operand<IntegerLike>,
@@ -138,7 +138,7 @@ macro_rules! extended_products {
     ($($(#[$doc:meta])* $op:ident($($options:tt)*);)*) => {$(
         $(#[$doc])*
         #[derive(Op)]
-        #[op(traits(Pure, Commutative, Elementwise, SameOperandsAndResultType), names = name_results_by_field,
+        #[op(traits(Pure, Commutative, Elementwise, SameOperandsAndResultType),
              format = "$lhs `,` $rhs attr-dict `:` type($lhs)", $($options)*)]
         pub struct $op {
             lhs: Operand<IntegerLike>,
@@ -156,11 +156,4 @@ extended_products! {
     /// Both halves of the product of two unsigned integers.
     MulUIExtended(name = "arith.mului_extended", fold = folds::mul_extended_unsigned,
         canonicalize(UnusedSecondResult::<MulUIExtendedOp>::NEW));
-}
-
-/// For `names = ...` of an op whose result fields hold one value each: names each result as its field is named.
-pub fn name_results_by_field(ir: &Ir, op: Op, names: &mut ValueNames) {
-    for (field, result) in op.def(ir).results.iter().zip(op.results(ir)) {
-        names.set(result, field.name);
-    }
 }

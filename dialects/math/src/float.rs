@@ -3,7 +3,7 @@
 //! Those with an exact definition fold in every format. The others fold for `f32` and `f64` through the `libm` crate
 //! rather than the host's C library, so that the result is the same on every machine.
 
-use terrace_arith::{FastMath, elementwise, name_results_by_field};
+use terrace_arith::{FastMath, elementwise};
 use terrace_ir::numeric::{Float, FloatFormat, Rounding};
 use terrace_ir::prelude::*;
 
@@ -145,8 +145,11 @@ functions! {
 
 /// The sine and the cosine.
 #[derive(Op)]
-#[op(name = "math.sincos", traits(Pure, Elementwise, SameOperandsAndResultType), names = name_results_by_field,
-     format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)")]
+#[op(
+    name = "math.sincos",
+    traits(Pure, Elementwise, SameOperandsAndResultType),
+    format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)"
+)]
 pub struct Sincos {
     operand: Operand<FloatLike>,
     #[attr(default)]
