@@ -81,6 +81,8 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &arith::DIALECT,
     #[cfg(feature = "index")]
     &index::DIALECT,
+    #[cfg(feature = "linalg")]
+    &linalg::DIALECT,
     #[cfg(feature = "math")]
     &math::DIALECT,
     #[cfg(feature = "ub")]
