@@ -93,4 +93,6 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &memref::DIALECT,
     #[cfg(feature = "tensor")]
     &tensor::DIALECT,
+    #[cfg(feature = "vector")]
+    &vector::DIALECT,
 ];
