@@ -1,7 +1,8 @@
-//! Facts about the IR that take work to find: orders of graphs, dominance, and the uses of symbols.
+//! Facts about the IR that take work to find: orders of graphs, dominance, equivalence, and the uses of symbols.
 
 mod dominance;
 mod dominators;
+mod equivalence;
 mod graph;
 mod symbol_uses;
 

@@ -94,6 +94,9 @@ impl Ir<'_> {
 
     /// Sets the location of `op`.
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
+        if self.own_body(op.body).is_none() {
+            return self.set_anchor_loc(op, loc);
+        }
         self.body_mut(op.body).op_mut(op.index).loc = loc;
     }
 

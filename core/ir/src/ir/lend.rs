@@ -1,12 +1,12 @@
 //! Lending the regions of isolated ops to the workers of a parallel pass.
 //!
 //! The owner moves each op's bodies into a [`Loan`]; nothing is copied. A worker sees the loan and, read-only, what the
-//! owner kept. It may also change the attributes of the op itself and ask for declarations: both are noted in the loan,
+//! owner kept. It may also change the attributes and location of the op itself and ask for declarations: both are noted in the loan,
 //! and take effect when the owner takes it back.
 
 use super::body::{Body, BodyId};
 use super::{Ir, Op};
-use crate::{Attr, Builder, Name};
+use crate::{Attr, Builder, Loc, Name};
 
 type Declare = Box<dyn FnOnce(&mut Builder) + Send>;
 type Bodies = Vec<(BodyId, Box<Body>)>;
@@ -16,6 +16,8 @@ type Bodies = Vec<(BodyId, Box<Body>)>;
 struct Requests {
     /// The slots and the other attributes of the lent op.
     attrs: Option<(Vec<Option<Attr>>, Attr)>,
+    /// The location of the lent op.
+    loc: Option<Loc>,
     /// Behind a mutex only so that an `Ir` is `Sync`; it is never contended.
     declarations: Vec<(Op, Name, std::sync::Mutex<Declare>)>,
 }
@@ -80,6 +82,9 @@ impl Ir<'_> {
                     *extra = new_extra;
                 });
             }
+            if let Some(loc) = requests.loc {
+                self.set_loc(op, loc);
+            }
             for (table, name, build) in requests.declarations {
                 self.declare_symbol(table, name, build.into_inner().expect("never locked"));
             }
@@ -125,6 +130,11 @@ impl Ir<'_> {
         let Borrowed { outer, requests, .. } = borrowed.expect("a pass changes only the op that it runs on");
         let (slots, extra) = requests.attrs.get_or_insert_with(|| (op.slots(outer).to_vec(), op.extra_attrs(outer)));
         (slots, extra)
+    }
+
+    pub(super) fn set_anchor_loc(&mut self, op: Op, loc: Loc) {
+        let borrowed = self.borrowed.as_mut().filter(|borrowed| borrowed.op == op);
+        borrowed.expect("a pass changes only the op that it runs on").requests.loc = Some(loc);
     }
 
     pub(super) fn queue_declaration(&mut self, table: Op, name: Name, build: Declare) {

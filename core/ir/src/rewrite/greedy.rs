@@ -4,7 +4,7 @@
 //! the ops next to each change. To tell long work from endless work, each op has a *generation*: how many rewrites, each
 //! working on the outcome of the last, have led to it.
 
-use super::{ConstantPool, PatternSet, erase_dead_values, erase_unreachable_blocks, fold_op};
+use super::{ConstantPool, PatternSet, erase_dead_values, erase_unreachable_blocks, fold_op, merge_identical_blocks};
 use crate::def::Trait;
 use crate::{Change, Diagnostic, Ir, Op, Region, Result, SideTable, Value};
 
@@ -22,6 +22,8 @@ pub struct Greedy {
     pub fold: bool,
     /// Whether to erase unreachable blocks and dead block arguments.
     pub simplify_regions: bool,
+    /// Whether simplifying regions also merges identical blocks.
+    pub merge_blocks: bool,
     /// After this many sweeps the driver stops, even if the last one changed something.
     pub max_sweeps: usize,
     /// After this many rewrites by patterns in one sweep, the sweep ends.
@@ -30,7 +32,14 @@ pub struct Greedy {
 
 impl Default for Greedy {
     fn default() -> Self {
-        Self { top_down: true, fold: true, simplify_regions: true, max_sweeps: 10, max_rewrites: usize::MAX }
+        Self {
+            top_down: true,
+            fold: true,
+            simplify_regions: true,
+            merge_blocks: false,
+            max_sweeps: 10,
+            max_rewrites: usize::MAX,
+        }
     }
 }
 
@@ -110,8 +119,11 @@ impl Driver<'_> {
         let rewritten = self.drain(ir)?;
         ir.record_changes(false);
         let ops = if rewritten { self.nested_ops(ir) } else { std::mem::take(&mut self.work.filled_with) };
-        changed |=
-            self.simplify_regions(ir, &ops, |ir, it| erase_unreachable_blocks(ir, it) | erase_dead_values(ir, it));
+        changed |= self.simplify_regions(ir, &ops, |ir, region| {
+            erase_unreachable_blocks(ir, region)
+                | erase_dead_values(ir, region)
+                | (self.settings.merge_blocks && merge_identical_blocks(ir, region))
+        });
         Ok(changed || rewritten)
     }
 
@@ -125,7 +137,7 @@ impl Driver<'_> {
     }
 
     /// Runs `simplify` on those regions of the scope and of `ops` that have several blocks.
-    fn simplify_regions(&self, ir: &mut Ir, ops: &[Op], simplify: fn(&mut Ir, Region) -> bool) -> bool {
+    fn simplify_regions(&self, ir: &mut Ir, ops: &[Op], simplify: impl Fn(&mut Ir, Region) -> bool) -> bool {
         if !self.settings.simplify_regions {
             return false;
         }

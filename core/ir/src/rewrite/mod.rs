@@ -6,6 +6,7 @@
 mod constants;
 mod fold;
 mod greedy;
+mod merge;
 mod pattern;
 mod regions;
 mod set;
@@ -13,6 +14,7 @@ mod set;
 pub use self::constants::ConstantPool;
 pub use self::fold::fold_op;
 pub use self::greedy::{Greedy, Progress, apply_greedily, apply_once};
+pub use self::merge::merge_identical_blocks;
 pub use self::pattern::{Declined, Pattern, PatternSet, require};
 pub use self::regions::{erase_dead_values, erase_unreachable_blocks};
 pub(crate) use self::set::{Indexed, short_type_name};

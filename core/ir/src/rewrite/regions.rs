@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::analysis::{Cfg, Graph};
 use crate::interfaces::BranchOp;
-use crate::{Block, Ir, Op, Region, Value, ValueDef, Values};
+use crate::{Block, Ir, Op, Point, Region, Value, ValueDef, Values};
 
 /// Erases the blocks of `region` that no path from its entry reaches. Tells whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
@@ -24,18 +24,11 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let dead_ops: Vec<Op> = region.ops(ir).filter(|op| !live.ops.contains(op)).collect();
     let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(arg));
     let shrinking: Vec<Block> = region.blocks(ir).filter(has_dead_arg).collect();
-    for &block in &shrinking {
-        for (op, successor) in block.incoming_edges(ir).collect::<Vec<_>>() {
-            let branch = op.cast::<BranchOp>(ir).expect("only branches feed dead arguments");
-            let passed = branch.successor_operands(ir, successor).iter().zip(block.args(ir));
-            let kept: Values = passed.filter(|(_, arg)| live.args.contains(arg)).map(|(&value, _)| value).collect();
-            branch.set_successor_operands(ir, successor, &kept);
-        }
-    }
+    shrinking.iter().for_each(|&block| stop_passing(ir, block, |_, arg| !live.args.contains(&arg)));
     // Dead ops may use each other in any order, so they go together, in a block of their own.
     if !dead_ops.is_empty() {
         let bin = ir.new_detached_block(region);
-        dead_ops.iter().for_each(|&op| ir.move_op(op, crate::Point::End(bin)));
+        dead_ops.iter().for_each(|&op| ir.move_op(op, Point::End(bin)));
         ir.erase_block(bin);
     }
     for &block in &shrinking {
@@ -43,6 +36,16 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
         ir.erase_args(block, |position| !live.args.contains(&args[position]));
     }
     !dead_ops.is_empty() || !shrinking.is_empty()
+}
+
+/// Makes the branches to `block` pass nothing for the arguments that `select` picks, by position and value.
+pub(super) fn stop_passing(ir: &mut Ir, block: Block, select: impl Fn(usize, Value) -> bool) {
+    for (op, successor) in block.incoming_edges(ir).collect::<Vec<_>>() {
+        let branch = op.cast::<BranchOp>(ir).expect("only branches feed arguments that can go");
+        let passed = branch.successor_operands(ir, successor).iter().enumerate();
+        let kept: Values = passed.filter(|&(at, _)| !select(at, block.arg(ir, at))).map(|(_, &value)| value).collect();
+        branch.set_successor_operands(ir, successor, &kept);
+    }
 }
 
 /// The ops and block arguments directly in one region that are needed.
