@@ -173,12 +173,16 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.replace_op(op, &values);
     }
 
-    /// Gives the result `value` the type `ty`. Its users get what `cast` makes of it and its old type.
+    /// Gives `value`, a result or a block argument, the type `ty`. Its users get what `cast` makes of it and its old type.
     pub fn retype_result(&mut self, value: Value, ty: Type, cast: impl FnOnce(&mut Builder, Value, Type) -> Value) {
-        let (old, op) = (value.ty(self), value.defining_op(self).expect("the value is a result"));
+        let (old, loc) = (value.ty(self), value.loc(self));
+        let point = match value.defining_op(self) {
+            Some(op) => Point::after(self, op),
+            None => Point::start(self, value.parent_block(self).expect("the value is defined")),
+        };
         if old != ty {
             self.set_type(value, ty);
-            let restored = cast(&mut Builder::after(self, op), value, old);
+            let restored = cast(&mut Builder::new(self, point, loc), value, old);
             self.replace_uses_if(value, restored, |ir, it| Some(it.op) != restored.defining_op(ir));
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use terrace_derive::interface;
 
-use crate::{Ir, Use, Value};
+use crate::{Builder, Ir, Use, Value};
 
 /// An op that writes into some of its operands, its *inits*. Each init that is a tensor has a result of its type,
 /// which is that tensor after the writing.
@@ -33,6 +33,23 @@ impl DestinationStyleOp {
     /// The positions of the inits that are tensors.
     pub fn tensor_inits(self, ir: &Ir) -> impl Iterator<Item = usize> {
         self.init_operands(ir).filter(move |&position| self.operand(ir, position).ty(ir).is_tensor(ir))
+    }
+}
+
+/// An op that stands in the terminator of a parallel loop, and merges what one iteration made into a shared result.
+#[interface]
+pub trait ParallelCombining {
+    /// The position of the operand that it updates.
+    fn destination_operand(self, ir: &Ir) -> usize;
+
+    /// Builds what makes the same update to `destination` outside a parallel loop, and gives the updated value.
+    fn build_sequential(self, b: &mut Builder, destination: Value) -> Value;
+}
+
+impl ParallelCombiningOp {
+    /// The operand that it updates.
+    pub fn destination(self, ir: &Ir) -> Value {
+        self.operand(ir, self.destination_operand(ir))
     }
 }
 

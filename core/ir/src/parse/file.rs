@@ -27,9 +27,9 @@ impl Parser<'_, '_> {
     fn choose_root(&mut self, block: Block, loc: Loc) -> Result<()> {
         let only = block.first_op(self).filter(|op| op.next(self).is_none());
         match only {
-            Some(op) if !self.options.implicit_module || *op.def(self) == builtin::MODULE => self.ir.set_root(op),
+            Some(op) if !self.options.implicit_module || op.is::<builtin::ModuleOp>(self) => self.ir.set_root(op),
             _ if self.options.implicit_module => {
-                let mut state = OpState::new(&builtin::MODULE, loc);
+                let mut state = OpState::new(builtin::ModuleOp::DEF, loc);
                 state.regions.push(self.region);
                 self.ir.create_root(&state);
             }

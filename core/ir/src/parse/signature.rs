@@ -1,7 +1,7 @@
 //! The signatures of functions.
 
 use super::{Argument, Parser};
-use crate::{Attr, Context, Diagnostic, Result, Type};
+use crate::{Attr, Context, Diagnostic, Region, Result, Type};
 
 /// `(%a: i32 {attributes}, ...) -> (f32 {attributes})`. The arguments all have names, or none has.
 pub struct Signature {
@@ -45,6 +45,15 @@ impl Parser<'_, '_> {
     /// Reads a signature whose arguments may end in `...`.
     pub fn variadic_signature(&mut self) -> Result<Signature> {
         self.signature_with(true)
+    }
+
+    /// Reads the body of a function with `signature` if one is next, and otherwise makes an empty region.
+    pub fn function_body(&mut self, signature: &Signature) -> Result<Region> {
+        if !self.at("{") {
+            return Ok(self.empty_region());
+        }
+        let (loc, body) = (self.loc(), self.region_with(&signature.arguments)?);
+        if body.is_empty(self) { Err(self.error_at(loc, "expected non-empty function body")) } else { Ok(body) }
     }
 
     fn signature_with(&mut self, allow_variadic: bool) -> Result<Signature> {

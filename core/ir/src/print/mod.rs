@@ -16,6 +16,7 @@ mod names;
 mod ops;
 mod output;
 mod parameters;
+mod signature;
 mod text;
 mod types;
 
@@ -116,7 +117,7 @@ impl<'a> Printer<'a> {
     fn run(ir: &'a Ir<'a>, op: Op, options: &PrintOptions) -> Self {
         let scope = op.ancestors(ir).find(|op| op.has(ir, Trait::IsolatedFromAbove) || op.parent(ir).is_none());
         let scope = scope.unwrap_or(op);
-        let generic = options.generic;
+        let generic = options.generic || (!options.assume_verified && crate::verify(ir, scope).is_err());
         let options = PrintOptions { generic, ..*options };
         let mut printer = Self {
             ir: Some(ir),
