@@ -46,7 +46,8 @@ pub struct InsertSlice {
 
 /// In the terminator of a parallel loop: puts one iteration's slice into a tensor that all iterations share.
 #[derive(Op)]
-#[op(name = "tensor.parallel_insert_slice", interfaces(Slicing), parents("scf.forall.in_parallel"), no_builder)]
+#[op(name = "tensor.parallel_insert_slice", parents("scf.forall.in_parallel"), no_builder)]
+#[op(interfaces(Slicing, ParallelCombining))]
 #[op(verify = verify_insertion, canonicalize = insert_patterns::<ParallelInsertSliceOp>)]
 #[op(format = "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
     custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
@@ -126,6 +127,16 @@ impl ParallelInsertSliceOp {
 impl Slicing for ExtractSliceOp {}
 impl Slicing for InsertSliceOp {}
 impl Slicing for ParallelInsertSliceOp {}
+
+impl ParallelCombining for ParallelInsertSliceOp {
+    fn destination_operand(self, _: &Ir) -> usize {
+        Self::DEST
+    }
+
+    fn build_sequential(self, b: &mut Builder, destination: Value) -> Value {
+        insert_slice(b, self.source(b), destination, &self.slice(b))
+    }
+}
 
 impl DestinationStyle for InsertSliceOp {
     fn init_operands(self, _: &Ir) -> std::ops::Range<usize> {

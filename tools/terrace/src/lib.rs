@@ -93,6 +93,12 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &memref::DIALECT,
     #[cfg(feature = "tensor")]
     &tensor::DIALECT,
+    #[cfg(feature = "cf")]
+    &cf::DIALECT,
+    #[cfg(feature = "func")]
+    &func::DIALECT,
+    #[cfg(feature = "scf")]
+    &scf::DIALECT,
     #[cfg(feature = "vector")]
     &vector::DIALECT,
 ];
