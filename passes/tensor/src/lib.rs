@@ -1,1 +1,20 @@
-//! Tiling, packing and vectorization of linalg ops, for terrace.
+//! Passes on `linalg`: tiling for caches and registers, packing, and vectorization.
+//!
+//! In that order they turn a matrix product into the loops of a fast kernel. Each finds what it works on by looking at
+//! the IR, so each can run alone.
+
+mod bounds;
+mod contraction;
+mod lower_pack;
+mod pack;
+mod shaped;
+mod strategy;
+mod tile;
+mod vectorize;
+mod vectorize_pack;
+
+pub use crate::lower_pack::LowerPack;
+pub use crate::pack::PackContractions;
+pub use crate::strategy::{TileForCache, TileForRegisters};
+pub use crate::tile::Tile;
+pub use crate::vectorize::Vectorize;
