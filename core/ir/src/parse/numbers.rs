@@ -137,6 +137,7 @@ impl<'s> Parser<'s, '_> {
     #[inline]
     pub(super) fn float_value(&self, Literal { negative, number }: Literal, format: FloatFormat) -> Result<Float> {
         let refusal = match number.kind {
+            NumberKind::Float if negative && !format.has_sign() => "this floating point type has no negative values",
             NumberKind::Float if let Some(value) = Float::parse(format, number.text) => {
                 return Ok(if negative { -value } else { value });
             }
