@@ -77,6 +77,8 @@ pub mod backends {
 
 /// The dialects whose features are on, for [`Store::new`].
 pub static DIALECTS: &[&def::Dialect] = &[
+    #[cfg(feature = "affine")]
+    &affine::DIALECT,
     #[cfg(feature = "arith")]
     &arith::DIALECT,
     #[cfg(feature = "index")]
