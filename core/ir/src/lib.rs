@@ -36,8 +36,8 @@ pub use crate::builder::{Arg, Builder, IndexValue};
 pub use crate::context::{Context, Store};
 pub use crate::diagnostic::{Diagnostic, Report, Result, Severity, did_you_mean};
 pub use crate::ir::{
-    Block, Change, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable, Use, Value,
-    ValueDef, Values, Walk,
+    Block, Change, ExternalResource, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable,
+    Use, Value, ValueDef, Values, Walk,
 };
 pub use crate::types::{DYNAMIC, Signedness, Type, TypeKind, element_count, shapes_compatible};
 pub use crate::verify::verify;

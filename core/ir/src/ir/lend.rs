@@ -43,7 +43,15 @@ impl<'c> Worker<'c> {
     pub(crate) fn new(outer: &'c Ir<'c>) -> Self {
         let borrowed = Some(Borrowed { outer, op: Op::DANGLING, requests: Requests::default() });
         let next_body = outer.next_body.clone();
-        Self(Ir { ctx: outer.ctx, bodies: Vec::new(), next_body, root: outer.root, journal: None, borrowed })
+        Self(Ir {
+            ctx: outer.ctx,
+            bodies: Vec::new(),
+            next_body,
+            root: outer.root,
+            external_resources: Vec::new(),
+            journal: None,
+            borrowed,
+        })
     }
 
     /// Runs `work` on the lent op.

@@ -37,7 +37,7 @@ pub use self::side_table::{Handle, SideTable};
 pub use self::state::OpState;
 pub use self::value::{ResultIter, Results, Use, Value, ValueDef, Values};
 pub use self::walk::Walk;
-use crate::Context;
+use crate::{Attr, Context, Name};
 
 const ROOT_BODY: BodyId = BodyId::MIN;
 
@@ -52,6 +52,17 @@ pub enum Change {
     LostUse(Value),
 }
 
+/// An entry of a file's `external_resources`: a note for another tool, which means nothing to the IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExternalResource {
+    /// The tool that it is for.
+    pub group: Name,
+    /// Its name in that group.
+    pub key: Name,
+    /// A string or a boolean.
+    pub value: Attr,
+}
+
 /// A tree of ops. It dereferences to its [`Context`], so most functions take the `Ir` alone.
 pub struct Ir<'c> {
     ctx: Context<'c>,
@@ -59,6 +70,7 @@ pub struct Ir<'c> {
     /// Shared with workers, so that their new bodies get numbers of their own.
     next_body: Arc<AtomicU32>,
     root: Option<Op>,
+    external_resources: Vec<ExternalResource>,
     journal: Option<Vec<Change>>,
     /// Present in the `Ir` of a worker of a parallel pass.
     borrowed: Option<lend::Borrowed<'c>>,
@@ -77,7 +89,7 @@ impl<'c> Ir<'c> {
     /// Makes an IR with no op yet; see [`create_root`](Self::create_root).
     pub fn empty(ctx: &Context<'c>) -> Self {
         let (bodies, next_body) = (vec![None, Some(Box::default())], Arc::new(AtomicU32::new(2)));
-        Self { ctx: *ctx, bodies, next_body, root: None, journal: None, borrowed: None }
+        Self { ctx: *ctx, bodies, next_body, root: None, external_resources: Vec::new(), journal: None, borrowed: None }
     }
 
     /// A copy of the context handle, which does not borrow the IR.
@@ -89,6 +101,16 @@ impl<'c> Ir<'c> {
     /// The outermost op, usually a module.
     pub fn root(&self) -> Op {
         self.root.expect("the IR has no op yet")
+    }
+
+    /// The notes for other tools that the file came with. They are printed after the outermost op.
+    pub fn external_resources(&self) -> &[ExternalResource] {
+        &self.external_resources
+    }
+
+    /// Adds a note for another tool.
+    pub fn add_external_resource(&mut self, resource: ExternalResource) {
+        self.external_resources.push(resource);
     }
 
     /// Starts or stops recording changes, and tells whether they were being recorded.

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::lexer::decode_hex;
-use crate::{Block, Diagnostic, Loc, Name, OpState, Result, builtin};
+use crate::{Attr, Block, Diagnostic, ExternalResource, Loc, Name, OpState, Result, builtin};
 
 impl Parser<'_, '_> {
     /// Reads everything, and sets the root of the IR.
@@ -72,14 +72,20 @@ impl Parser<'_, '_> {
             p.each_in("{", "}", "", |p| {
                 let name = p.keyword_or_string()?;
                 p.expect(":")?;
-                // External resources are notes for other tools, and mean nothing to the IR.
-                if of_dialects { p.blob(name) } else { p.skip_resource() }
+                if of_dialects { p.blob(name) } else { p.external_resource(group, name) }
             })
         })
     }
 
-    fn skip_resource(&mut self) -> Result<()> {
-        if self.eat("true") || self.eat("false") { Ok(()) } else { self.string_bytes().map(drop) }
+    fn external_resource(&mut self, group: &str, key: Name) -> Result<()> {
+        let truth = ["false", "true"].iter().position(|keyword| self.eat(keyword));
+        let value = match truth {
+            Some(truth) => Attr::bool(truth == 1),
+            None => self.string()?.attr(),
+        };
+        let resource = ExternalResource { group: Name::new(self, group), key, value };
+        self.ir.add_external_resource(resource);
+        Ok(())
     }
 
     /// Reads the hexadecimal string of a resource: its alignment in four bytes, then its contents.

@@ -43,8 +43,15 @@ impl Printer<'_> {
     /// Writes `dense<...>` or `sparse<...>`, without the type.
     pub(super) fn elements(&mut self, attr: Attr) -> &mut Self {
         let kind = attr.kind(self.ctx);
-        let is_splat = matches!(kind, AttrKind::Dense { splat: true, .. } | AttrKind::DenseStrings { values: [_], .. });
-        if !is_splat && self.has_more_elements(attr, self.options.elide_elements_above) {
+        let is_too_large = |attr: Attr| match attr.kind(self.ctx) {
+            AttrKind::Dense { splat: true, .. } | AttrKind::DenseStrings { values: [_], .. } => false,
+            _ => self.has_more_elements(attr, self.options.elide_elements_above),
+        };
+        let is_elided = match kind {
+            AttrKind::Sparse { indices, values, .. } => is_too_large(indices) || is_too_large(values),
+            _ => is_too_large(attr),
+        };
+        if is_elided {
             return self.text("dense_resource<__elided__>");
         }
         match kind {

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Printer;
 use super::aliases::{Filling, Fragment, Hole, Placement, Subject};
 use super::text::{hex_pieces, push_decimal, push_identifier};
-use crate::{Attr, Name};
+use crate::{Attr, ExternalResource, Name};
 
 /// Pieces are gathered until they are this long, and longer ones are passed on as they are.
 const BUFFER: usize = 1 << 16;
@@ -46,6 +46,21 @@ impl Printer<'_> {
             output.resources()?;
         }
         (output.sink)(&output.buffer)
+    }
+
+    fn external_resources(&mut self, resources: &[ExternalResource]) -> &mut Self {
+        self.newline().text("external_resources: {");
+        for (position, group) in resources.chunk_by(|a, b| a.group == b.group).enumerate() {
+            self.text_if(position != 0, ",").indented(|p| {
+                p.newline().name(group[0].group).text(": {");
+                for (position, entry) in group.iter().enumerate() {
+                    p.text_if(position != 0, ",")
+                        .indented(|p| p.newline().name(entry.key).text(": ").attr(entry.value));
+                }
+                p.newline().text("}")
+            });
+        }
+        self.newline().text("}")
     }
 
     fn alias_names(&self, order: &[usize]) -> Vec<String> {
@@ -152,18 +167,31 @@ impl<E> Output<'_, '_, E> {
             .filter(|&&name| met.insert(name))
             .filter_map(|&name| Some((name, ctx.resource(name).filter(|(_, data)| fits(data))?)))
             .collect();
-        if blobs.is_empty() {
+        let external = self.printer.ir().external_resources();
+        if blobs.is_empty() && external.is_empty() {
             return Ok(());
         }
-        self.put("\n\n{-#\n  dialect_resources: {\n    builtin: {")?;
-        for (position, (name, (alignment, data))) in blobs.into_iter().enumerate() {
+        self.put("\n\n{-#")?;
+        if !blobs.is_empty() {
+            self.blobs(&blobs)?;
+            self.put(if external.is_empty() { "" } else { "," })?;
+        }
+        if !external.is_empty() {
+            self.put(&Printer::new(ctx).indented(|p| p.external_resources(external)).out)?;
+        }
+        self.put("\n#-}")
+    }
+
+    fn blobs(&mut self, blobs: &[(Name, (u32, &[u8]))]) -> Result<(), E> {
+        self.put("\n  dialect_resources: {\n    builtin: {")?;
+        for (position, &(name, (alignment, data))) in blobs.iter().enumerate() {
             self.put(if position == 0 { "\n      " } else { ",\n      " })?;
-            self.put(&Printer::new(ctx).name(name).out)?;
+            self.put(&Printer::new(self.printer.ctx).name(name).out)?;
             self.put(": \"0x")?;
             self.hex(&alignment.to_le_bytes())?;
             self.hex(data)?;
             self.put("\"")?;
         }
-        self.put("\n    }\n  }\n#-}")
+        self.put("\n    }\n  }")
     }
 }
