@@ -85,6 +85,8 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &index::DIALECT,
     #[cfg(feature = "linalg")]
     &linalg::DIALECT,
+    #[cfg(feature = "llvm")]
+    &llvm::DIALECT,
     #[cfg(feature = "math")]
     &math::DIALECT,
     #[cfg(feature = "ub")]

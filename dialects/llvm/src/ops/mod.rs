@@ -1,0 +1,25 @@
+//! The ops that stand for LLVM's instructions, constants and top-level entities.
+
+mod aggregates;
+mod arithmetic;
+mod atomics;
+mod call;
+mod casts;
+mod constants;
+mod control;
+mod function;
+mod gep;
+mod global;
+mod memory;
+
+pub use self::aggregates::*;
+pub use self::arithmetic::*;
+pub use self::atomics::*;
+pub use self::call::*;
+pub use self::casts::*;
+pub use self::constants::*;
+pub use self::control::*;
+pub use self::function::*;
+pub use self::gep::*;
+pub use self::global::*;
+pub use self::memory::*;
