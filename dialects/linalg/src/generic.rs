@@ -7,7 +7,7 @@ use crate::{IteratorType, Linalg, LinalgOp, syntax};
 /// A structured op that spells out its indexing maps, its loops and its body.
 #[derive(Op)]
 #[op(name = "linalg.generic", traits(RecursiveMemoryEffects), interfaces(Linalg), syntax, names, no_builder)]
-#[op(verify = crate::verify::structured)]
+#[op(verify = crate::verify::structured, canonicalize = crate::patterns::all)]
 pub struct Generic {
     inputs: Vec<Operand>,
     outputs: Vec<Operand<AnyShaped>>,

@@ -10,6 +10,7 @@ mod generic;
 mod map_reduce;
 mod named;
 mod pack;
+mod patterns;
 mod permute;
 mod scalar;
 mod structured;

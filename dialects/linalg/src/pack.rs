@@ -52,6 +52,13 @@ impl Packing {
         })
     }
 
+    /// A static size of `shape` and the static tile size that does not divide it, if there is such a pair.
+    pub(crate) fn misfit(&self, shape: &[i64]) -> Option<(i64, i64)> {
+        let tiled = self.inner_dims.iter().zip(&self.tiles);
+        let mut pairs = tiled.filter_map(|(&dim, tile)| Some((shape[dim as usize], tile.as_static()?)));
+        pairs.find(|&(size, tile)| size != DYNAMIC && size % tile != 0)
+    }
+
     fn verify(&self, ir: &Ir, op: Op, plain: Type, packed: Type) -> Result<()> {
         let (rank, Packing { outer_dims, inner_dims, tiles }) = (plain.rank(ir), self);
         let valid = are_distinct_dims(inner_dims, rank);
@@ -133,12 +140,8 @@ impl Verify for PackOp {
             );
             return Ok(());
         }
-        for (&dim, tile) in packing.inner_dims.iter().zip(&packing.tiles) {
-            if let (size @ 0.., Some(tile)) = (source.shape(ir)[dim as usize], tile.as_static()) {
-                ensure!(ir, self, size % tile == 0, "needs a `padding_value`: tiles of {tile} do not divide {size}");
-            }
-        }
-        Ok(())
+        let Some((size, tile)) = packing.misfit(source.shape(ir)) else { return Ok(()) };
+        Err(self.error(ir, format!("needs a `padding_value`: tiles of {tile} do not divide {size}")))
     }
 }
 
