@@ -30,7 +30,7 @@ pub(crate) fn apply(b: &mut Builder, kind: ElementwiseKind, args: &[Value]) -> R
     };
     result.ok_or_else(|| {
         let name = ElementwiseKind::DEF.keywords(kind.bits()).next().unwrap_or_default();
-        format!("cannot compute `{name}` of `{}`", Type::display_list(b, args.iter().map(|arg| arg.ty(b))))
+        format!("cannot compute `{name}` of {}", Type::display_list(b, args.iter().map(|arg| arg.ty(b))))
     })
 }
 
