@@ -49,7 +49,17 @@ pub fn to_llvm(options: &Options) -> String {
     let hoist = optimized("loop-invariant-code-motion,cse");
     let entry = options.entry.as_ref().map_or(String::new(), |name| format!("add-entry-point{{name={}}}", quote(name)));
     let passes: [&str; 11] = [
-        &nested("func.func", &["lower-affine", &tile_and_vectorize, "linalg-lower-pack", "lower-vector-mask", &tidy]),
+        &nested(
+            "func.func",
+            &[
+                "lower-affine",
+                "linalg-decompose-softmax",
+                &tile_and_vectorize,
+                "linalg-lower-pack",
+                "lower-vector-mask",
+                &tidy,
+            ],
+        ),
         "one-shot-bufferize{bufferize-function-boundaries}",
         "buffer-deallocation-pipeline",
         &entry,

@@ -5,16 +5,20 @@
 
 mod bounds;
 mod contraction;
+mod generalize;
 mod lower_pack;
 mod pack;
 mod shaped;
+mod softmax;
 mod strategy;
 mod tile;
 mod vectorize;
 mod vectorize_pack;
 
+pub use crate::generalize::Generalize;
 pub use crate::lower_pack::LowerPack;
 pub use crate::pack::PackContractions;
+pub use crate::softmax::DecomposeSoftmax;
 pub use crate::strategy::{TileForCache, TileForRegisters};
 pub use crate::tile::Tile;
 pub use crate::vectorize::Vectorize;
