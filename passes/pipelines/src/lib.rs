@@ -48,7 +48,7 @@ pub fn to_llvm(options: &Options) -> String {
     let tidy = optimized("canonicalize,cse");
     let hoist = optimized("loop-invariant-code-motion,cse");
     let entry = options.entry.as_ref().map_or(String::new(), |name| format!("add-entry-point{{name={}}}", quote(name)));
-    let passes: [&str; 11] = [
+    let passes: [&str; 12] = [
         &nested(
             "func.func",
             &[
@@ -65,10 +65,12 @@ pub fn to_llvm(options: &Options) -> String {
         &entry,
         &nested("func.func", &["convert-linalg-to-loops", &tidy, "convert-vector-to-scf", "unroll-vectors"]),
         &nested("func.func", &["lower-affine", &tidy, &hoist, &optimized("sink-vector-loads")]),
-        "convert-scf-to-cf",
-        "add-runtime",
+        // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
         "convert-to-llvm",
-        "reconcile-unrealized-casts",
+        &optimized(&nested("llvm.func", &["canonicalize", "cse", &hoist])),
+        "convert-scf-to-cf",
+        "convert-to-llvm{complete}",
+        "add-runtime",
         &tidy,
     ];
     nested("builtin.module", &passes)

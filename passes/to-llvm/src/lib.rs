@@ -1,5 +1,29 @@
-//! Conversions to terrace's llvm dialect, and the run-time support.
+//! Lowers the other dialects to `llvm`, and adds what the result needs to run.
+//!
+//! Each module gives the patterns for one dialect, and all share the types of [`convert_type`]. Patterns create no
+//! blocks inside structured ops, so they can run while `scf` is still there, and once more when it is gone.
 
+mod address;
+mod arith;
 mod arith_expand;
+mod cf;
+mod descriptor;
+mod elementwise;
+mod entry;
+mod func;
+mod index;
+mod library;
+mod math;
+mod memref;
+mod passes;
+mod runtime;
+mod types;
 
-pub use crate::arith_expand::{ArithExpand, ceil_div_unsigned, rounding_div_signed};
+pub use crate::address::element_address;
+pub use crate::arith_expand::*;
+pub use crate::descriptor::{Descriptor, Fields};
+pub use crate::entry::{AddEntryPoint, ENTRY_POINT};
+pub use crate::library::{call_library, string_constant};
+pub use crate::passes::*;
+pub use crate::runtime::AddRuntime;
+pub use crate::types::{convert_type, type_converter};

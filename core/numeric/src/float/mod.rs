@@ -92,6 +92,12 @@ impl Float {
         Float::nan_with_payload(format, QUIET)
     }
 
+    /// The least positive value that is not subnormal.
+    pub fn smallest_normal(format: FloatFormat) -> Float {
+        let explicit_bit = u128::from(format == FloatFormat::F80) << 63;
+        Float::from_bits(format, u128::from(format.has_sign()) << format.fraction_bits() | explicit_bit)
+    }
+
     /// The finite value of the largest magnitude.
     pub fn largest(format: FloatFormat, negative: bool) -> Float {
         let all_ones = low_bits(format.width()) & !format.sign_mask();

@@ -1,0 +1,112 @@
+//! What compiled code needs at run time, as IR over the C library, so that a program links with nothing of ours.
+//!
+//! The functions have the names and the output of those in `mlir-runner`'s libraries.
+
+mod sources;
+
+use terrace_ir::builtin::ModuleOp;
+use terrace_ir::parse::{ParseOptions, Source, parse_module};
+use terrace_ir::prelude::*;
+use terrace_llvm as llvm;
+
+use crate::library::{STRING_PREFIX, call_as};
+use crate::string_constant;
+
+/// Defines the run-time functions that a module of the `llvm` dialect only declares, such as `printMemrefF32`.
+#[derive(Pass)]
+#[pass(name = "add-runtime", on = ModuleOp)]
+pub struct AddRuntime {}
+
+impl Run for AddRuntime {
+    fn run(&self, ir: &mut Ir, module: Op, _: &mut PassContext) -> Result<()> {
+        let functions = module.region_at(ir, 0).ops(ir).filter_map(|op| op.cast::<llvm::FuncOp>(ir));
+        let declarations: Vec<_> = functions.collect();
+        declarations.into_iter().try_for_each(|declaration| define(ir, module, declaration))
+    }
+}
+
+/// Gives `function` its body, if it has none and the run-time support has one.
+fn define(ir: &mut Ir, module: Op, function: llvm::FuncOp) -> Result<()> {
+    let (name, body, loc) = (function.sym_name(ir).as_str(ir), function.body(ir), function.loc(ir));
+    let Some(text) = sources::definition(name).filter(|_| body.is_empty(ir)) else { return Ok(()) };
+    let library = parse_module(&ir.ctx(), Source::new("run-time support", &text), &ParseOptions::default())?;
+    let original = library.root().find_all::<llvm::FuncOp>(&library)[0];
+    let (found, expected) = (Type::from(function.signature(ir)), Type::from(original.signature(&library)));
+    if found != expected {
+        let (found, expected) = (found.display(ir), expected.display(ir));
+        return Err(Diagnostic::error(loc, format!("`@{name}` is declared as `{found}`, but it is `{expected}`")));
+    }
+    function.set_linkage(ir, llvm::Linkage::Internal);
+    let needed = Importer { library: &library, module, mapping: Mapping::default(), needed: Vec::new() }.copy(
+        ir,
+        original.body(&library),
+        body,
+        loc,
+    );
+    needed.into_iter().try_for_each(|function| define(ir, module, function))
+}
+
+/// Copies a body out of the `Ir` that its text was read into. The text defines each value before it uses it.
+struct Importer<'a, 'c> {
+    library: &'a Ir<'c>,
+    module: Op,
+    mapping: Mapping,
+    /// The functions that were declared on the way.
+    needed: Vec<llvm::FuncOp>,
+}
+
+impl Importer<'_, '_> {
+    fn copy(mut self, ir: &mut Ir, from: Region, to: Region, loc: Loc) -> Vec<llvm::FuncOp> {
+        let library = self.library;
+        let mut blocks = Vec::new();
+        for block in from.blocks(library) {
+            let copy = ir.new_block(to, &block.arg_types(library).collect::<Types>(), loc);
+            self.mapping.insert_all(block.args(library).iter().copied(), copy.args(ir).iter().copied());
+            blocks.push((block, copy));
+        }
+        for &(block, copy) in &blocks {
+            let b = &mut Builder::new(ir, Point::End(copy), loc);
+            for op in block.ops(library) {
+                let mut state = OpState::of(library, op);
+                state.loc = loc;
+                state.operands.iter_mut().for_each(|value| *value = self.mapping.value(*value));
+                for successor in &mut state.successors {
+                    *successor = blocks.iter().find(|pair| pair.0 == *successor).expect("a block of the body").1;
+                }
+                let results = self.create(b, op, state);
+                self.mapping.insert_all(op.results(library), results);
+            }
+        }
+        self.needed
+    }
+
+    /// Creates the copy of `op`, and whatever it refers to that the module lacks.
+    fn create(&mut self, b: &mut Builder, op: Op, state: OpState) -> Vec<Value> {
+        let library = self.library;
+        if let Some(call) = op.cast::<llvm::CallOp>(library)
+            && let Some(name) = call.symbol(library)
+        {
+            let types: Types = op.operand_types(library).collect();
+            let fixed = || llvm::FunctionType::of(b, &types, state.types.first().copied());
+            let signature = call.variadic_signature(library).unwrap_or_else(fixed);
+            self.declare(b, name, signature);
+            return call_as(b, name, signature, &state.operands).results(b).to_vec();
+        }
+        if let Some(name) = op.cast::<llvm::AddressOfOp>(library).map(|it| it.symbol(library)) {
+            if let Some(text) = name.bytes(b).strip_prefix(STRING_PREFIX.as_bytes()) {
+                return vec![string_constant(b, text)];
+            }
+            // The only other addresses are those of the functions that print an element.
+            let signature = llvm::FunctionType::of(b, &[llvm::ptr_type(b)], None);
+            self.declare(b, name, signature);
+        }
+        b.create(state).results(b).to_vec()
+    }
+
+    fn declare(&mut self, b: &mut Builder, name: Name, signature: llvm::FunctionType) {
+        if b.symbol_in(self.module, name).is_none() {
+            let end = Point::End(self.module.region_at(b, 0).block(b));
+            self.needed.push(b.at(end, |b| llvm::declare(b, name, signature)));
+        }
+    }
+}
