@@ -1,0 +1,309 @@
+//! The rule for each op. An op that is not here is refused.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use terrace_ir::def::{ConcreteOp, Flags, OpDef};
+use terrace_ir::{Op, Result};
+use terrace_llvm::{self as llvm, FastMath, FloatPredicate, IntPredicate};
+
+use super::Importer;
+use super::aggregate::Item;
+use super::memory::Lanes;
+use crate::lower::{FloatOp, IntOp, Rounding};
+use crate::ssa::{Count, FloatCond, IntCond};
+
+type Rule = fn(&mut Importer, Op) -> Result<()>;
+
+/// Lists rules as `Op | Op => body`, where the body sees the importer and the op under the given names.
+macro_rules! rules {
+    (|$importer:ident, $op:ident| $($($view:ident)|+ => $body:expr;)*) => {
+        [$($((llvm::$view::definition(), (|$importer, $op| {
+            #[allow(unused_variables, reason = "most rules need only the operands")]
+            let $op = $op.cast::<llvm::$view>($importer.ir).expect("the rule is for this op");
+            $body
+        }) as Rule)),+),*]
+    };
+}
+
+pub(super) fn find(def: &'static OpDef) -> Option<Rule> {
+    static RULES: LazyLock<HashMap<&'static OpDef, Rule>> = LazyLock::new(|| {
+        let groups = [&values()[..], &integers(), &floats(), &casts(), &vectors(), &memory(), &control()].concat();
+        groups.into_iter().collect()
+    });
+    RULES.get(def).copied()
+}
+
+fn values() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        ConstantOp => i.constant(op.value(i.ir), i.result_type()).and_then(|constant| i.define(constant));
+        UndefOp | PoisonOp => i.define(Item::Undef);
+        ZeroOp => i.define(Item::Zero);
+        AddressOfOp => i.symbol(op.symbol(i.ir)).and_then(|(address, _)| i.define(address));
+        FreezeOp | ExpectOp => i.define(i.items.get(i.op.operand(i.ir, 0)));
+        ExtractValueOp => i.extract_value(op);
+        InsertValueOp => i.insert_value(op);
+        SelectOp => i.select(op);
+    })
+}
+
+fn integers() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        AddOp => i.int(IntOp::Add);
+        SubOp => i.int(IntOp::Sub);
+        MulOp => i.int(IntOp::Mul);
+        BitAndOp => i.int(IntOp::And);
+        BitOrOp => i.int(IntOp::Or);
+        BitXorOp => i.int(IntOp::Xor);
+        ShlOp => i.int(IntOp::Shl);
+        LShrOp => i.int(IntOp::LShr);
+        AShrOp => i.int(IntOp::AShr);
+        SDivOp => i.int(IntOp::SDiv);
+        UDivOp => i.int(IntOp::UDiv);
+        SRemOp => i.int(IntOp::SRem);
+        URemOp => i.int(IntOp::URem);
+        SMinOp => i.int(IntOp::SMin);
+        SMaxOp => i.int(IntOp::SMax);
+        UMinOp => i.int(IntOp::UMin);
+        UMaxOp => i.int(IntOp::UMax);
+        ICmpOp => i.compare(op.predicate(i.ir));
+        SCmpOp => i.compute(|b, [x, y], ty| b.order(IntCond::Sgt, x, y, ty));
+        UCmpOp => i.compute(|b, [x, y], ty| b.order(IntCond::Ugt, x, y, ty));
+        AbsOp => i.compute(|b, [x], _| b.abs(x));
+        CtPopOp => i.compute(|b, [x], _| b.count(Count::Ones, x));
+        CtlzOp => i.compute(|b, [x], _| b.count(Count::LeadingZeros, x));
+        CttzOp => i.compute(|b, [x], _| b.count(Count::TrailingZeros, x));
+        BitReverseOp => i.compute(|b, [x], _| b.reverse(x, 1));
+        ByteSwapOp => i.compute(|b, [x], _| b.reverse(x, 8));
+        FunnelShlOp => i.compute(|b, [high, low, count], _| b.funnel_shift(true, high, low, count));
+        FunnelShrOp => i.compute(|b, [high, low, count], _| b.funnel_shift(false, high, low, count));
+        SAddSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Add, true, x, y));
+        UAddSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Add, false, x, y));
+        SSubSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Sub, true, x, y));
+        USubSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Sub, false, x, y));
+        SAddWithOverflowOp => i.with_overflow(IntOp::Add, true);
+        UAddWithOverflowOp => i.with_overflow(IntOp::Add, false);
+        SSubWithOverflowOp => i.with_overflow(IntOp::Sub, true);
+        USubWithOverflowOp => i.with_overflow(IntOp::Sub, false);
+        SMulWithOverflowOp => i.with_overflow(IntOp::Mul, true);
+        UMulWithOverflowOp => i.with_overflow(IntOp::Mul, false);
+    })
+}
+
+fn floats() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        FAddOp => i.float(FloatOp::Add);
+        FSubOp => i.float(FloatOp::Sub);
+        FMulOp => i.float(FloatOp::Mul);
+        FDivOp => i.float(FloatOp::Div);
+        MinNumOp => i.float(FloatOp::MinNum);
+        MaxNumOp => i.float(FloatOp::MaxNum);
+        MinimumOp => i.float(FloatOp::Minimum);
+        MaximumOp => i.float(FloatOp::Maximum);
+        FCmpOp => i.compare_floats(op.predicate(i.ir));
+        IsFpClassOp => i.classify(op.classes(i.ir));
+        FNegOp => i.compute(|b, [x], _| b.negate(x));
+        FAbsOp => i.compute(|b, [x], _| b.magnitude(x));
+        CopySignOp => i.compute(|b, [x, y], _| b.copy_sign(x, y));
+        SqrtOp => i.compute(|b, [x], _| b.sqrt(x));
+        FmaOp | FMulAddOp => i.compute(|b, [x, y, z], _| b.fma(x, y, z));
+        PowIOp => i.compute(|b, [x, power], _| b.power(x, power));
+        CeilOp => i.round(Rounding::Up);
+        FloorOp => i.round(Rounding::Down);
+        FTruncOp => i.round(Rounding::TowardZero);
+        RoundOp | LRoundOp | LLRoundOp => i.round(Rounding::NearestAway);
+        RoundEvenOp | RintOp | NearbyIntOp | LRintOp | LLRintOp => i.round(Rounding::NearestEven);
+        FRemOp => i.math::<2>("fmod");
+        PowOp => i.math::<2>("pow");
+        Atan2Op => i.math::<2>("atan2");
+        ExpOp => i.math::<1>("exp");
+        Exp2Op => i.math::<1>("exp2");
+        Exp10Op => i.math::<1>("exp10");
+        LogOp => i.math::<1>("log");
+        Log2Op => i.math::<1>("log2");
+        Log10Op => i.math::<1>("log10");
+        SinOp => i.math::<1>("sin");
+        CosOp => i.math::<1>("cos");
+        TanOp => i.math::<1>("tan");
+        AsinOp => i.math::<1>("asin");
+        AcosOp => i.math::<1>("acos");
+        AtanOp => i.math::<1>("atan");
+        SinhOp => i.math::<1>("sinh");
+        CoshOp => i.math::<1>("cosh");
+        TanhOp => i.math::<1>("tanh");
+        SinCosOp => i.sine_and_cosine();
+    })
+}
+
+fn casts() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        SExtOp => i.compute(|b, [x], ty| b.resize_int(x, ty, true));
+        ZExtOp | TruncOp | PtrToIntOp | IntToPtrOp | AddrSpaceCastOp => i.compute(|b, [x], ty| b.resize_int(x, ty, false));
+        FpExtOp | FpTruncOp => i.compute(|b, [x], ty| b.resize_float(x, ty));
+        SiToFpOp => i.compute(|b, [x], ty| b.int_to_float(x, ty, true));
+        UiToFpOp => i.compute(|b, [x], ty| b.int_to_float(x, ty, false));
+        FpToSiOp => i.compute(|b, [x], ty| b.float_to_int(x, ty, true));
+        FpToUiOp => i.compute(|b, [x], ty| b.float_to_int(x, ty, false));
+        BitcastOp => i.compute(|b, [x], ty| b.bitcast(x, ty));
+    })
+}
+
+fn vectors() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        ExtractElementOp => i.compute(|b, [vector, index], _| b.extract_at(vector, index));
+        InsertElementOp => i.compute(|b, [vector, scalar, index], _| b.insert_at(vector, index, scalar));
+        ShuffleVectorOp => i.shuffle(op.mask(i.ir));
+        StepVectorOp => i.compute(|b, [], ty| b.steps(ty));
+        ActiveLaneMaskOp => i.compute(|b, [base, limit], ty| b.active_lanes(base, limit, ty));
+        ReduceAddOp => i.reduce_ints(IntOp::Add);
+        ReduceMulOp => i.reduce_ints(IntOp::Mul);
+        ReduceAndOp => i.reduce_ints(IntOp::And);
+        ReduceOrOp => i.reduce_ints(IntOp::Or);
+        ReduceXorOp => i.reduce_ints(IntOp::Xor);
+        ReduceSMinOp => i.reduce_ints(IntOp::SMin);
+        ReduceSMaxOp => i.reduce_ints(IntOp::SMax);
+        ReduceUMinOp => i.reduce_ints(IntOp::UMin);
+        ReduceUMaxOp => i.reduce_ints(IntOp::UMax);
+        ReduceFMinOp => i.reduce_floats(FloatOp::MinNum);
+        ReduceFMaxOp => i.reduce_floats(FloatOp::MaxNum);
+        ReduceFMinimumOp => i.reduce_floats(FloatOp::Minimum);
+        ReduceFMaximumOp => i.reduce_floats(FloatOp::Maximum);
+        ReduceFAddOp => i.accumulate(FloatOp::Add, op.fast_math(i.ir));
+        ReduceFMulOp => i.accumulate(FloatOp::Mul, op.fast_math(i.ir));
+    })
+}
+
+fn memory() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        GepOp => i.gep(op);
+        AllocaOp => i.alloca(op);
+        LoadOp => i.load(op);
+        StoreOp => i.store(op);
+        MaskedLoadOp => i.masked_load(Lanes::InPlace, op.pass_through(i.ir));
+        MaskedGatherOp => i.masked_load(Lanes::Scattered, op.pass_through(i.ir));
+        MaskedExpandLoadOp => i.masked_load(Lanes::Compressed, Some(op.pass_through(i.ir)));
+        MaskedStoreOp => i.masked_store(Lanes::InPlace);
+        MaskedScatterOp => i.masked_store(Lanes::Scattered);
+        MaskedCompressStoreOp => i.masked_store(Lanes::Compressed);
+        MemcpyOp => i.operands().map(|[to, from, length]| i.b.copy("memcpy", to, from, length));
+        MemmoveOp => i.operands().map(|[to, from, length]| i.b.copy("memmove", to, from, length));
+        MemsetOp => i.operands().map(|[to, byte, length]| i.b.fill(to, byte, length));
+        PrefetchOp => i.prefetch(op);
+        StackSaveOp => i.compute(|b, [], _| b.save_stack());
+        StackRestoreOp => i.operands().map(|[saved]| i.b.restore_stack(saved));
+        AtomicRmwOp => i.atomic_update(op);
+        CmpXchgOp => i.compare_exchange();
+        FenceOp => i.operands().map(|[]| i.b.fence());
+    })
+}
+
+fn control() -> Vec<(&'static OpDef, Rule)> {
+    Vec::from(rules! { |i, op|
+        BrOp => i.jump(op);
+        CondBrOp => i.branch(op);
+        SwitchOp => i.switch(op);
+        ReturnOp => i.ret();
+        CallOp => i.call(op);
+        TrapOp => i.operands().map(|[]| i.b.trap());
+        UnreachableOp | AssumeOp | LifetimeStartOp | LifetimeEndOp => Ok(());
+    })
+}
+
+impl Importer<'_, '_> {
+    fn int(&mut self, op: IntOp) -> Result<()> {
+        self.compute(|b, [x, y], _| b.int(op, x, y))
+    }
+
+    fn float(&mut self, op: FloatOp) -> Result<()> {
+        self.compute(|b, [x, y], _| b.float(op, x, y))
+    }
+
+    fn with_overflow(&mut self, op: IntOp, signed: bool) -> Result<()> {
+        let [x, y] = self.operands()?;
+        let results = self.b.with_overflow(op, signed, x, y);
+        self.define_leaves(results)
+    }
+
+    /// Rounds to a whole number, of the operand's type or an integer type.
+    fn round(&mut self, rounding: Rounding) -> Result<()> {
+        self.compute(|b, [x], ty| {
+            let whole = b.round(rounding, x);
+            if ty == x.ty { whole } else { b.float_to_int(whole, ty, true) }
+        })
+    }
+
+    fn math<const N: usize>(&mut self, name: &str) -> Result<()> {
+        self.compute::<N>(|b, operands, _| b.math(name, operands))
+    }
+
+    fn sine_and_cosine(&mut self) -> Result<()> {
+        let angle = self.operands::<1>()?;
+        let results = ["sin", "cos"].map(|name| self.b.math(name, angle));
+        self.define_leaves(results)
+    }
+
+    fn classify(&mut self, classes: i32) -> Result<()> {
+        self.compute(|b, [x], _| b.is_in_classes(x, classes as u32))
+    }
+
+    fn compare(&mut self, predicate: IntPredicate) -> Result<()> {
+        let cond = match predicate {
+            IntPredicate::Eq => IntCond::Eq,
+            IntPredicate::Ne => IntCond::Ne,
+            IntPredicate::Slt => IntCond::Slt,
+            IntPredicate::Sle => IntCond::Sle,
+            IntPredicate::Sgt => IntCond::Sgt,
+            IntPredicate::Sge => IntCond::Sge,
+            IntPredicate::Ult => IntCond::Ult,
+            IntPredicate::Ule => IntCond::Ule,
+            IntPredicate::Ugt => IntCond::Ugt,
+            IntPredicate::Uge => IntCond::Uge,
+        };
+        self.compute(|b, [x, y], _| b.compare(cond, x, y))
+    }
+
+    fn compare_floats(&mut self, predicate: FloatPredicate) -> Result<()> {
+        let cond = match predicate {
+            FloatPredicate::False => return self.compute(|b, [], ty| b.zero(ty)),
+            FloatPredicate::True => return self.compute(|b, [], ty| b.ints(ty, 1)),
+            FloatPredicate::Oeq => FloatCond::Oeq,
+            FloatPredicate::Ogt => FloatCond::Ogt,
+            FloatPredicate::Oge => FloatCond::Oge,
+            FloatPredicate::Olt => FloatCond::Olt,
+            FloatPredicate::Ole => FloatCond::Ole,
+            FloatPredicate::One => FloatCond::One,
+            FloatPredicate::Ord => FloatCond::Ord,
+            FloatPredicate::Ueq => FloatCond::Ueq,
+            FloatPredicate::Ugt => FloatCond::Ugt,
+            FloatPredicate::Uge => FloatCond::Uge,
+            FloatPredicate::Ult => FloatCond::Ult,
+            FloatPredicate::Ule => FloatCond::Ule,
+            FloatPredicate::Une => FloatCond::Une,
+            FloatPredicate::Uno => FloatCond::Uno,
+        };
+        self.compute(|b, [x, y], _| b.compare_floats(cond, x, y))
+    }
+
+    fn shuffle(&mut self, mask: &[i32]) -> Result<()> {
+        let picks: Vec<Option<usize>> = mask.iter().map(|&lane| usize::try_from(lane).ok()).collect();
+        self.compute(|b, [x, y], _| b.shuffle(x, y, &picks))
+    }
+
+    fn reduce_ints(&mut self, op: IntOp) -> Result<()> {
+        self.compute(|b, [vector], _| b.reduce(vector, |b, x, y| b.int(op, x, y)))
+    }
+
+    fn reduce_floats(&mut self, op: FloatOp) -> Result<()> {
+        self.compute(|b, [vector], _| b.reduce(vector, |b, x, y| b.float(op, x, y)))
+    }
+
+    fn accumulate(&mut self, op: FloatOp, flags: Flags<FastMath>) -> Result<()> {
+        self.compute(|b, [start, vector], _| {
+            if !flags.contains(FastMath::Reassoc) {
+                return b.reduce_in_order(start, vector, |b, x, y| b.float(op, x, y));
+            }
+            let total = b.reduce(vector, |b, x, y| b.float(op, x, y));
+            b.float(op, start, total)
+        })
+    }
+}

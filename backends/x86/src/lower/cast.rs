@@ -1,0 +1,205 @@
+//! Conversions between types with the same number of lanes.
+
+use super::shuffle::Bytes;
+use super::wide::RUNTIME_BITS;
+use super::{Builder, FloatOp, IntOp, Parts, Scalar, Type, Val};
+use crate::machine::log2;
+use crate::simd::Simd::{self, *};
+use crate::ssa::{FloatCond, IntCond};
+
+/// Whether every integer of the type is an `i32`, which the packed conversions work on.
+fn fits_i32(ty: Type, signed: bool) -> bool {
+    ty.bits() < 32 + u32::from(signed)
+}
+
+impl Builder {
+    /// Extends or truncates integers.
+    pub(crate) fn resize_int(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        let lane = self.usual_lane(ty);
+        if val.ty == ty {
+            val
+        } else if ty.lanes.is_none() {
+            let grows = ty.bits() > val.ty.bits();
+            let (mut words, fill) = self.extended(val, signed && grows);
+            words.resize(ty.bits().div_ceil(64) as usize, fill);
+            if grows && !signed { self.val(ty, 0, &words) } else { self.wrapped(ty, words) }
+        } else if !val.is_packed() || lane == 0 || self.known_lanes(val).is_some() {
+            self.by_lane(ty, [val], |b, [lane]| b.resize_int(lane, ty.element(), signed))
+        } else if val.ty.is_mask() {
+            let filled = self.mask_as(val, lane).retyped(ty);
+            if signed { filled } else { self.int_with(IntOp::And, filled, 1) }
+        } else if ty.is_mask() {
+            let (bit, one) = (self.int_with(IntOp::And, val, 1), self.ints(val.ty, 1));
+            self.compare(IntCond::Eq, bit, one)
+        } else {
+            self.resize_lanes(val, ty, lane, signed)
+        }
+    }
+
+    /// Extends or truncates each lane of a packed vector to `lane` bytes.
+    pub(super) fn resize_lanes(&mut self, val: Val, ty: Type, lane: u8, signed: bool) -> Val {
+        if lane < val.lane {
+            let (source, from, to) = (self.bytes_of(val), usize::from(val.lane), usize::from(lane));
+            return self.rearrange(ty, lane, |byte| source.get(byte / to * from + byte % to));
+        }
+        let forms = if signed { [SxBw, SxBd, SxBq, SxWd, SxWq, SxDq] } else { [ZxBw, ZxBd, ZxBq, ZxWd, ZxWq, ZxDq] };
+        let first_from_size = [0, 3, 5][log2(val.lane)];
+        self.widen(forms[first_from_size + log2(lane / val.lane) - 1], val, ty, lane)
+    }
+
+    /// Converts a packed vector with an instruction that makes lanes larger.
+    fn widen(&mut self, simd: Simd, val: Val, ty: Type, lane: u8) -> Val {
+        let (source, (width, count)) = (self.bytes_of(val), self.packing(ty, lane));
+        let taken = usize::from(width / (lane / val.lane));
+        let convert = |index| {
+            let picks: Vec<_> = (index * taken..(index + 1) * taken).map(|byte| source.get(byte)).collect();
+            let narrow = self.permute(&picks);
+            self.simd(simd, width, &[narrow])
+        };
+        let parts: Parts = (0..count).map(convert).collect();
+        self.val(ty, lane, &parts)
+    }
+
+    /// Converts a packed vector with an instruction that halves the lanes.
+    fn narrow(&mut self, simd: Simd, immediate: Option<u8>, val: Val, ty: Type) -> Val {
+        let halves = self.map(simd, immediate, [val]);
+        let halves = Bytes { parts: self.parts(halves), each: usize::from(self.width(val) / 2) };
+        self.rearrange(ty, val.lane / 2, |byte| halves.get(byte))
+    }
+
+    /// Extends or rounds floats.
+    pub(crate) fn resize_float(&mut self, val: Val, ty: Type) -> Val {
+        const TO_NEAREST: Option<u8> = Some(0);
+        let singles = ty.with(Scalar::F32);
+        match (val.ty.scalar, ty.scalar, val.is_packed()) {
+            (from, to, _) if from == to => val,
+            (Scalar::F32, Scalar::F64, true) => self.widen(PsToPd, val, ty, 8),
+            (Scalar::F64, Scalar::F32, true) => self.narrow(PdToPs, None, val, ty),
+            (Scalar::F16, Scalar::F32, true) => self.widen(PhToPs, val, ty, 4),
+            (Scalar::F32, Scalar::F16, true) => self.narrow(PsToPh, TO_NEAREST, val, ty),
+            (Scalar::F32, Scalar::F64, false) => self.map(SsToSd, None, [val, val]).retyped(ty),
+            (Scalar::F64, Scalar::F32, false) => self.map(SdToSs, None, [val, val]).retyped(ty),
+            (Scalar::F16, Scalar::F32, false) => {
+                let bits = self.map(FromGprD, None, [val]);
+                self.map(PhToPs, None, [bits]).retyped(ty)
+            }
+            (Scalar::F32, Scalar::F16, false) => {
+                let bits = self.map(PsToPh, TO_NEAREST, [val]);
+                self.map(ExtractW, Some(0), [bits]).retyped(ty)
+            }
+            (Scalar::BF16, Scalar::F32, _) => {
+                let low = self.resize_int(val.retyped(ty.with_int(16)), ty.with_int(32), false);
+                let high = self.int_with(IntOp::Shl, low, 16);
+                self.bitcast(high, ty)
+            }
+            (Scalar::F32, Scalar::BF16, _) => self.round_to_bf16(val).retyped(ty),
+            (Scalar::F64, _, _) => {
+                let nearest = self.resize_float(val, singles);
+                let back = self.resize_float(nearest, val.ty);
+                let inexact = self.compare_floats(FloatCond::One, back, val);
+                let [rounded, exact] = [back, val].map(|val| self.magnitude(val));
+                let overshot = self.compare_floats(FloatCond::Ogt, rounded, exact);
+                let odd = self.make_odd(nearest, inexact, overshot);
+                self.resize_float(odd, ty)
+            }
+            _ => {
+                let exact = self.resize_float(val, singles);
+                self.resize_float(exact, ty)
+            }
+        }
+    }
+
+    fn round_to_bf16(&mut self, val: Val) -> Val {
+        const QUIET: i64 = 0x40;
+        let bits = self.bitcast(val, val.ty.with_int(32));
+        let truncated = self.int_with(IntOp::LShr, bits, 16);
+        let is_odd = self.int_with(IntOp::And, truncated, 1);
+        let bias = self.int_with(IntOp::Add, is_odd, 0x7fff);
+        let biased = self.int(IntOp::Add, bits, bias);
+        let rounded = self.int_with(IntOp::LShr, biased, 16);
+        let (is_nan, nan) = (self.compare_floats(FloatCond::Uno, val, val), self.int_with(IntOp::Or, truncated, QUIET));
+        let result = self.select(is_nan, nan, rounded);
+        self.resize_int(result, val.ty.with_int(16), false)
+    }
+
+    pub(crate) fn int_to_float(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        let is_double = ty.scalar == Scalar::F64;
+        if val.ty.bits() > RUNTIME_BITS {
+            return self.unsupported(ty, "conversion of integers wider than 128 bits to floats");
+        } else if ty.scalar.is_half() {
+            let exact = if val.ty.bits() <= 24 { Scalar::F32 } else { Scalar::F64 };
+            let val = self.shorten_for_half(val, signed);
+            let exact = self.int_to_float(val, ty.with(exact), signed);
+            return self.resize_float(exact, ty);
+        } else if val.is_packed() && fits_i32(val.ty, signed) {
+            let ints = self.resize_int(val, ty.with_int(32), signed);
+            return if is_double { self.widen(DToPd, ints, ty, 8) } else { self.map(DToPs, None, [ints]).retyped(ty) };
+        } else if ty.lanes.is_some() {
+            return self.by_lane(ty, [val], |b, [lane]| b.int_to_float(lane, ty.element(), signed));
+        } else if val.ty.bits() > 64 {
+            let val = self.resize_int(val, ty.with_int(RUNTIME_BITS), signed);
+            let name = format!("__float{}ti{}f", if signed { "" } else { "un" }, if is_double { 'd' } else { 's' });
+            return self.call_library(&name, &[val], ty);
+        }
+        // Merging into a fresh zero spares the instruction a false dependency.
+        let (word, zero) = (self.resize_int(val, Type::I64, signed), self.zero(ty));
+        let direct = self.map(if is_double { GprToSd } else { GprToSs }, None, [zero, word]);
+        if signed || val.ty.bits() < 64 {
+            return direct;
+        }
+        let (half, lost) = (self.int_with(IntOp::LShr, word, 1), self.int_with(IntOp::And, word, 1));
+        let half = self.int(IntOp::Or, half, lost);
+        let half = self.int_to_float(half, ty, true);
+        let (doubled, zero) = (self.float(FloatOp::Add, half, half), self.zero(Type::I64));
+        let is_large = self.compare(IntCond::Slt, word, zero);
+        self.select(is_large, doubled, direct)
+    }
+
+    /// Rounds integers to odd until a double holds them exactly, keeping far more bits than a half has.
+    fn shorten_for_half(&mut self, mut val: Val, signed: bool) -> Val {
+        for threshold in (52..i64::from(val.ty.bits())).step_by(32) {
+            let magnitude = if signed { self.abs(val) } else { val };
+            let (high, zero) = (self.int_with(IntOp::LShr, magnitude, threshold), self.zero(val.ty));
+            let is_long = self.compare(IntCond::Ne, high, zero);
+            let kept = self.int_with(IntOp::LShr, val, threshold - 16);
+            let truncated = self.int_with(IntOp::Shl, kept, threshold - 16);
+            let inexact = self.compare(IntCond::Ne, truncated, val);
+            let inexact = self.resize_int(inexact, val.ty, false);
+            let odd = self.int(IntOp::Or, kept, inexact);
+            let odd = self.int_with(IntOp::Shl, odd, threshold - 16);
+            val = self.select(is_long, odd, val);
+        }
+        val
+    }
+
+    /// Rounds towards zero. The result is unspecified if it does not fit.
+    pub(crate) fn float_to_int(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        let is_double = val.ty.scalar == Scalar::F64;
+        let converted = if ty.bits() > RUNTIME_BITS {
+            self.unsupported(ty, "conversion of floats to integers wider than 128 bits")
+        } else if val.ty.scalar.is_half() {
+            let exact = self.resize_float(val, ty.with(Scalar::F32));
+            self.float_to_int(exact, ty, signed)
+        } else if val.is_packed() && fits_i32(ty, signed) {
+            let ints = ty.with_int(32);
+            if is_double { self.narrow(PdToD, None, val, ints) } else { self.map(PsToD, None, [val]).retyped(ints) }
+        } else if ty.lanes.is_some() {
+            self.by_lane(ty, [val], |b, [lane]| b.float_to_int(lane, ty.element(), signed))
+        } else if ty.bits() > 64 {
+            let name = format!("__fix{}{}fti", if signed { "" } else { "uns" }, if is_double { 'd' } else { 's' });
+            self.call_library(&name, &[val], ty.with_int(RUNTIME_BITS))
+        } else if signed || ty.bits() < 64 {
+            self.map(if is_double { SdToGpr } else { SsToGpr }, None, [val]).retyped(Type::I64)
+        } else {
+            // From 2^63 up the signed conversion gives just the top bit, and the excess supplies the others.
+            let top = if is_double { 2f64.powi(63).to_bits() } else { 2f32.powi(63).to_bits().into() };
+            let top = self.constant(val.ty, &[top]);
+            let excess = self.float(FloatOp::Sub, val, top);
+            let [direct, excess] = [val, excess].map(|val| self.float_to_int(val, ty, true));
+            let is_large = self.int_with(IntOp::AShr, direct, 63);
+            let excess = self.int(IntOp::And, excess, is_large);
+            self.int(IntOp::Or, direct, excess)
+        };
+        self.resize_int(converted, ty, signed)
+    }
+}

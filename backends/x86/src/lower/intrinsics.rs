@@ -1,0 +1,199 @@
+//! Operations that are written in terms of others, once for scalars and vectors: bit manipulation, overflow,
+//! saturation and reductions.
+
+use super::{Builder, IntOp, Scalar, Type, Val};
+use crate::ssa::{Alu, Count, IntCond, Op, Part};
+
+impl Builder {
+    pub(crate) fn abs(&mut self, val: Val) -> Val {
+        let zero = self.zero(val.ty);
+        let negated = self.int(IntOp::Sub, zero, val);
+        self.int(IntOp::SMax, val, negated)
+    }
+
+    /// 1, 0 or -1 of type `ty`, as `a` is `greater` than `b`, equal to it, or less.
+    pub(crate) fn order(&mut self, greater: IntCond, a: Val, b: Val, ty: Type) -> Val {
+        let [above, below] = [greater, greater.swapped()].map(|cond| {
+            let holds = self.compare(cond, a, b);
+            self.resize_int(holds, ty, false)
+        });
+        self.int(IntOp::Sub, above, below)
+    }
+
+    /// The mask of the lanes whose number, added to `base` without wrapping, is below `limit`.
+    pub(crate) fn active_lanes(&mut self, base: Val, limit: Val, ty: Type) -> Val {
+        let active = self.saturating(IntOp::Sub, false, limit, base);
+        let active = self.resize_int(active, base.ty.with_int(base.ty.bits().max(32)), false);
+        let active = self.int_with(IntOp::UMin, active, ty.count() as i64);
+        let active = self.resize_int(active, Type::I32, false);
+        let (steps, bounds) = (self.steps(ty.with_int(32)), self.splat(ty.with_int(32), active));
+        self.compare(IntCond::Slt, steps, bounds)
+    }
+
+    /// Whether a float is in one of `classes`, which has a bit for each of: signaling NaN, quiet NaN, and then
+    /// infinity, normal, subnormal and zero, first negative in this order and then positive in the opposite one.
+    pub(crate) fn is_in_classes(&mut self, val: Val, classes: u32) -> Val {
+        let fraction = match val.ty.scalar {
+            Scalar::BF16 => 7,
+            Scalar::F16 => 10,
+            Scalar::F32 => 23,
+            _ => 52,
+        };
+        let (sign, normal) = (1u64 << (val.ty.bits() - 1), 1u64 << fraction);
+        let (infinity, quiet) = (sign - normal, sign - normal / 2);
+        // Each class is a range of magnitudes. These are their starts, with the class bits for the two signs.
+        let ranges = [(0, 6, 5), (1, 7, 4), (normal, 8, 3), (infinity, 9, 2), (infinity + 1, 0, 0), (quiet, 1, 1)];
+        let bits = self.bitcast(val, val.ty.with_int(val.ty.bits()));
+        let magnitude = self.int_with(IntOp::And, bits, (sign - 1) as i64);
+        let mut result = self.zero(val.ty.with_int(1));
+        for (index, &(start, positive, negative)) in ranges.iter().enumerate() {
+            let length = ranges.get(index + 1).map_or(sign, |next| next.0) - start;
+            let (tested, start) = match (classes >> positive & 1, classes >> negative & 1) {
+                (0, 0) => continue,
+                (1, 0) => (bits, start),
+                (0, 1) => (bits, start | sign),
+                _ => (magnitude, start),
+            };
+            let (offset, length) = (self.int_with(IntOp::Sub, tested, start as i64), self.ints(bits.ty, length as i64));
+            let is_inside = self.compare(IntCond::Ult, offset, length);
+            result = self.int(IntOp::Or, is_inside, result);
+        }
+        result
+    }
+
+    /// Counts bits. Zero has as many leading and trailing zeros as it has bits.
+    pub(crate) fn count(&mut self, count: Count, val: Val) -> Val {
+        if val.ty.lanes.is_some() {
+            return self.by_lane(val.ty, [val], |b, [lane]| b.count(count, lane));
+        }
+        let mut words = self.parts(val);
+        let (top, padding) = (words.len() - 1, 64 * words.len() as u64 - u64::from(val.ty.bits()));
+        if count == Count::TrailingZeros {
+            words[top] = self.alu_with(Alu::Or, words[top], !(u64::MAX >> padding));
+            words.reverse();
+        }
+        // The word where a run of zeros would start comes last.
+        let zero = self.word(0);
+        let mut total = zero;
+        for word in words {
+            let counted = self.pure(Op::Count(count), Part::WORD, &[word]);
+            if count != Count::Ones {
+                let continues = self.compare_words(IntCond::Eq, 64, word, zero);
+                total = self.select_word(continues, total, zero);
+            }
+            total = self.alu(Alu::Add, 8, total, counted);
+        }
+        if count == Count::LeadingZeros {
+            total = self.alu_with(Alu::Sub, total, padding);
+        }
+        let total = self.scalar(Type::I64, total);
+        self.resize_int(total, val.ty, false)
+    }
+
+    /// Reverses the order of the groups of `group` bits, a power of two that divides the width.
+    pub(crate) fn reverse(&mut self, val: Val, group: u32) -> Val {
+        let bits = val.ty.bits().next_power_of_two();
+        let ty = val.ty.with_int(bits);
+        let mut result = self.resize_int(val, ty, false);
+        for step in (group.ilog2()..bits.ilog2()).map(|log| 1u32 << log) {
+            let is_low = |bit: u32| u64::from(bit / step % 2 == 0);
+            let word = |index: u32| (0..64).map(|bit| is_low(64 * index + bit) << bit).sum();
+            let low_halves = self.constant(ty, &(0..bits.div_ceil(64)).map(word).collect::<Vec<u64>>());
+            let low = self.int(IntOp::And, result, low_halves);
+            let raised = self.int_with(IntOp::Shl, low, step.into());
+            let high = self.int_with(IntOp::LShr, result, step.into());
+            let lowered = self.int(IntOp::And, high, low_halves);
+            result = self.int(IntOp::Or, raised, lowered);
+        }
+        let result = self.int_with(IntOp::LShr, result, (bits - val.ty.bits()).into());
+        self.resize_int(result, val.ty, false)
+    }
+
+    /// Shifts the concatenation of `high` and `low`, and keeps the half that the shift moves towards.
+    pub(crate) fn funnel_shift(&mut self, left: bool, high: Val, low: Val, count: Val) -> Val {
+        let bits = i64::from(high.ty.bits());
+        let (kept, other) = if left { (high, low) } else { (low, high) };
+        if bits == 1 {
+            return kept;
+        }
+        let (along, against) = if left { (IntOp::Shl, IntOp::LShr) } else { (IntOp::LShr, IntOp::Shl) };
+        let count = match bits.count_ones() {
+            1 => self.int_with(IntOp::And, count, bits - 1),
+            _ => self.int_with(IntOp::URem, count, bits),
+        };
+        let last = self.ints(high.ty, bits - 1);
+        let complement = self.int(IntOp::Sub, last, count);
+        let kept = self.int(along, kept, count);
+        let other = self.int_with(against, other, 1);
+        let other = self.int(against, other, complement);
+        self.int(IntOp::Or, kept, other)
+    }
+
+    /// The wrapped sum, difference or product, and whether it differs from the true one.
+    pub(crate) fn with_overflow(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> [Val; 2] {
+        let result = self.int(op, a, b);
+        let overflow = match op {
+            IntOp::Mul => {
+                let wide = a.ty.with_int(2 * a.ty.bits());
+                let [x, y, wrapped] = [a, b, result].map(|val| self.resize_int(val, wide, signed));
+                let exact = self.int(op, x, y);
+                self.compare(IntCond::Ne, exact, wrapped)
+            }
+            _ if signed => {
+                // The result must lie on the side of `a` that the sign of `b` says.
+                let zero = self.zero(a.ty);
+                let negative = self.compare(IntCond::Slt, b, zero);
+                let backwards = self.compare(if op == IntOp::Add { IntCond::Slt } else { IntCond::Sgt }, result, a);
+                self.int(IntOp::Xor, negative, backwards)
+            }
+            _ => self.compare(if op == IntOp::Add { IntCond::Ult } else { IntCond::Ugt }, result, a),
+        };
+        [result, overflow]
+    }
+
+    /// The sum or difference, clamped to the type's range.
+    pub(crate) fn saturating(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> Val {
+        let [result, overflow] = self.with_overflow(op, signed, a, b);
+        let bound = if signed {
+            // After an overflow the result has the wrong sign.
+            let top = i64::from(a.ty.bits()) - 1;
+            let (sign, one) = (self.int_with(IntOp::AShr, result, top), self.ints(a.ty, 1));
+            let least = self.int_with(IntOp::Shl, one, top);
+            self.int(IntOp::Xor, sign, least)
+        } else {
+            self.ints(a.ty, if op == IntOp::Add { -1 } else { 0 })
+        };
+        self.select(overflow, bound, result)
+    }
+
+    /// Combines the lanes of `vector` in any order.
+    pub(crate) fn reduce(&mut self, mut vector: Val, combine: impl Fn(&mut Builder, Val, Val) -> Val) -> Val {
+        let mut left_over = Vec::new();
+        while vector.ty.count() > 1 {
+            let (count, half) = (vector.ty.count(), vector.ty.count() / 2);
+            if count % 2 == 1 {
+                left_over.push(self.extract(vector, count - 1));
+            }
+            let [low, high] = [0, half].map(|start| {
+                let picks: Vec<_> = (start..start + half).map(Some).collect();
+                self.shuffle(vector, vector, &picks)
+            });
+            vector = combine(self, low, high);
+        }
+        let first = self.extract(vector, 0);
+        left_over.into_iter().fold(first, |total, lane| combine(self, total, lane))
+    }
+
+    /// Combines `start` with each lane of `vector` in turn.
+    pub(crate) fn reduce_in_order(
+        &mut self,
+        start: Val,
+        vector: Val,
+        combine: impl Fn(&mut Builder, Val, Val) -> Val,
+    ) -> Val {
+        (0..vector.ty.count()).fold(start, |total, index| {
+            let lane = self.extract(vector, index);
+            combine(self, total, lane)
+        })
+    }
+}

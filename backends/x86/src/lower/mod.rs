@@ -1,0 +1,202 @@
+//! A builder that takes operations on integers of any width and vectors of any length, and emits nodes that fit
+//! registers. It knows the target and no dialect.
+//!
+//! How a [`Val`] is held:
+//! - An integer is one 64-bit word for each 64 bits, least significant first, with the unused bits zero. `f16` and
+//!   `bf16` are held as `i16`. `f32` and `f64` are the low lane of a vector register.
+//! - A vector with lanes of 8, 16, 32 or 64 bits is *packed* into as many equal registers as it needs. Lanes past its
+//!   end hold anything.
+//! - A vector of `i1` is packed too, as lanes of all ones or all zeros, at the lane size of whatever made it.
+//! - Any other vector is its scalars in a row.
+//!
+//! Every operation tries the packed form first and falls back to one lane at a time, so all are right for all types.
+
+mod bits;
+mod cast;
+mod control;
+mod float;
+mod int;
+mod intrinsics;
+mod lanes;
+mod mask;
+mod memory;
+mod shuffle;
+mod types;
+mod wide;
+mod word;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+use terrace_ir::Loc;
+
+pub(crate) use self::control::Edge;
+pub(crate) use self::float::{FloatOp, Rounding};
+pub(crate) use self::int::IntOp;
+use self::lanes::Origin;
+pub(crate) use self::types::{Scalar, Type};
+use crate::Target;
+use crate::simd::{Field, Simd};
+use crate::ssa::{Block, Class, Function, Node, Op, Part, Symbol, Value};
+
+type Parts = SmallVec<[Value; 4]>;
+
+/// A scalar or a vector of the source program.
+#[derive(Clone, Copy)]
+pub(crate) struct Val {
+    pub(crate) ty: Type,
+    /// The bytes of each lane if the value is a packed vector, else 0.
+    lane: u8,
+    /// Its parts, in [`Builder::parts`].
+    start: u32,
+    len: u32,
+}
+
+impl Val {
+    fn is_packed(self) -> bool {
+        self.lane != 0
+    }
+
+    /// The same registers, read as `ty`.
+    fn retyped(self, ty: Type) -> Val {
+        Val { ty, ..self }
+    }
+}
+
+/// Builds one function. Blocks must be filled in an order that puts dominators first.
+pub(crate) struct Builder {
+    function: Function,
+    target: Target,
+    /// The source of whatever is being built.
+    pub(crate) loc: Loc,
+    /// Why the latest operation could not be built. Its result is then undefined.
+    pub(crate) failure: Option<String>,
+    block: Block,
+    /// When each block was begun.
+    ranks: Vec<u32>,
+    epoch: u32,
+    epochs: u32,
+    parts: Vec<Value>,
+    known: HashMap<(Op, Part, Parts, u32), Value>,
+    origins: HashMap<Value, Origin>,
+    scratch: HashMap<u64, Value>,
+    /// Where results go that do not fit the registers.
+    result_pointer: Option<Value>,
+}
+
+impl Builder {
+    pub(crate) fn finish(self) -> Function {
+        self.function
+    }
+
+    /// The address of a global or a function.
+    pub(crate) fn symbol(&mut self, name: &str, external: bool) -> Val {
+        let entry = self.function.symbols.entry(Symbol { name: name.to_owned(), external });
+        let index = entry.index() as u32;
+        entry.or_insert(self.loc);
+        let address = self.pure(Op::Symbol(index), Part::WORD, &[]);
+        self.scalar(Type::I64, address)
+    }
+
+    fn unsupported(&mut self, ty: Type, what: &str) -> Val {
+        self.failure.get_or_insert_with(|| what.to_owned());
+        self.undef(ty)
+    }
+
+    fn val(&mut self, ty: Type, lane: u8, parts: &[Value]) -> Val {
+        let start = self.parts.len() as u32;
+        self.parts.extend_from_slice(parts);
+        Val { ty, lane, start, len: parts.len() as u32 }
+    }
+
+    fn scalar(&mut self, ty: Type, part: Value) -> Val {
+        self.val(ty, 0, &[part])
+    }
+
+    fn parts(&self, val: Val) -> Parts {
+        Parts::from_slice(&self.parts[val.start as usize..][..val.len as usize])
+    }
+
+    fn part(&self, val: Val, index: usize) -> Value {
+        self.parts[val.start as usize + index]
+    }
+
+    /// A node that is in no block's body.
+    fn detached(&mut self, op: Op, part: Part, args: &[Value]) -> Value {
+        let node = Node { op, part, args: Parts::from_slice(args), block: self.block as u32, epoch: self.epoch };
+        self.function.nodes.push(node);
+        Value(self.function.nodes.len() as u32 - 1)
+    }
+
+    fn append(&mut self, op: Op, part: Part, args: &[Value]) -> Value {
+        let value = self.detached(op, part, args);
+        self.function.blocks[self.block].body.push(value);
+        if op.has_effect() && !matches!(op, Op::Prefetch(_)) {
+            self.next_epoch();
+        }
+        value
+    }
+
+    /// A node that depends only on its operands. The block gets one copy of it.
+    fn pure(&mut self, op: Op, part: Part, args: &[Value]) -> Value {
+        let key = (op, part, Parts::from_slice(args), if op.is_constant() { 0 } else { self.block as u32 });
+        if let Some(&value) = self.known.get(&key) {
+            return value;
+        }
+        let value = if op.is_constant() { self.detached(op, part, args) } else { self.append(op, part, args) };
+        self.known.insert(key, value);
+        value
+    }
+
+    fn next_epoch(&mut self) {
+        self.epochs += 1;
+        self.epoch = self.epochs;
+    }
+
+    /// Builds pure nodes in the block that defines `operands`, which keeps them out of any loop entered since.
+    fn at_definition<T>(&mut self, operands: &[Value], build: impl FnOnce(&mut Builder) -> T) -> T {
+        let variables = operands.iter().map(|&operand| &self.function[operand]).filter(|node| !node.op.is_constant());
+        let latest = variables.map(|node| node.block as usize).max_by_key(|&block| self.ranks[block]);
+        let Some(block) = latest.filter(|&block| block != self.block) else { return build(self) };
+        let saved = (self.block, self.epoch);
+        self.block = block;
+        self.next_epoch();
+        let result = build(self);
+        (self.block, self.epoch) = saved;
+        result
+    }
+
+    fn simd(&mut self, simd: Simd, width: u8, args: &[Value]) -> Value {
+        self.simd_with(simd, None, width, args)
+    }
+
+    fn simd_with(&mut self, simd: Simd, immediate: Option<u8>, width: u8, args: &[Value]) -> Value {
+        let class = match simd.shape().fields[0] {
+            Field::Gpr(_) => Class::Int,
+            Field::Mask => Class::Mask,
+            _ => Class::Vector,
+        };
+        self.pure(Op::Simd(simd, immediate), Part { class, bytes: width }, args)
+    }
+
+    /// Combines corresponding parts of `operands`, which are held alike, into a value held like them. `build` also
+    /// gets the width of the registers.
+    fn zip<const N: usize>(
+        &mut self,
+        operands: [Val; N],
+        mut build: impl FnMut(&mut Builder, u8, [Value; N]) -> Value,
+    ) -> Val {
+        let first = operands[0];
+        let width = self.width(first);
+        let parts = (0..first.len as usize).map(|index| {
+            let args = operands.map(|operand| self.part(operand, index));
+            build(self, width, args)
+        });
+        let parts: Parts = parts.collect();
+        self.val(first.ty, first.lane, &parts)
+    }
+
+    /// Applies one instruction to each register of `operands`.
+    fn map<const N: usize>(&mut self, simd: Simd, immediate: Option<u8>, operands: [Val; N]) -> Val {
+        self.zip(operands, |b, width, args| b.simd_with(simd, immediate, width, &args))
+    }
+}
