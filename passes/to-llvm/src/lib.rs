@@ -18,6 +18,7 @@ mod memref;
 mod passes;
 mod runtime;
 mod types;
+mod vector;
 
 pub use crate::address::element_address;
 pub use crate::arith_expand::*;

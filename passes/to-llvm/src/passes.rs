@@ -6,7 +6,7 @@ use terrace_ir::builtin::{ModuleOp, UnrealizedConversionCastOp};
 use terrace_ir::conversion::{ConversionSet, Target, convert_fully, convert_partially, reconcile_casts};
 use terrace_ir::prelude::*;
 
-use crate::{arith, cf, func, index, math, memref, type_converter};
+use crate::{arith, cf, func, index, math, memref, type_converter, vector};
 
 fn set_of(parts: &[fn(&mut ConversionSet)]) -> ConversionSet {
     let mut set = ConversionSet::new();
@@ -49,6 +49,8 @@ dialect_passes! {
     ConvertMathToLlvm "convert-math-to-llvm" math::patterns;
     /// Lowers the `ub` dialect to `llvm`.
     ConvertUbToLlvm "convert-ub-to-llvm" arith::ub_patterns;
+    /// Lowers to `llvm` what `convert-vector-to-scf` and `unroll-vectors` leave of the `vector` dialect.
+    ConvertVectorToLlvm "convert-vector-to-llvm" vector::patterns;
     /// Lowers the `memref` dialect to `llvm`.
     FinalizeMemRefToLlvm "finalize-memref-to-llvm" memref::patterns;
 }
@@ -62,6 +64,7 @@ pub fn add_patterns(set: &mut ConversionSet) {
     index::patterns(set);
     math::patterns(set);
     memref::patterns(set);
+    vector::patterns(set);
 }
 
 /// Lowers every dialect that has patterns to `llvm`, and removes the casts that then cancel.

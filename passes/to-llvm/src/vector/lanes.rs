@@ -1,0 +1,137 @@
+//! Ops on the lanes of vectors in registers.
+
+use terrace_arith::AtomicRmwKind;
+use terrace_ir::conversion::{ConversionSet, Converter};
+use terrace_ir::prelude::*;
+use terrace_llvm as llvm;
+use terrace_vector::{BitcastOp, BroadcastOp, ExtractOp, FmaOp, InsertOp, ReductionOp, ShuffleOp};
+
+use super::{add_for_rows, operand};
+use crate::elementwise::{self, outer_dims, with_flags};
+use crate::types::lowered;
+
+pub(super) fn patterns(set: &mut ConversionSet) {
+    elementwise::add::<FmaOp>(set, |b, row| llvm::fma(b, row.operands[0], row.operands[1], row.operands[2]));
+    elementwise::add::<BitcastOp>(set, |b, row| llvm::bitcast(b, row.operands[0], row.ty));
+    set.add_fn("Extract", |ir, op: ExtractOp, _| Place::of(ir, op.source(ir), op.position(ir)), extract);
+    set.add_fn("Insert", |ir, op: InsertOp, _| Place::of(ir, op.dest(ir), op.position(ir)), insert);
+    set.add_fn("Broadcast", is_splat, |c, op, ()| {
+        let (scalar, ty) = (operand(c, *op, BroadcastOp::SOURCE), lowered(c, op.vector(c).ty(c)));
+        let row = llvm::splat(c, scalar, ty);
+        c.replace_op(*op, &[row]);
+        Ok(())
+    });
+    set.add_fn("Shuffle", lane_numbers, |c, op, mask| {
+        let (first, second) = (operand(c, *op, ShuffleOp::V1), operand(c, *op, ShuffleOp::V2));
+        let row = llvm::shufflevector(c, first, second, &mask);
+        c.replace_op(*op, &[row]);
+        Ok(())
+    });
+    add_for_rows(set, |c, op| Some(reduce(c, op)));
+}
+
+fn is_splat(ir: &Ir, op: BroadcastOp, _: &TypeConverter) -> Result<(), Declined> {
+    require(!op.source(ir).ty(ir).is_vector(ir) && op.vector(ir).ty(ir).rank(ir) < 2, "it is yet to be unrolled")
+}
+
+fn lane_numbers(ir: &Ir, op: ShuffleOp, _: &TypeConverter) -> Result<Vec<i32>, Declined> {
+    let ty = op.v1(ir).ty(ir);
+    require(ty.rank(ir) < 2 && op.v2(ir).ty(ir) == ty, "it is yet to be unrolled")?;
+    Ok(op
+        .mask(ir)
+        .iter()
+        .map(|&lane| i32::try_from(lane))
+        .collect::<Result<_, _>>()
+        .or(Err("it has too many lanes"))?)
+}
+
+/// A position, as a path through arrays and then perhaps a lane.
+struct Place {
+    path: Vec<i64>,
+    lane: Option<IndexValue>,
+}
+
+impl Place {
+    /// `None` if the position is poison.
+    fn of(ir: &Ir, whole: Value, position: Vec<IndexValue>) -> Result<Option<Self>, Declined> {
+        let ty = whole.ty(ir);
+        let (outer, inner) = position.split_at(outer_dims(ir, ty).len().min(position.len()));
+        let path = outer.iter().map(|index| index.as_static()).collect::<Option<_>>();
+        let path = path.ok_or("it chooses a row at run time")?;
+        let lane = inner.first().copied().or((ty.rank(ir) == 0).then_some(0.into()));
+        Ok((!position.contains(&IndexValue::Static(-1))).then_some(Self { path, lane }))
+    }
+}
+
+fn lane_index(c: &mut Converter, lane: IndexValue) -> Value {
+    match lane {
+        IndexValue::Static(number) => llvm::number(c, Type::I64, number),
+        IndexValue::Dynamic(value) => c.converted(value),
+    }
+}
+
+fn member_or_whole(c: &mut Converter, whole: Value, path: &[i64]) -> Value {
+    if path.is_empty() { whole } else { llvm::member(c, whole, path) }
+}
+
+fn replace(c: &mut Converter, op: Op, value: Option<Value>) -> Result<()> {
+    let ty = lowered(c, op.result_at(c, 0).ty(c));
+    let value = value.unwrap_or_else(|| llvm::poison(c, ty));
+    c.replace_op(op, &[value]);
+    Ok(())
+}
+
+fn extract(c: &mut Converter, op: ExtractOp, place: Option<Place>) -> Result<()> {
+    let value = place.map(|Place { path, lane }| {
+        let whole = operand(c, *op, ExtractOp::SOURCE);
+        let part = member_or_whole(c, whole, &path);
+        lane.map(|lane| lane_index(c, lane)).map_or(part, |lane| llvm::extractelement(c, part, lane))
+    });
+    replace(c, *op, value)
+}
+
+fn insert(c: &mut Converter, op: InsertOp, place: Option<Place>) -> Result<()> {
+    let value = place.map(|Place { path, lane }| {
+        let (whole, mut part) = (operand(c, *op, InsertOp::DEST), operand(c, *op, InsertOp::VALUE));
+        if let Some(lane) = lane {
+            let (row, lane) = (member_or_whole(c, whole, &path), lane_index(c, lane));
+            part = llvm::insertelement(c, row, part, lane);
+        }
+        if path.is_empty() { part } else { llvm::insertvalue(c, whole, part, &path) }
+    });
+    replace(c, *op, value)
+}
+
+fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
+    use AtomicRmwKind::*;
+    type Reduce = fn(&mut Builder, Value) -> Value;
+    type Combine = fn(&mut Builder, Value, Value) -> Value;
+
+    let (row, acc) = (operand(c, *op, ReductionOp::VECTOR), op.acc(c).map(|acc| c.converted(acc)));
+    let ty = row.ty(c).element(c);
+    let (reduce, combine): (Reduce, Combine) = match op.kind(c).for_type(c, op.dest(c).ty(c)) {
+        // These two go through the lanes in order, starting from the accumulator.
+        kind @ (Addf | Mulf) => {
+            let neutral = Attr::float(c, ty, if kind == Addf { -0.0 } else { 1.0 });
+            let start = acc.unwrap_or_else(|| llvm::constant(c, neutral, ty));
+            let all = if kind == Addf { llvm::reduce_fadd(c, start, row) } else { llvm::reduce_fmul(c, start, row) };
+            return with_flags(c, *op, all);
+        }
+        Addi => (|b, row| llvm::reduce_add(b, row), |b, x, y| llvm::add(b, x, y)),
+        Muli => (|b, row| llvm::reduce_mul(b, row), |b, x, y| llvm::mul(b, x, y)),
+        Andi => (|b, row| llvm::reduce_and(b, row), |b, x, y| llvm::and(b, x, y)),
+        Ori => (|b, row| llvm::reduce_or(b, row), |b, x, y| llvm::or(b, x, y)),
+        Xori => (|b, row| llvm::reduce_xor(b, row), |b, x, y| llvm::xor(b, x, y)),
+        Mins => (|b, row| llvm::reduce_smin(b, row), |b, x, y| llvm::smin(b, x, y)),
+        Maxs => (|b, row| llvm::reduce_smax(b, row), |b, x, y| llvm::smax(b, x, y)),
+        Minu => (|b, row| llvm::reduce_umin(b, row), |b, x, y| llvm::umin(b, x, y)),
+        Maxu => (|b, row| llvm::reduce_umax(b, row), |b, x, y| llvm::umax(b, x, y)),
+        Minnumf => (|b, row| llvm::reduce_fmin(b, row), |b, x, y| llvm::minnum(b, x, y)),
+        Maxnumf => (|b, row| llvm::reduce_fmax(b, row), |b, x, y| llvm::maxnum(b, x, y)),
+        Minimumf => (|b, row| llvm::reduce_fminimum(b, row), |b, x, y| llvm::minimum(b, x, y)),
+        Maximumf => (|b, row| llvm::reduce_fmaximum(b, row), |b, x, y| llvm::maximum(b, x, y)),
+        Assign => unreachable!("no combining kind assigns"),
+    };
+    let all = reduce(c, row);
+    acc.map_or(all, |acc| combine(c, acc, all))
+}
