@@ -191,7 +191,7 @@ impl Inlining for ForOp {
 
 impl Syntax for ForOp {
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()> {
-        let mut args = vec![Argument::new(parser.operand()?, Type::INDEX)];
+        let mut args = vec![parser.argument_of_type(Type::INDEX)?];
         parser.expect("=")?;
         let lower = parse_bound(parser, Extreme::Max)?;
         parser.expect("to")?;
@@ -217,7 +217,7 @@ impl Syntax for ForOp {
 
     fn print(self, printer: &mut Printer) {
         let ir = printer.ir();
-        printer.text(" ").value(self.induction_var(ir)).text(" = ");
+        printer.text(" ").value(self.induction_var(ir)).optional_loc(self.induction_var(ir).loc(ir)).text(" = ");
         print_bound(printer, Extreme::Max, &self.lower_bound(ir));
         print_bound(printer.text(" to "), Extreme::Min, &self.upper_bound(ir));
         if self.step(ir) != 1 {

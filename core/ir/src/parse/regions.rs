@@ -38,6 +38,12 @@ impl Parser<'_, '_> {
         Ok(Argument { loc: self.trailing_loc()?, ..Argument::new(name, ty) })
     }
 
+    /// Reads `%name`, and its location if one follows, as an argument of the type `ty`.
+    pub fn argument_of_type(&mut self, ty: Type) -> Result<Argument> {
+        let name = self.value_name()?;
+        Ok(Argument { loc: self.trailing_loc()?, ..Argument::new(name, ty) })
+    }
+
     /// Makes a region without blocks for the op being read, to stand for one that is not written.
     pub fn empty_region(&mut self) -> Region {
         match self.current.def.traits.has(Trait::IsolatedFromAbove) {
