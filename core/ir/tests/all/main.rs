@@ -3,6 +3,7 @@
 
 mod formats;
 mod limits;
+mod printing;
 mod reference_grammar;
 
 use terrace_ir::Store;
