@@ -5,6 +5,8 @@ mod files;
 mod flags;
 mod observe;
 mod opt;
+#[cfg(feature = "x86")]
+mod run;
 mod session;
 
 use std::ffi::OsString;
@@ -23,7 +25,11 @@ struct Command {
     run: fn(Vec<OsString>, &[&'static Dialect]) -> Result<(), Failure>,
 }
 
-const COMMANDS: &[Command] = &[Command { name: "opt", summary: opt::SUMMARY, run: opt::main }];
+const COMMANDS: &[Command] = &[
+    Command { name: "opt", summary: opt::SUMMARY, run: opt::main },
+    #[cfg(feature = "x86")]
+    Command { name: "run", summary: run::SUMMARY, run: run::main },
+];
 
 /// The whole `terrace` command, on the arguments of this process.
 pub fn main() -> ExitCode {

@@ -41,3 +41,16 @@ impl<'a> Session<'a> {
         self.sources.render(ctx, diagnostic)
     }
 }
+
+#[cfg(any(feature = "llvm-ir", feature = "x86"))]
+impl Session<'_> {
+    /// The whole input. It is never freed, since the process ends with the command.
+    pub(super) fn load<'c>(&self, ctx: &Context<'c>) -> Result<std::mem::ManuallyDrop<Ir<'c>>, super::Failure> {
+        self.check(ctx, self.load_part(ctx, &self.input.bytes, 1)).map(std::mem::ManuallyDrop::new)
+    }
+
+    /// Turns an error into the failure that reports it.
+    pub(super) fn check<T>(&self, ctx: &Context, result: Result<T>) -> Result<T, super::Failure> {
+        result.map_err(|error| super::Failure::Message(self.render(ctx, &error)))
+    }
+}
