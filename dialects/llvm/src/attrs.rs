@@ -38,7 +38,7 @@ pub struct MemoryAccess {
 
 /// The features of the processor that a function may use, or with a `-` may not: `["+avx2", "-sse4a"]`.
 #[derive(Attr)]
-#[attribute(name = "llvm.target_features", format = "`<` `[` (`]`) : ($features^ `]`)? `>`", verify)]
+#[attribute(name = "llvm.target_features", format = "`<` `[` (`]`) : (`` $features^ `]`)? `>`", verify)]
 pub struct TargetFeatures {
     #[attr(build)]
     features: Option<Vec<Name>>,
