@@ -133,24 +133,23 @@ fn simplify_sum(ctx: &Context, lhs: AffineExpr, rhs: AffineExpr) -> Option<Affin
     if let Some((term, offset)) = lhs.as_binary_with_constant(ctx, Add) {
         return Some(term.add(ctx, rhs).add(ctx, offset));
     }
-    recognize_remainder(ctx, lhs, right, right_factor)
+    recognize_remainder(ctx, lhs, rhs)
 }
 
-/// Turns `e - (e floordiv q) * q` into `e mod q`, given as `lhs + term * factor`.
-fn recognize_remainder(ctx: &Context, lhs: AffineExpr, term: AffineExpr, factor: i64) -> Option<AffineExpr> {
-    if let (Some((quotient, multiplier)), -1) = (term.as_binary(ctx, Mul), factor) {
+/// Turns `e - (e floordiv q) * q` into `e mod q`, also where `e` is only the last term of `lhs`.
+fn recognize_remainder(ctx: &Context, lhs: AffineExpr, rhs: AffineExpr) -> Option<AffineExpr> {
+    let (term, factor) = rhs.as_binary(ctx, Mul)?;
+    if let (Some((quotient, multiplier)), Some(-1)) = (term.as_binary(ctx, Mul), factor.as_constant(ctx)) {
         let (dividend, divisor) = quotient.as_binary(ctx, FloorDiv)?;
         return (dividend == lhs && divisor == multiplier).then(|| lhs.modulo(ctx, divisor));
     }
-    let (dividend, divisor) = term.as_binary_with_constant(ctx, FloorDiv)?;
-    if divisor < 1 || factor != -divisor {
-        return None;
-    }
-    if dividend == lhs {
+    let (dividend, divisor) = term.as_binary(ctx, FloorDiv)?;
+    if dividend == lhs && divisor.as_constant(ctx).is_some_and(|it| it > 0 && factor.as_constant(ctx) == Some(-it)) {
         return Some(lhs.modulo(ctx, divisor));
     }
+    // Any rule may apply to the last term, even the one that only moves a symbol to the right.
     let (rest, last) = lhs.as_binary(ctx, Add)?;
-    (last == dividend).then(|| rest.add(ctx, last.modulo(ctx, divisor)))
+    Some(rest.add(ctx, simplify_sum(ctx, last, rhs)?))
 }
 
 fn simplify_product(ctx: &Context, lhs: AffineExpr, rhs: AffineExpr) -> Option<AffineExpr> {

@@ -115,13 +115,15 @@ impl Flattener<'_, '_> {
             let place = match term.kind(ctx) {
                 Dim(position) => Some((0, position, 0, 0)),
                 Symbol(position) => Some((u8::from(!by_position), position, 3, 0)),
-                Binary(_, lhs, rhs) if by_position => match (lhs.kind(ctx), rhs.kind(ctx)) {
-                    (Dim(first), Constant(_)) => Some((0, first, 1, 0)),
-                    (Dim(first), Symbol(second)) => Some((0, first, 2, second)),
-                    (Symbol(first), Constant(_)) => Some((0, first, 4, 0)),
-                    (Symbol(first), Symbol(second)) => Some((0, first, 5, second)),
-                    _ => None,
-                },
+                Binary(op, lhs, rhs) if by_position && (op == Mul || rhs.as_constant(ctx).is_some()) => {
+                    match (lhs.kind(ctx), rhs.kind(ctx)) {
+                        (Dim(first), Constant(_)) => Some((0, first, 1, 0)),
+                        (Dim(first), Symbol(second)) => Some((0, first, 2, second)),
+                        (Symbol(first), Constant(_)) => Some((0, first, 4, 0)),
+                        (Symbol(first), Symbol(second)) => Some((0, first, 5, second)),
+                        _ => None,
+                    }
+                }
                 _ => None,
             };
             (place.unwrap_or((2, 0, 0, 0)), self.compound_terms.iter().position(|&found| found == term))
