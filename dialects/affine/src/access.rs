@@ -3,7 +3,7 @@
 use terrace_ir::prelude::*;
 
 use crate::syntax::{parse_element, print_element};
-use crate::validity::{survive_inlining, verify_count};
+use crate::validity::{survive_inlining, verify_operands};
 use crate::{Applied, Scope};
 
 /// An op that accesses one place in a memref. Its subscript operands follow the memref, and are its last.
@@ -127,15 +127,9 @@ accesses!(LoadOp StoreOp VectorLoadOp VectorStoreOp PrefetchOp);
 
 /// Checks that `subscripts` name an element of `memref`.
 pub(crate) fn verify_subscripts(ir: &Ir, op: Op, memref: Value, subscripts: &Applied) -> Result<()> {
-    let (ty, count, scope) = (memref.ty(ir), subscripts.map.results(ir).len(), Scope::of(ir, op));
+    let (ty, count) = (memref.ty(ir), subscripts.map.results(ir).len());
     ensure!(ir, op, count == ty.rank(ir), "has {count} subscripts, but `{}` has rank {}", ty.display(ir), ty.rank(ir));
-    verify_count(ir, op, "map", subscripts.map, &subscripts.operands)?;
-    match subscripts.operands.iter().find(|&&operand| !scope.is_dim(ir, operand)) {
-        Some(operand) => Err(op
-            .error(ir, "has an index that is neither a dimension nor a symbol")
-            .with_note(operand.loc(ir), "it is defined here")),
-        None => Ok(()),
-    }
+    verify_operands(ir, op, "subscripts", subscripts.map, &subscripts.operands)
 }
 
 fn as_access(ir: &Ir, op: Op) -> AccessOp {

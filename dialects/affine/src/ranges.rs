@@ -77,9 +77,6 @@ impl Ranges {
 
     /// Carries out each division and remainder whose quotient is the same for all values of the operands.
     pub(crate) fn simplify(&self, ctx: &Context, expr: AffineExpr) -> AffineExpr {
-        if self.facts.iter().all(Option::is_none) {
-            return expr;
-        }
         expr.replace(ctx, &mut |part| {
             let AffineKind::Binary(op, dividend, divisor) = part.kind(ctx) else { return None };
             let divisor = divisor.as_constant(ctx).filter(|&divisor| divisor > 0)?;

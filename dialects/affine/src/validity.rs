@@ -78,7 +78,7 @@ impl Scope {
         }
         let is_affine = op.is::<ApplyOp>(ir) || op.is::<DelinearizeIndexOp>(ir) || op.is::<LinearizeIndexOp>(ir);
         op.operands(ir).iter().for_each(|&operand| require(operand, if is_affine { role } else { Role::Symbol }));
-        op.regions(ir).is_empty() && op.is_pure(ir)
+        op.regions(ir).is_empty() && op.has_no_effects(ir)
     }
 
     /// Whether the size that `query` asks for is that of a top-level value, or is given by a symbol.
