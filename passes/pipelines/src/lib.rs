@@ -31,53 +31,58 @@ impl Default for Options {
     }
 }
 
-/// The pipeline, as `--pass-pipeline` takes it.
-pub fn to_llvm(options: &Options) -> String {
-    let &Options { optimize, strict_fp, vector_bits, vector_registers, .. } = options;
-    let registers = format!("{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
-    let optimized = |passes: &str| if optimize { passes.to_owned() } else { String::new() };
-    let nested = |op: &str, passes: &[&str]| format!("{op}({})", join(passes));
-
-    let tile_and_vectorize = optimized(&join(&[
-        "canonicalize",
-        &format!("linalg-tile-for-cache{registers}"),
-        &format!("linalg-tile-for-registers{registers}"),
-        "linalg-pack-contractions",
-        &format!("linalg-vectorize{{strict-fp={strict_fp}}}"),
-    ]));
-    let tidy = optimized("canonicalize,cse");
-    let hoist = optimized("loop-invariant-code-motion,cse");
-    let entry = options.entry.as_ref().map_or(String::new(), |name| format!("add-entry-point{{name={}}}", quote(name)));
-    let passes: [&str; 12] = [
-        &nested(
-            "func.func",
-            &[
-                "lower-affine",
-                "linalg-decompose-softmax",
-                &tile_and_vectorize,
-                "linalg-lower-pack",
-                "lower-vector-mask",
-                &tidy,
-            ],
-        ),
-        "one-shot-bufferize{bufferize-function-boundaries}",
-        "buffer-deallocation-pipeline",
-        &entry,
-        &nested("func.func", &["convert-linalg-to-loops", &tidy, "convert-vector-to-scf", "unroll-vectors"]),
-        &nested("func.func", &["lower-affine", &tidy, &hoist, &optimized("sink-vector-loads")]),
-        // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
-        "convert-to-llvm",
-        &optimized(&nested("llvm.func", &["canonicalize", "cse", &hoist])),
-        "convert-scf-to-cf",
-        "convert-to-llvm{complete}",
-        "add-runtime",
-        &tidy,
-    ];
-    nested("builtin.module", &passes)
+/// One pass of the pipeline.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The name of the functions that it runs on, or `None` if it runs on the module.
+    pub on: Option<&'static str>,
+    /// Its name and options.
+    pub pass: String,
 }
 
-fn join(passes: &[&str]) -> String {
-    passes.iter().copied().filter(|pass| !pass.is_empty()).collect::<Vec<_>>().join(",")
+/// The passes, in order.
+pub fn steps(options: &Options) -> Vec<Step> {
+    const ALWAYS: bool = true;
+    let (module, functions, lowered) = (None, Some("func.func"), Some("llvm.func"));
+    let &Options { ref entry, optimize, strict_fp, vector_bits, vector_registers } = options;
+    let registers = format!("{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
+    let (for_cache, for_registers) =
+        (format!("linalg-tile-for-cache{registers}"), format!("linalg-tile-for-registers{registers}"));
+    let vectorize = format!("linalg-vectorize{{strict-fp={strict_fp}}}");
+    let entry_point = format!("add-entry-point{{name={}}}", quote(entry.as_deref().unwrap_or_default()));
+    let stages: &[(bool, Option<&str>, &[&str])] = &[
+        (ALWAYS, functions, &["lower-affine", "linalg-decompose-softmax"]),
+        (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
+        (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
+        (optimize, functions, &["canonicalize", "cse"]),
+        (ALWAYS, module, &["one-shot-bufferize{bufferize-function-boundaries}", "buffer-deallocation-pipeline"]),
+        (entry.is_some(), module, &[&entry_point]),
+        (ALWAYS, functions, &["convert-linalg-to-loops"]),
+        (optimize, functions, &["canonicalize"]),
+        (ALWAYS, functions, &["convert-vector-to-scf", "unroll-vectors", "lower-affine"]),
+        (optimize, functions, &["canonicalize", "cse"]),
+        (ALWAYS, module, &["convert-to-llvm"]),
+        // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
+        (optimize, lowered, &["canonicalize", "loop-invariant-code-motion", "cse"]),
+        (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}", "add-runtime"]),
+        (optimize, lowered, &["canonicalize", "cse"]),
+    ];
+    let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
+    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
+}
+
+/// `steps` as `--pass-pipeline` takes them.
+pub fn pipeline_text(steps: &[Step]) -> String {
+    let group = |steps: &[Step]| {
+        let passes = steps.iter().map(|step| step.pass.as_str()).collect::<Vec<_>>().join(",");
+        steps[0].on.map_or(passes.clone(), |on| format!("{on}({passes})"))
+    };
+    format!("builtin.module({})", steps.chunk_by(|a, b| a.on == b.on).map(group).collect::<Vec<_>>().join(","))
+}
+
+/// The whole pipeline, as `--pass-pipeline` takes it.
+pub fn to_llvm(options: &Options) -> String {
+    pipeline_text(&steps(options))
 }
 
 /// `text` as the value of an option.

@@ -9,15 +9,12 @@ mod memory;
 mod movement;
 mod print;
 mod rows;
-mod sink;
 mod transfer;
 
 use std::sync::LazyLock;
 
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::apply_greedily;
-
-pub use crate::sink::SinkVectorLoads;
 
 fn patterns(parts: &[fn(&mut PatternSet)]) -> PatternSet {
     let mut set = PatternSet::new();
