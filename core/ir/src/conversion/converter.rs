@@ -19,11 +19,19 @@ pub(super) struct Session<'t> {
     forward: HashMap<Value, Op>,
     /// All casts that were made.
     pub(super) casts: Vec<Op>,
+    /// The casts that were looked through, some of which earlier conversions have left.
+    pub(super) bypassed: Vec<Op>,
 }
 
 impl<'t> Session<'t> {
     pub(super) fn new(types: &'t TypeConverter) -> Self {
-        Self { types, known_types: HashMap::default(), forward: HashMap::default(), casts: Vec::new() }
+        Self {
+            types,
+            known_types: HashMap::default(),
+            forward: HashMap::default(),
+            casts: Vec::new(),
+            bypassed: Vec::new(),
+        }
     }
 
     pub(super) fn parts(&mut self, ctx: &Context, ty: Type) -> Option<&Types> {
@@ -86,8 +94,9 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
         if types.is_empty() {
             return Values::new();
         }
-        if let Some(sources) = casts::source_of_types(self, &[value], &types) {
-            return sources.into();
+        if let Some(sources) = casts::source_of_types(self, &[value], &types).map(Values::from) {
+            self.session.bypassed.extend(value.defining_op(&self.builder).filter(|_| sources[..] != [value]));
+            return sources;
         }
         let known = self.session.forward.get(&value).copied().filter(|cast| !cast.is_erased(self));
         let cast = known.unwrap_or_else(|| {

@@ -169,7 +169,11 @@ impl<'a> Driver<'a> {
     }
 
     fn settle_casts(&mut self, ir: &mut Ir) {
-        reconcile_casts(ir, &self.session.casts);
+        let made = || self.session.casts.iter().copied().filter(|cast| !cast.is_erased(ir));
+        let users = made().flat_map(|cast| cast.results(ir)).flat_map(|result| result.users(ir));
+        let mut touched = std::mem::take(&mut self.session.bypassed);
+        touched.extend(made().chain(users.filter(|&user| casts::is_cast(ir, user))));
+        reconcile_casts(ir, &touched);
         for &cast in &self.session.casts {
             if !cast.is_erased(ir) {
                 let (inputs, types): (Values, Types) = (cast.operands(ir).into(), cast.result_types(ir).collect());

@@ -24,16 +24,7 @@ impl Converter<'_, '_, '_> {
         let (def, mut state) = (op.def(self), OpState::of(self, op));
         let operands: Vec<Values> = state.operands.iter().map(|&value| self.converted_parts(value)).collect();
         let results = self.parts_of_each(&state.types)?;
-        let count = |range: std::ops::Range<usize>| operands[range].iter().map(Values::len).sum::<usize>();
-        state.set_operand_sizes(self, (0..def.operands.len()).map(|group| count(op.operand_range(self, group))));
-        for (group, field) in def.operands.iter().enumerate() {
-            let mut end = op.operand_range(self, group).start;
-            let lists = field.list_sizes(self, op.slots(self)).iter().map(|&size| {
-                end += size as usize;
-                count(end - size as usize..end)
-            });
-            state.set_sizes(self, field.sizes, lists);
-        }
+        state.resize_operands(self, |position| operands[position].len());
         let groups = (0..def.results.len()).map(|group| def.result_range(self, op.slots(self), results.len(), group));
         state.set_result_sizes(self, groups.map(|range| results[range].iter().map(Types::len).sum()));
         state.operands = operands.into_iter().flatten().collect();

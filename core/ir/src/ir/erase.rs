@@ -23,6 +23,16 @@ impl Ir<'_> {
         self.erase_all(op.body, Doomed { ops: SmallVec::from_slice(&[op]), ..Doomed::default() });
     }
 
+    /// Erases `ops`, none of which holds another. They may use each other, but nothing else may use them.
+    pub fn erase_ops(&mut self, ops: &[Op]) {
+        let mut ops = ops.to_vec();
+        ops.sort_by_key(|op| op.body);
+        ops.iter().for_each(|&op| self.detach_op(op));
+        for ops in ops.chunk_by(|a, b| a.body == b.body) {
+            self.erase_all(ops[0].body, Doomed { ops: ops.into(), ..Doomed::default() });
+        }
+    }
+
     /// Makes the users of each result of `op` read the matching one of `values`, and erases `op`.
     pub fn replace_op(&mut self, op: Op, values: &[Value]) {
         let results = op.results(self);

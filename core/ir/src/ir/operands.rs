@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::body::NONE;
-use super::{Block, Change, Ir, Op, Use, Value};
+use super::{Block, Change, Ir, Op, OpState, Use, Value};
 use crate::{Attr, Type};
 
 impl Ir<'_> {
@@ -58,6 +58,15 @@ impl Ir<'_> {
             self.set_slot(op, slot, Some(Attr::dense_array(self, &sizes)));
         }
         self.set_operands(op, &operands);
+    }
+
+    /// Drops the operands of `op` whose positions `keep` refuses, and keeps the sizes of operand groups right.
+    pub fn retain_operands(&mut self, op: Op, keep: impl Fn(usize) -> bool) {
+        let mut state = OpState::of(self, op);
+        state.resize_operands(self, |position| keep(position).into());
+        let kept = state.operands.iter().enumerate().filter_map(|(position, &value)| keep(position).then_some(value));
+        self.set_operands(op, &kept.collect::<SmallVec<[Value; 6]>>());
+        self.edit_attrs(op, |slots, _| slots.copy_from_slice(&state.slots));
     }
 
     /// Makes everything that reads `old` read `new`.

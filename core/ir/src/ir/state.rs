@@ -101,6 +101,22 @@ impl OpState {
         self.set_sizes(ctx, self.def.result_segments, sizes);
     }
 
+    /// Updates the sizes of operand groups for when each of the present operands has become `count` many.
+    pub(crate) fn resize_operands(&mut self, ctx: &Context, count: impl Fn(usize) -> usize) {
+        let (def, slots, total) = (self.def, self.slots.clone(), self.operands.len());
+        let range = |group| def.operand_range(ctx, &slots, total, group);
+        self.set_operand_sizes(ctx, (0..def.operands.len()).map(|group| range(group).map(&count).sum()));
+        for (group, field) in def.operands.iter().enumerate() {
+            let mut positions = range(group);
+            let lists = field.list_sizes(ctx, &slots).iter();
+            self.set_sizes(
+                ctx,
+                field.sizes,
+                lists.map(|&size| positions.by_ref().take(size as usize).map(&count).sum()),
+            );
+        }
+    }
+
     pub(crate) fn set_sizes(&mut self, ctx: &Context, slot: Option<usize>, sizes: impl IntoIterator<Item = usize>) {
         if let Some(slot) = slot {
             let sizes: SmallVec<[i32; 8]> = sizes.into_iter().map(|size| size as i32).collect();

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::analysis::{Cfg, Graph};
 use crate::interfaces::BranchOp;
-use crate::{Block, Ir, Op, Point, Region, Value, ValueDef, Values};
+use crate::{Block, Ir, Op, Region, Value, ValueDef, Values};
 
 /// Erases the blocks of `region` that no path from its entry reaches. Tells whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
@@ -25,12 +25,7 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(arg));
     let shrinking: Vec<Block> = region.blocks(ir).filter(has_dead_arg).collect();
     shrinking.iter().for_each(|&block| stop_passing(ir, block, |_, arg| !live.args.contains(&arg)));
-    // Dead ops may use each other in any order, so they go together, in a block of their own.
-    if !dead_ops.is_empty() {
-        let bin = ir.new_detached_block(region);
-        dead_ops.iter().for_each(|&op| ir.move_op(op, Point::End(bin)));
-        ir.erase_block(bin);
-    }
+    ir.erase_ops(&dead_ops);
     for &block in &shrinking {
         let args = Values::from(block.args(ir));
         ir.erase_args(block, |position| !live.args.contains(&args[position]));
