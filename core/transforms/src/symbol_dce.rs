@@ -1,7 +1,6 @@
 //! `symbol-dce`: erasing the symbols that nothing needs.
 
 use foldhash::HashSet;
-use terrace_ir::analysis::Visibility;
 use terrace_ir::prelude::*;
 
 /// Erases the symbols that cannot be seen from outside and that no other needed op refers to.
@@ -57,19 +56,9 @@ impl Liveness {
 
     /// Keeps the members of `table` that might be referred to from where this pass cannot look.
     fn keep_visible(&mut self, ir: &Ir, table: Op) {
-        let mut tables = table.ancestors(ir).take_while(|&op| Some(op) != self.root.parent(ir));
-        let hidden = self.root.parent(ir).is_none() || tables.any(|op| op.visibility(ir) == Visibility::Private);
         for member in table.region_at(ir, 0).ops(ir) {
-            let discardable = match member.visibility(ir) {
-                Visibility::Public => false,
-                Visibility::Private => true,
-                Visibility::Nested => hidden,
-            };
-            if !discardable
-                || !member.has(ir, Trait::Symbol)
-                || member.symbol_name(ir).is_none()
-                || !member.is_unused(ir)
-            {
+            let is_symbol = member.has(ir, Trait::Symbol) && member.symbol_name(ir).is_some();
+            if !is_symbol || !member.is_hidden(ir, self.root) || !member.is_unused(ir) {
                 self.keep(member);
             }
         }

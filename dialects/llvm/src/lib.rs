@@ -8,6 +8,7 @@ mod enums;
 mod intrinsics;
 mod layout;
 mod ops;
+mod slots;
 mod syntax;
 mod types;
 

@@ -19,6 +19,7 @@ mod dma;
 mod global;
 mod metadata;
 mod reshape;
+mod slots;
 mod subview;
 mod view;
 

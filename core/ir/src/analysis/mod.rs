@@ -1,5 +1,6 @@
 //! Facts about the IR that take work to find: orders of graphs, dominance, equivalence, and the uses of symbols.
 
+pub mod dataflow;
 mod dominance;
 mod dominators;
 mod equivalence;

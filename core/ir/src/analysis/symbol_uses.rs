@@ -35,6 +35,18 @@ impl Op {
         }
     }
 
+    /// Whether all references to this symbol, which is nested in `scope`, are sure to be in `scope` too.
+    pub fn is_hidden(self, ir: &Ir, scope: Op) -> bool {
+        let mut tables = self.ancestors(ir).skip(1).take_while(|&op| Some(op) != scope.parent(ir));
+        match self.visibility(ir) {
+            Visibility::Public => false,
+            Visibility::Private => true,
+            Visibility::Nested => {
+                scope.parent(ir).is_none() || tables.any(|op| op.visibility(ir) == Visibility::Private)
+            }
+        }
+    }
+
     /// The references in the attributes of this op and the ops nested in it, but not inside nested symbol tables, where
     /// names mean something else. An op's references to one symbol count once.
     pub fn symbol_uses(self, ir: &Ir) -> Vec<SymbolUse> {

@@ -22,6 +22,8 @@ pub enum Trait {
     Involution,
     /// Has no operand and one result, and folds to the constant that it stands for.
     ConstantLike,
+    /// Built with nothing but a result type, it stands for a value of that type that is never looked at.
+    Poison,
     /// Works on each element of its vector or tensor operands alone, and also on scalars.
     Elementwise,
     /// Ends a block.

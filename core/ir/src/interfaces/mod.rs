@@ -8,10 +8,12 @@ mod calls;
 mod control_flow;
 mod effects;
 mod loops;
+mod slots;
 mod values;
 
 pub use self::calls::*;
 pub use self::control_flow::*;
 pub use self::effects::*;
 pub use self::loops::*;
+pub use self::slots::*;
 pub use self::values::*;

@@ -7,7 +7,7 @@
 mod call;
 
 use foldhash::{HashMap, HashSet};
-use terrace_ir::analysis::{Graph, Visibility};
+use terrace_ir::analysis::Graph;
 use terrace_ir::pass::Pipeline;
 use terrace_ir::prelude::*;
 
@@ -48,7 +48,7 @@ impl Run for Inliner {
         let mut session = Session { pass: self, scope: op, recursive, budget, sizes: HashMap::default() };
 
         let uses = count_uses(ir, op);
-        let waits = |function: &Op| uses.get(function) == Some(&1) && is_discardable(ir, op, *function);
+        let waits = |function: &Op| uses.get(function) == Some(&1) && function.is_hidden(ir, op);
         let (later, now): (Vec<Op>, Vec<Op>) = components.into_iter().flatten().partition(waits);
         later.iter().try_for_each(|&function| self.simplify(ir, function, cx))?;
         for function in now {
@@ -166,15 +166,6 @@ impl Session<'_> {
     }
 }
 
-/// Whether all references to `symbol` are sure to be in `scope`.
-fn is_discardable(ir: &Ir, scope: Op, symbol: Op) -> bool {
-    match symbol.visibility(ir) {
-        Visibility::Public => false,
-        Visibility::Private => true,
-        Visibility::Nested => scope.parent(ir).is_none(),
-    }
-}
-
 /// The symbols that `op` and the ops in it refer to, once per reference.
 fn referred_to(ir: &Ir, op: Op) -> Vec<Op> {
     let mut uses = Vec::new();
@@ -188,15 +179,12 @@ fn count_uses(ir: &Ir, scope: Op) -> HashMap<Op, usize> {
     counts
 }
 
-/// Erases those of `functions` that are unused and discardable, and those that then are.
+/// Erases those of `functions` that are unused and hidden, and those that then are.
 fn erase_unused(ir: &mut Ir, scope: Op, functions: &[Op]) {
     let (mut uses, mut pending) = (count_uses(ir, scope), functions.to_vec());
     let candidates: HashSet<Op> = functions.iter().copied().collect();
     while let Some(function) = pending.pop() {
-        if !function.is_erased(ir)
-            && uses.get(&function).is_none_or(|&it| it == 0)
-            && is_discardable(ir, scope, function)
-        {
+        if !function.is_erased(ir) && uses.get(&function).is_none_or(|&it| it == 0) && function.is_hidden(ir, scope) {
             for symbol in referred_to(ir, function) {
                 uses.entry(symbol).and_modify(|count| *count -= 1);
                 pending.extend(candidates.get(&symbol));
