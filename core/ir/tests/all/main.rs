@@ -1,10 +1,16 @@
 //! Tests of the core that need Rust: a dialect of their own, or a rival implementation.
 #![allow(unreachable_pub, reason = "the derives make public wrappers")]
 
+mod calc;
+mod conversion;
+mod editing;
 mod formats;
+mod graphs;
 mod limits;
+mod passes;
 mod printing;
 mod reference_grammar;
+mod rewriting;
 
 use terrace_ir::Store;
 use terrace_ir::def::Dialect;
@@ -32,4 +38,14 @@ fn read(text: impl AsRef<[u8]>) -> Result<String, String> {
 fn refused(text: impl AsRef<[u8]>, expected: &str) {
     let error = read(text).expect_err("the text is accepted");
     assert!(error.contains(expected), "expected `{expected}` in:\n{error}");
+}
+
+/// Seeded pseudo-random numbers.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % limit
+    }
 }
