@@ -1,6 +1,6 @@
 //! A way in that has the same signature for every program.
 
-use terrace_ir::builtin::{ModuleOp, UnrealizedConversionCastOp};
+use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
@@ -14,7 +14,7 @@ pub const ENTRY_POINT: &str = "terrace_entry";
 /// There is a slot for each argument and then for each result. It points at a scalar, or at the descriptor of a ranked
 /// memref. The pass runs after bufferization, and before `convert-to-llvm`.
 #[derive(Pass)]
-#[pass(name = "add-entry-point", on = ModuleOp)]
+#[pass(name = "add-entry-point", on = "builtin.module")]
 pub struct AddEntryPoint {
     /// The function to call.
     #[pass(default = "main".into())]

@@ -4,7 +4,6 @@
 
 mod sources;
 
-use terrace_ir::builtin::ModuleOp;
 use terrace_ir::parse::{ParseOptions, Source, parse_module};
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
@@ -14,7 +13,7 @@ use crate::string_constant;
 
 /// Defines the run-time functions that a module of the `llvm` dialect only declares, such as `printMemrefF32`.
 #[derive(Pass)]
-#[pass(name = "add-runtime", on = ModuleOp)]
+#[pass(name = "add-runtime", on = "builtin.module")]
 pub struct AddRuntime {}
 
 impl Run for AddRuntime {
