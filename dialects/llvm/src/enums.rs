@@ -309,3 +309,29 @@ pub enum AsmSyntax {
     Att,
     Intel,
 }
+
+/// How the linker merges two module flags with one key.
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FlagBehavior {
+    Error = 1,
+    Warning,
+    Require,
+    Override,
+    Append,
+    AppendUnique,
+    Max,
+    Min,
+}
+
+/// Which of several definitions of a comdat the linker keeps.
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ComdatKind {
+    Any,
+    #[keyword("exactmatch")]
+    ExactMatch,
+    Largest,
+    #[keyword("nodeduplicate")]
+    NoDeduplicate,
+    #[keyword("samesize")]
+    SameSize,
+}

@@ -87,6 +87,8 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &linalg::DIALECT,
     #[cfg(feature = "llvm")]
     &llvm::DIALECT,
+    #[cfg(feature = "llvm")]
+    &llvm::dlti::DIALECT,
     #[cfg(feature = "math")]
     &math::DIALECT,
     #[cfg(feature = "ub")]

@@ -17,10 +17,10 @@ macro_rules! block_operations {
             length: Operand<SignlessInteger>,
             #[attr(name = "isVolatile")]
             volatile: bool,
-            access_groups: Option<ArrayAttr>,
-            alias_scopes: Option<ArrayAttr>,
-            noalias_scopes: Option<ArrayAttr>,
-            tbaa: Option<ArrayAttr>,
+            access_groups: Option<Vec<crate::AccessGroupAttr>>,
+            alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+            noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+            tbaa: Option<Vec<crate::TbaaTagAttr>>,
             arg_attrs: Option<Vec<DictAttr>>,
             res_attrs: Option<Vec<DictAttr>>,
         }

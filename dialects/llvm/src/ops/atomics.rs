@@ -22,10 +22,10 @@ pub struct AtomicRmw {
     alignment: Option<i64>,
     #[attr(name = "volatile_")]
     volatile: Flag,
-    access_groups: Option<ArrayAttr>,
-    alias_scopes: Option<ArrayAttr>,
-    noalias_scopes: Option<ArrayAttr>,
-    tbaa: Option<ArrayAttr>,
+    access_groups: Option<Vec<crate::AccessGroupAttr>>,
+    alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    tbaa: Option<Vec<crate::TbaaTagAttr>>,
 }
 
 impl Verify for AtomicRmwOp {
@@ -63,10 +63,10 @@ pub struct CmpXchg {
     weak: Flag,
     #[attr(name = "volatile_")]
     volatile: Flag,
-    access_groups: Option<ArrayAttr>,
-    alias_scopes: Option<ArrayAttr>,
-    noalias_scopes: Option<ArrayAttr>,
-    tbaa: Option<ArrayAttr>,
+    access_groups: Option<Vec<crate::AccessGroupAttr>>,
+    alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    tbaa: Option<Vec<crate::TbaaTagAttr>>,
 }
 
 /// The struct of a `ty` and an `i1` for each of its lanes.

@@ -40,10 +40,10 @@ pub struct Call {
     no_inline: Flag,
     always_inline: Flag,
     inline_hint: Flag,
-    access_groups: Option<ArrayAttr>,
-    alias_scopes: Option<ArrayAttr>,
-    noalias_scopes: Option<ArrayAttr>,
-    tbaa: Option<ArrayAttr>,
+    access_groups: Option<Vec<crate::AccessGroupAttr>>,
+    alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    tbaa: Option<Vec<crate::TbaaTagAttr>>,
 }
 
 /// Calls the function `name`, which has `signature`.

@@ -13,7 +13,7 @@ use crate::{Compatible, FuncOp};
 pub struct Br {
     target: Successor,
     arguments: Vec<Operand<Compatible>>,
-    loop_annotation: Option<Attr>,
+    loop_annotation: Option<crate::LoopAnnotationAttr>,
 }
 
 impl Branch for BrOp {
@@ -39,7 +39,7 @@ pub struct CondBr {
     false_target: Successor,
     false_arguments: Vec<Operand<Compatible>>,
     branch_weights: Option<Array<i32>>,
-    loop_annotation: Option<Attr>,
+    loop_annotation: Option<crate::LoopAnnotationAttr>,
 }
 
 impl Branch for CondBrOp {

@@ -125,6 +125,7 @@ impl Inlining for FuncOp {
 
 impl Verify for FuncOp {
     fn verify(self, ir: &Ir) -> Result<()> {
+        super::module::verify_comdat(ir, self.op(), self.comdat(ir))?;
         let (linkage, is_defined) = (self.linkage(ir), !self.body(ir).is_empty(ir));
         ensure!(ir, self, linkage != Linkage::Common, "cannot have `common` linkage");
         let is_external = matches!(linkage, Linkage::External | Linkage::ExternWeak);

@@ -2,6 +2,7 @@
 
 use terrace_ir::prelude::*;
 
+use super::module::{verify_comdat, verify_in_module};
 use crate::{ArrayType, Linkage, Primitive, ReturnOp, UnnamedAddress, Visibility, array_type, is_constant_of};
 
 /// Memory that lasts as long as the program. Its contents are `value`, or what `initializer` returns.
@@ -65,12 +66,8 @@ impl Verify for GlobalOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let (ty, value, linkage) = (self.ty(ir), self.value(ir), self.linkage(ir));
         ensure!(ir, self, ty.is::<Primitive>(ir), "cannot hold `{}`", ty.display(ir));
-        ensure!(
-            ir,
-            self,
-            self.parent(ir).is_none_or(|op| op.has(ir, Trait::SymbolTable)),
-            "must be directly in a module"
-        );
+        verify_in_module(ir, self.op())?;
+        verify_comdat(ir, self.op(), self.comdat(ir))?;
         let string = value.filter(|value| value.as_name(ir).is_some());
         ensure!(
             ir,

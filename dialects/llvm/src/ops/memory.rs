@@ -46,10 +46,10 @@ pub struct Load {
     ordering: Ordering,
     syncscope: Option<Name>,
     dereferenceable: Option<DereferenceableAttr>,
-    access_groups: Option<ArrayAttr>,
-    alias_scopes: Option<ArrayAttr>,
-    noalias_scopes: Option<ArrayAttr>,
-    tbaa: Option<ArrayAttr>,
+    access_groups: Option<Vec<crate::AccessGroupAttr>>,
+    alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    tbaa: Option<Vec<crate::TbaaTagAttr>>,
 }
 
 /// Writes memory. Without an `alignment`, the address has that of the type.
@@ -71,10 +71,10 @@ pub struct Store {
     #[attr(default = Ordering::NotAtomic)]
     ordering: Ordering,
     syncscope: Option<Name>,
-    access_groups: Option<ArrayAttr>,
-    alias_scopes: Option<ArrayAttr>,
-    noalias_scopes: Option<ArrayAttr>,
-    tbaa: Option<ArrayAttr>,
+    access_groups: Option<Vec<crate::AccessGroupAttr>>,
+    alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+    tbaa: Option<Vec<crate::TbaaTagAttr>>,
 }
 
 /// Adds what keeps other accesses from moving past one that is volatile or ordered.

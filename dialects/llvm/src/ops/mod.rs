@@ -11,6 +11,7 @@ mod function;
 mod gep;
 mod global;
 mod memory;
+mod module;
 
 pub use self::aggregates::*;
 pub use self::arithmetic::*;
@@ -23,3 +24,4 @@ pub use self::function::*;
 pub use self::gep::*;
 pub use self::global::*;
 pub use self::memory::*;
+pub use self::module::*;
