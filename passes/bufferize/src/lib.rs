@@ -1,1 +1,22 @@
-//! Bufferization and deallocation, for terrace.
+//! From tensors to buffers: deciding which tensors can share memory, rewriting the ops, and freeing what that allocates.
+//!
+//! An op takes part through [`Bufferizable`]. Control flow needs nothing but the interfaces of the core.
+
+mod allocator;
+mod analysis;
+mod dealloc;
+mod functions;
+mod interface;
+mod one_shot;
+mod ops;
+mod rewrite;
+mod role;
+
+pub use crate::allocator::{Allocator, OWNED};
+pub use crate::dealloc::{BufferDeallocationPipeline, ConvertBufferizationToMemref};
+pub use crate::functions::BoundaryLayout;
+pub use crate::interface::{
+    Access, Bufferizable, BufferizableOp, Change, Needs, Origin, Part, Sequential, SequentialOp,
+};
+pub use crate::one_shot::OneShotBufferize;
+pub use crate::rewrite::update_in_place;

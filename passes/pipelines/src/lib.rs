@@ -49,13 +49,16 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let (for_cache, for_registers) =
         (format!("linalg-tile-for-cache{registers}"), format!("linalg-tile-for-registers{registers}"));
     let vectorize = format!("linalg-vectorize{{strict-fp={strict_fp}}}");
-    let entry_point = format!("add-entry-point{{name={}}}", quote(entry.as_deref().unwrap_or_default()));
+    let name = quote(entry.as_deref().unwrap_or_default());
+    let entry_point = format!("add-entry-point{{name={name}}}");
+    let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
+    let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (ALWAYS, functions, &["lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "cse"]),
-        (ALWAYS, module, &["one-shot-bufferize{bufferize-function-boundaries}", "buffer-deallocation-pipeline"]),
+        (ALWAYS, module, &[&bufferize, "buffer-deallocation-pipeline"]),
         (entry.is_some(), module, &[&entry_point]),
         (ALWAYS, functions, &["convert-linalg-to-loops"]),
         (optimize, functions, &["canonicalize"]),
