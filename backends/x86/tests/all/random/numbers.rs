@@ -88,7 +88,7 @@ impl Program {
         ];
         match self.rng.usize(..4) {
             0 => self.with_overflow(&a),
-            1 => {
+            1 if bits <= 128 => {
                 let (b, count, left) = (self.operand(ty), self.operand(ty), self.rng.bool());
                 let lanes = each(ty, |lane| {
                     let both = concatenate(&[b.lanes[lane].clone(), a.lanes[lane].clone()]);
