@@ -1,4 +1,4 @@
-//! Targets and loading.
+//! Targets, loading, and refusals.
 
 use terrace_x86::{Target, TargetError};
 
@@ -41,4 +41,38 @@ fn each_load_has_its_own_globals() {
         assert_eq!(out, [5]);
     }
     assert!(code.load().unwrap().function("calls").is_none());
+}
+
+#[test]
+fn what_cannot_be_compiled_is_refused() {
+    let in_function = |signature: &str, body: &str| format!("llvm.func @f({signature}) {{\n{body}\nllvm.return\n}}");
+    let huge_frame = "%n = llvm.mlir.constant(2000000000 : i64) : i64
+        %p = llvm.alloca %n x i8 : (i64) -> !llvm.ptr
+        llvm.store %n, %p : i64, !llvm.ptr";
+    let cases = [
+        (in_function("%x: f80", ""), "the type `f80`"),
+        (in_function("%x: i5000", ""), "the type `i5000`"),
+        (in_function("%x: vector<[4]xf32>", ""), "the type `vector<[4]xf32>`"),
+        (in_function("%x: !llvm.ptr<256>", ""), "the type `!llvm.ptr<256>`"),
+        (in_function("%x: vector<100000xi8>", ""), "more than 65536 members"),
+        (in_function("%x: !llvm.array<1000 x array<1000 x struct<()>>>", ""), "more than 65536 members"),
+        (in_function("%x: !llvm.ptr {llvm.byval = i64}", ""), "`llvm.byval`"),
+        (in_function("%x: i256", "%0 = llvm.udiv %x, %x : i256"), "division of integers wider than 128 bits"),
+        (in_function("%p: !llvm.ptr, %x: i128", "%0 = llvm.atomicrmw add %p, %x seq_cst : !llvm.ptr, i128"), "atomic"),
+        (in_function("%p: !llvm.ptr", "llvm.intr.vastart %p : !llvm.ptr"), "is not supported by the x86 back end"),
+        (in_function("%x: i64", "%0 = builtin.unrealized_conversion_cast %x : i64 to f64"), "was not lowered"),
+        (
+            in_function("%x: vector<3xf32>", "llvm.call @g(%x) : (vector<3xf32>) -> ()")
+                + "llvm.func @g(vector<3xf32>)",
+            "across a call to C",
+        ),
+        (in_function("", huge_frame), "more than 1024 MiB of stack"),
+        ("llvm.func win64cc @f() { llvm.return }".to_owned(), "a calling convention other than C's"),
+        ("llvm.mlir.global internal thread_local @g(0 : i8) : i8".to_owned(), "is thread-local"),
+        ("llvm.mlir.global internal @g() : !llvm.array<4000000000 x i8>".to_owned(), "more than 1536 MiB"),
+    ];
+    for (text, expected) in cases {
+        let message = compile(&text, Target::V3).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(message.contains(expected), "{text}\ngave: {message}");
+    }
 }
