@@ -159,7 +159,7 @@ impl Fold for ExtractOp {
             return Some(spread.into());
         }
         let plain = self.static_position(ir).iter().all(|&index| index >= 0);
-        fold_rearrangement(ir, *self, &constants[..1]).or_else(|| self.trace(ir).filter(|_| plain))
+        fold_rearrangement(ir, *self, &constants[..1]).or_else(|| plain.then(|| self.trace(ir))?)
     }
 }
 
