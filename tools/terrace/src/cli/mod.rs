@@ -8,6 +8,8 @@ mod opt;
 #[cfg(feature = "x86")]
 mod run;
 mod session;
+#[cfg(feature = "llvm-ir")]
+mod translate;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -27,6 +29,8 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     Command { name: "opt", summary: opt::SUMMARY, run: opt::main },
+    #[cfg(feature = "llvm-ir")]
+    Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
     #[cfg(feature = "x86")]
     Command { name: "run", summary: run::SUMMARY, run: run::main },
 ];
