@@ -82,8 +82,11 @@ impl Runner<'_> {
             Ok(status) => format!("exit status {status}"),
             Err(error) => error.to_string(),
         };
-        let printed = read_text(pipe)?.lines().take(MAX_REPORTED_LINES).collect::<Vec<_>>().join("\n");
-        Err(io::Error::other(format!("{problem}\n{}{printed}", read_text(log)?)))
+        let mut printed = read_text(log)?;
+        if printed.is_empty() {
+            printed = read_text(pipe)?.lines().take(MAX_REPORTED_LINES).collect::<Vec<_>>().join("\n");
+        }
+        Err(io::Error::other(format!("{problem}\n{printed}")))
     }
 
     /// The exit status. A crash or a misused built-in is an error instead, which `not` cannot turn into a pass.
