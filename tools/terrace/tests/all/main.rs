@@ -1,10 +1,26 @@
-//! The file tests under `test/`.
+//! The file tests under `test/`, and the tests of the command line, which need files, pipes or exit statuses.
+
+mod opt;
+mod run;
+mod sandbox;
 
 use std::process::ExitCode;
 
-use terrace_filetest::Suite;
+use terrace_filetest::{Suite, Trial};
+
+const TERRACE: &str = env!("CARGO_BIN_EXE_terrace");
+
+/// A test that panics if it fails, and its name.
+type Test = (&'static str, fn());
 
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
-    terrace_filetest::run(Suite::new(root).with_program("terrace", env!("CARGO_BIN_EXE_terrace")).trials())
+    let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
+    trials.extend([opt::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
+        Trial::test(format!("cli: {name}"), move || {
+            test();
+            Ok(())
+        })
+    }));
+    terrace_filetest::run(trials)
 }
