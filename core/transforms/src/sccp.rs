@@ -47,9 +47,13 @@ impl Forward for Constants {
         let constants: Vec<_> = operands.iter().map(|fact| fact.constant()).collect();
         let fact = |folded| match folded {
             FoldResult::Attr(attr) => Fact::Constant(attr, op.def(ir).dialect),
-            FoldResult::Value(value) => {
-                op.operands(ir).iter().position(|&operand| operand == value).map_or(Fact::Varying, |at| operands[at])
-            }
+            FoldResult::Value(value) => match op.operands(ir).iter().position(|&operand| operand == value) {
+                Some(position) => operands[position],
+                None => value
+                    .constant(ir)
+                    .zip(value.defining_op(ir))
+                    .map_or(Fact::Varying, |(attr, op)| Fact::Constant(attr, op.def(ir).dialect)),
+            },
         };
         match op.fold_with(ir, &constants)? {
             Folded::Attr(attr) => Some(vec![fact(FoldResult::Attr(attr))]),
@@ -67,30 +71,25 @@ impl Forward for Constants {
 impl Run for Sccp {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
         let (facts, mut pool) = (Constants.solve(ir, scope), ConstantPool::new(scope));
-        let mut replace = |ir: &mut Ir, value: Value, point: Point| {
+        let mut replace = |ir: &mut Ir, block: Block, value: Value| {
             let Some(Fact::Constant(attr, dialect)) = facts.get(value) else { return false };
-            if !value.is_unused(ir) {
-                let (ty, loc) = (value.ty(ir), value.loc(ir));
-                let Some(constant) = Builder::new(ir, point, loc).materialize(dialect, attr, ty) else { return false };
-                ir.replace_all_uses(value, constant);
-                constant.defining_op(ir).map(|op| pool.unique(ir, op));
-            }
-            true
+            let ty = value.ty(ir);
+            pool.get(ir, block, dialect, attr, ty).map(|constant| ir.replace_all_uses(value, constant)).is_some()
         };
-        for op in scope.walk(ir).collect::<Vec<_>>() {
-            if op.is_erased(ir) {
-                continue;
-            }
-            for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)).collect::<Vec<_>>() {
-                for arg in Values::from(block.args(ir)) {
-                    replace(ir, arg, Point::start(ir, block));
-                }
-            }
-            if op != scope && !op.results(ir).is_empty() {
-                let all = op.results(ir).iter().fold(true, |all, result| replace(ir, result, Point::Before(op)) && all);
-                if all && op.is_removable(ir) {
+        let blocks = |ir: &Ir, op: Op| op.regions(ir).iter().flat_map(|it| it.blocks(ir).rev()).collect::<Vec<_>>();
+        let mut pending = blocks(ir, scope);
+        while let Some(block) = pending.pop() {
+            for op in block.ops(ir).collect::<Vec<_>>() {
+                let results = op.results(ir);
+                let replaced = results.iter().filter(|&result| replace(ir, block, result)).count();
+                if replaced > 0 && replaced == results.len() && op.is_removable(ir) {
                     ir.erase_op(op);
+                } else {
+                    pending.extend(blocks(ir, op));
                 }
+            }
+            for arg in Values::from(block.args(ir)) {
+                replace(ir, block, arg);
             }
         }
         Ok(())

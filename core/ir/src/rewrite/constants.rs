@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::def::{Dialect, Trait};
-use crate::{Attr, Block, Ir, Loc, Op, Point, Type};
+use crate::{Attr, Block, Builder, Ir, Loc, Op, Point, Type, Value};
 
 /// The constants met so far. Each is gathered at the start of its *home*: the entry block of the nearest region that is
 /// isolated or whose op keeps its constants.
@@ -25,7 +25,11 @@ impl ConstantPool {
     /// Gives the op that now stands for it.
     pub fn unique(&mut self, ir: &mut Ir, op: Op) -> Op {
         let Some(result) = op.results(ir).get(0).filter(|_| op.has(ir, Trait::ConstantLike)) else { return op };
-        let (Some(value), Some(home)) = (result.constant(ir), self.home(ir, op)) else { return op };
+        let (Some(value), Some(home)) =
+            (result.constant(ir), op.parent_block(ir).and_then(|block| self.home(ir, block)))
+        else {
+            return op;
+        };
         let known = self.known.entry((home, op.def(ir).dialect, value, result.ty(ir))).or_insert(op);
         if *known != op && !known.is_erased(ir) {
             // It now stands for several places, so any one location would mislead.
@@ -42,12 +46,23 @@ impl ConstantPool {
         op
     }
 
-    fn home(&self, ir: &Ir, op: Op) -> Option<Block> {
+    /// A value for use in `block` that holds `attr` as a `ty`: one of the pool, or else a new one that `dialect` makes.
+    pub fn get(&mut self, ir: &mut Ir, block: Block, dialect: &Dialect, attr: Attr, ty: Type) -> Option<Value> {
+        let start = Point::start(ir, self.home(ir, block)?);
+        let made = Builder::new(ir, start, Loc::UNKNOWN).materialize(dialect, attr, ty)?;
+        Some(
+            made.defining_op(ir)
+                .filter(|op| op.has(ir, Trait::ConstantLike))
+                .map_or(made, |op| self.unique(ir, op).result_at(ir, 0)),
+        )
+    }
+
+    fn home(&self, ir: &Ir, block: Block) -> Option<Block> {
         let keeps = |parent: Op| {
             let def = parent.def(ir);
             let walled = def.traits.has(Trait::IsolatedFromAbove) || def.traits.has(Trait::KeepsConstants);
             walled || parent == self.scope || !def.is_registered()
         };
-        op.parent_region(ir)?.ancestors(ir).find(|region| region.parent(ir).is_none_or(keeps))?.entry(ir)
+        block.parent_region(ir)?.ancestors(ir).find(|region| region.parent(ir).is_none_or(keeps))?.entry(ir)
     }
 }
