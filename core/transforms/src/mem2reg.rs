@@ -155,14 +155,17 @@ impl Promotion {
     fn apply(mut self, ir: &mut Ir, flow: &Flow) {
         let (joins, loc) = (std::mem::take(&mut self.joins), self.slot.loc(ir));
         self.args = joins.iter().map(|&join| (join, ir.add_arg(join, self.ty, loc))).collect();
-        for join in joins {
-            for (op, edge) in join.incoming_edges(ir).collect::<Vec<_>>() {
-                let from = Point::Before(op).block(ir);
-                let source = self.at_end.get(&from).copied().unwrap_or_else(|| self.at_start(flow, from));
-                let (value, branch) = (self.value(ir, flow, source), op.cast::<BranchOp>(ir).expect("it was planned"));
-                let passed = [branch.successor_operands(ir, edge), &[value]].concat();
-                branch.set_successor_operands(ir, edge, &passed);
+        let mut seen = HashSet::default();
+        let sources = joins.iter().flat_map(|join| join.predecessors(ir));
+        for from in sources.filter(|&from| seen.insert(from)).collect::<Vec<_>>() {
+            let source = self.at_end.get(&from).copied().unwrap_or_else(|| self.at_start(flow, from));
+            let value = self.value(ir, flow, source);
+            let branch = from.last_op(ir).and_then(|op| op.cast::<BranchOp>(ir)).expect("only branches lead to joins");
+            let mut all = branch.all_successor_operands(ir);
+            for (passed, successor) in all.iter_mut().zip(branch.successors(ir)) {
+                passed.extend(self.args.contains_key(successor).then_some(value));
             }
+            branch.set_all_successor_operands(ir, &all);
         }
         for (load, source) in std::mem::take(&mut self.loads) {
             let source = source.unwrap_or_else(|| self.at_start(flow, Point::Before(load).block(ir)));

@@ -129,10 +129,12 @@ impl Pattern for SkipForwardingBlocks {
     }
 
     fn apply(&self, b: &mut Builder, op: BranchOp, edges: Self::Match) -> Result<()> {
+        let mut passed = op.all_successor_operands(b);
         for (position, edge) in edges {
             b.set_successor(*op, position, edge.dest);
-            op.set_successor_operands(b, position, &edge.operands);
+            passed[position] = edge.operands[..].into();
         }
+        op.set_all_successor_operands(b, &passed);
         Ok(())
     }
 }

@@ -74,15 +74,30 @@ fn encode(ctx: &Context, element: Attr, data: &mut Vec<u8>) {
 }
 
 /// A Rust type whose slices a dense array can hold.
-pub trait ArrayElement: bytemuck::NoUninit + bytemuck::CheckedBitPattern {
+pub trait ArrayElement: bytemuck::NoUninit {
     /// The matching element type.
     const TYPE: Type;
+
+    /// The items that `data` holds, if it is a list of them.
+    #[doc(hidden)]
+    fn from_bytes(data: &[u8]) -> Option<&[Self]>;
 }
 
 macro_rules! array_elements {
-    ($($rust:ty = $ty:ident),*) => { $(impl ArrayElement for $rust { const TYPE: Type = Type::$ty; })* };
+    ($cast:path: $($rust:ty = $ty:ident),*) => {$(
+        impl ArrayElement for $rust {
+            const TYPE: Type = Type::$ty;
+
+            #[inline]
+            fn from_bytes(data: &[u8]) -> Option<&[Self]> {
+                $cast(data).ok()
+            }
+        }
+    )*};
 }
-array_elements!(bool = I1, i8 = I8, i16 = I16, i32 = I32, i64 = I64, f32 = F32, f64 = F64);
+// Without optimization a checked cast looks at each item, so only booleans get one.
+array_elements!(bytemuck::checked::try_cast_slice: bool = I1);
+array_elements!(bytemuck::try_cast_slice: i8 = I8, i16 = I16, i32 = I32, i64 = I64, f32 = F32, f64 = F64);
 
 impl Attr {
     /// A dense constant of the statically shaped type `ty`, from one element or all of them, laid out as
@@ -139,9 +154,7 @@ impl Attr {
     #[inline]
     pub fn as_dense_array<'c, T: ArrayElement>(self, ctx: &Context<'c>) -> Option<&'c [T]> {
         match self.kind(ctx) {
-            AttrKind::DenseArray { element, data } if element == T::TYPE => {
-                bytemuck::checked::try_cast_slice(data).ok()
-            }
+            AttrKind::DenseArray { element, data } if element == T::TYPE => T::from_bytes(data),
             _ => None,
         }
     }

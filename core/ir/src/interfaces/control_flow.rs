@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use terrace_derive::interface;
 
 use crate::def::Trait;
-use crate::{Attr, Ir, Op, Region, Value, Values};
+use crate::{Attr, Ir, Op, OpState, Region, Value, Values};
 
 /// The operands that a branch passes to one successor. Fields are numbered among the op's operand fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,19 +72,38 @@ impl BranchOp {
 
     /// Replaces the operands that become the arguments of the successor at a position.
     pub fn set_successor_operands(self, ir: &mut Ir, successor: usize, values: &[Value]) {
-        match self.forwarded(ir, successor) {
-            Forwarded::Nothing => assert!(values.is_empty(), "`{}` passes nothing to a successor", self.name(ir)),
-            Forwarded::Field(field) => ir.set_operand_group(*self, field, values),
-            Forwarded::List(field, list) => {
-                let mut lists = self.operand_lists(ir, field);
-                lists[list] = values;
-                let sizes: Vec<i32> = lists.iter().map(|list| list.len() as i32).collect();
-                let (operands, sizes) = (lists.concat(), Attr::dense_array(ir, &sizes));
-                ir.set_operand_group(*self, field, &operands);
-                let slot = self.def(ir).operands[field].sizes.expect("the field is a list of lists");
-                ir.set_slot(*self, slot, Some(sizes));
+        let mut all = self.all_successor_operands(ir);
+        all[successor] = values.into();
+        self.set_all_successor_operands(ir, &all);
+    }
+
+    /// For each successor, the operands that become its arguments.
+    pub fn all_successor_operands(self, ir: &Ir) -> Vec<Values> {
+        self.forwarded_ranges(ir).into_iter().map(|range| self.operands(ir)[range].into()).collect()
+    }
+
+    /// Replaces what each successor is passed. For a switch, this takes no longer than changing one successor does.
+    pub fn set_all_successor_operands(self, ir: &mut Ir, all: &[Values]) {
+        let def = self.def(ir);
+        let lists_of = |field: usize| match def.operands[field].sizes {
+            Some(_) => self.operand_lists(ir, field),
+            None => vec![self.operand_group(ir, field)],
+        };
+        let mut fields: Vec<Vec<&[Value]>> = (0..def.operands.len()).map(lists_of).collect();
+        for (successor, values) in all.iter().enumerate() {
+            match self.forwarded(ir, successor) {
+                Forwarded::Nothing => assert!(values.is_empty(), "`{}` passes nothing to a successor", def.name),
+                Forwarded::Field(field) => fields[field][0] = values,
+                Forwarded::List(field, list) => fields[field][list] = values,
             }
         }
+        let mut state = OpState::of(ir, *self);
+        state.operands = fields.iter().flatten().flat_map(|list| list.iter().copied()).collect();
+        state.set_operand_sizes(ir, fields.iter().map(|lists| lists.iter().map(|list| list.len()).sum()));
+        for (field, lists) in def.operands.iter().zip(&fields) {
+            state.set_sizes(ir, field.sizes, lists.iter().map(|list| list.len()));
+        }
+        ir.set_operands_from(*self, &state);
     }
 
     fn list_sizes<'c>(self, ir: &Ir<'c>, field: usize) -> &'c [i32] {

@@ -65,7 +65,13 @@ impl Ir<'_> {
         let mut state = OpState::of(self, op);
         state.resize_operands(self, |position| keep(position).into());
         let kept = state.operands.iter().enumerate().filter_map(|(position, &value)| keep(position).then_some(value));
-        self.set_operands(op, &kept.collect::<SmallVec<[Value; 6]>>());
+        state.operands = kept.collect();
+        self.set_operands_from(op, &state);
+    }
+
+    /// Gives `op` the operands of `state`, and its inherent attributes, among which are the sizes of operand groups.
+    pub(crate) fn set_operands_from(&mut self, op: Op, state: &OpState) {
+        self.set_operands(op, &state.operands);
         self.edit_attrs(op, |slots, _| slots.copy_from_slice(&state.slots));
     }
 

@@ -114,7 +114,9 @@ fn drop_uniform_args(ir: &mut Ir, block: Block) -> bool {
     for (position, value) in values.iter().enumerate().filter_map(|(position, &value)| Some((position, value?))) {
         ir.replace_all_uses(block.arg(ir, position), value);
     }
-    stop_passing(ir, block, |position, _| values[position].is_some());
+    let dropped: foldhash::HashSet<Value> =
+        block.args(ir).iter().zip(&values).filter_map(|(&arg, it)| it.and(Some(arg))).collect();
+    stop_passing(ir, &[block], |arg| dropped.contains(&arg));
     ir.erase_args(block, |position| values[position].is_some());
     true
 }

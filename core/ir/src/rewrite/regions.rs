@@ -1,6 +1,6 @@
 //! Simplifying the blocks of a region, which no pattern can do by looking at one op.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::analysis::{Cfg, Graph};
 use crate::interfaces::BranchOp;
@@ -24,7 +24,7 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let dead_ops: Vec<Op> = region.ops(ir).filter(|op| !live.ops.contains(op)).collect();
     let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(arg));
     let shrinking: Vec<Block> = region.blocks(ir).filter(has_dead_arg).collect();
-    shrinking.iter().for_each(|&block| stop_passing(ir, block, |_, arg| !live.args.contains(&arg)));
+    stop_passing(ir, &shrinking, |arg| !live.args.contains(&arg));
     ir.erase_ops(&dead_ops);
     for &block in &shrinking {
         let args = Values::from(block.args(ir));
@@ -33,13 +33,18 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     !dead_ops.is_empty() || !shrinking.is_empty()
 }
 
-/// Makes the branches to `block` pass nothing for the arguments that `select` picks, by position and value.
-pub(super) fn stop_passing(ir: &mut Ir, block: Block, select: impl Fn(usize, Value) -> bool) {
-    for (op, successor) in block.incoming_edges(ir).collect::<Vec<_>>() {
+/// Makes the branches to `blocks` pass nothing for the arguments that `select` picks.
+pub(super) fn stop_passing(ir: &mut Ir, blocks: &[Block], select: impl Fn(Value) -> bool) {
+    let mut seen = HashSet::default();
+    let edges = blocks.iter().flat_map(|block| block.incoming_edges(ir));
+    for op in edges.map(|(op, _)| op).filter(|&op| seen.insert(op)).collect::<Vec<_>>() {
         let branch = op.cast::<BranchOp>(ir).expect("only branches feed arguments that can go");
-        let passed = branch.successor_operands(ir, successor).iter().enumerate();
-        let kept: Values = passed.filter(|&(at, _)| !select(at, block.arg(ir, at))).map(|(_, &value)| value).collect();
-        branch.set_successor_operands(ir, successor, &kept);
+        let mut all = branch.all_successor_operands(ir);
+        for (passed, successor) in all.iter_mut().zip(op.successors(ir)) {
+            let mut args = successor.args(ir).iter();
+            passed.retain(|_| !args.next().is_some_and(|&arg| select(arg)));
+        }
+        branch.set_all_successor_operands(ir, &all);
     }
 }
 
@@ -48,6 +53,8 @@ pub(super) fn stop_passing(ir: &mut Ir, block: Block, select: impl Fn(usize, Val
 struct Liveness {
     ops: HashSet<Op>,
     args: HashSet<Value>,
+    /// For each block argument, the values that branches pass to it.
+    sources: HashMap<Value, Values>,
     pending: Vec<Value>,
 }
 
@@ -64,13 +71,10 @@ impl Liveness {
             match value.def(ir) {
                 _ if value.parent_region(ir) != Some(region) => {}
                 ValueDef::Result(op, _) => live.keep(ir, op),
-                ValueDef::Arg(block, position) if live.args.insert(value) => {
-                    let passed = |(op, successor): (Op, usize)| {
-                        op.cast::<BranchOp>(ir).map(|branch| branch.successor_operands(ir, successor)[position])
-                    };
-                    live.pending.extend(block.incoming_edges(ir).filter_map(passed));
+                _ => {
+                    live.args.insert(value);
+                    live.pending.extend(live.sources.remove(&value).into_iter().flatten());
                 }
-                _ => {}
             }
         }
         live
@@ -83,7 +87,12 @@ impl Liveness {
         // What a branch passes on is needed only if the argument that receives it is.
         let mut needed = smallvec::SmallVec::<[bool; 16]>::from_elem(true, op.operands(ir).len());
         if let Some(branch) = op.cast::<BranchOp>(ir) {
-            branch.forwarded_ranges(ir).into_iter().for_each(|range| needed[range].fill(false));
+            for (range, successor) in branch.forwarded_ranges(ir).into_iter().zip(op.successors(ir)) {
+                for (&arg, &value) in successor.args(ir).iter().zip(&op.operands(ir)[range.clone()]) {
+                    self.sources.entry(arg).or_default().push(value);
+                }
+                needed[range].fill(false);
+            }
         }
         self.pending.extend(op.operands(ir).iter().zip(needed).filter_map(|(&value, needed)| needed.then_some(value)));
         self.pending.extend(op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)));
