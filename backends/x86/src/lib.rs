@@ -53,7 +53,8 @@ fn compile_function(module: &Module, op: FuncOp) -> Result<(ssa::Function, Assem
     let mut function = module.function(op)?;
     let uses = ssa::prune(&mut function);
     ssa::schedule(&mut function);
-    let machine = select::select(&function, &uses, module.target);
+    let mut machine = select::select(&function, &uses, module.target);
+    machine.isolate_innermost_loops();
     let allocation = machine::allocate(&machine, module.target);
     let assembled = machine::emit(&machine, &allocation, module.target);
     Ok((function, assembled.map_err(|message| Diagnostic::error(op.loc(module.ir), message))?))

@@ -49,14 +49,14 @@ llvm.func @division_by_constant(%x: i64) -> i64 {
 
 // The 64-bit comparison is done in 32-bit lanes, and no step of making the mask is left in the loop.
 // CHECK-LABEL: tail_mask:
-// V3:         vpcmpgtd [[MASK:ymm[0-9]+]]
-// V4:         vpcmp{{[a-z]*}}d [[MASK:k[1-7]]]
+// V3:         vpcmpgtd ymm
+// V4:         vpcmp{{[a-z]*}}d k
 // CHECK:      nop
 // CHECK-NEXT: [[LOOP:.L[0-9]+]]:
-// V3-NEXT:    vmaskmovps [[X:ymm[0-9]+]], [[MASK]], [rdi]
-// V3-NEXT:    vmaskmovps [rsi], [[MASK]], [[X]]
-// V4-NEXT:    vmovups [[X:ymm[0-9]+]]{[[MASK]]}{z}, [rdi]
-// V4-NEXT:    vmovups [rsi]{[[MASK]]}, [[X]]
+// V3-NEXT:    vmaskmovps [[X:ymm[0-9]+]], [[MASK:ymm[0-9]+]], [r
+// V3-NEXT:    vmaskmovps [{{.*}}], [[MASK]], [[X]]
+// V4-NEXT:    vmovups [[X:ymm[0-9]+]]{[[MASK:k[1-7]]]}{z}, [r
+// V4-NEXT:    vmovups [{{.*}}]{[[MASK]]}, [[X]]
 // CHECK-NEXT: lea [[I:r[a-z0-9]+]], [[[I]]+0x1]
 // CHECK-NEXT: cmp [[I]], 0x64
 // CHECK-NEXT: jl [[LOOP]]
@@ -78,6 +78,15 @@ llvm.func @tail_mask(%from: !llvm.ptr, %to: !llvm.ptr, %n: i64) {
   %again = llvm.icmp "slt" %next, %turns : i64
   llvm.cond_br %again, ^loop(%next : i64), ^done
 ^done:
+  llvm.return
+}
+
+// CHECK-LABEL: constant_mask:
+// CHECK-NOT: {{vmaskmov|\{k}}
+// CHECK:     ret
+llvm.func @constant_mask(%to: !llvm.ptr, %x: vector<8xf32>) {
+  %mask = llvm.mlir.constant(dense<[true, true, true, true, true, false, false, false]> : vector<8xi1>) : vector<8xi1>
+  llvm.intr.masked.store %x, %to, %mask {alignment = 4 : i32} : vector<8xf32>, vector<8xi1> into !llvm.ptr
   llvm.return
 }
 

@@ -152,6 +152,10 @@ impl<'a, 'c> Importer<'a, 'c> {
         let missing =
             || self.op.error(self.ir, format!("refers to '@{}', which is not in the module", name.as_str(self.ir)));
         let op = self.ir.symbol_in(self.module.op, name).ok_or_else(missing)?;
+        // A hoisted `addressof` has lost its place.
+        if self.b.loc.place(self.ir).is_none() {
+            self.b.loc = op.loc(self.ir);
+        }
         Ok((self.b.symbol(name.as_str(self.ir), is_external(self.ir, op)), op))
     }
 }

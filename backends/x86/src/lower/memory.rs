@@ -166,6 +166,12 @@ impl Builder {
         self.known_lanes(mask).is_some_and(|known| known.iter().all(|&lane| lane == bit))
     }
 
+    /// How many lanes are on, if `mask` is a constant in which they come first.
+    fn leading_lanes(&self, mask: Val) -> Option<usize> {
+        let known = self.known_lanes(mask).filter(|known| known.is_sorted_by(|a, b| a >= b))?;
+        Some(known.partition_point(|&lane| lane == 1))
+    }
+
     /// The operands of the masked moves of a vector like `val`: each register's address and mask.
     fn masked_registers(&mut self, pointer: Val, mask: Val, val: Val) -> Vec<[Value; 2]> {
         let (mask, width) = (self.mask_as(mask, val.lane), self.width(val));
@@ -192,15 +198,22 @@ impl Builder {
             return self.load_lanes(&pointers, mask, rest);
         }
         let part = Part::vector(self.width(rest));
+        let whole = self.leading_lanes(mask).unwrap_or(0) / usize::from(part.bytes / rest.lane);
         let registers = self.masked_registers(pointer, mask, rest);
-        let parts: Parts = registers.iter().map(|args| self.append(Op::MaskedLoad(rest.lane), part, args)).collect();
+        let load = |(index, args): (usize, [Value; 2])| match index < whole {
+            true => self.load_part(args[0], 0, part, false),
+            false => self.append(Op::MaskedLoad(rest.lane), part, &args),
+        };
+        let parts: Parts = registers.into_iter().enumerate().map(load).collect();
         let loaded = self.val(rest.ty, rest.lane, &parts);
         if self.is_all(rest, 0) { loaded } else { self.select(mask, loaded, rest) }
     }
 
     pub(crate) fn masked_store(&mut self, pointer: Val, mask: Val, val: Val) {
-        if self.is_all(mask, 1) {
-            return self.store(pointer, val);
+        // On AMD's processors a few plain stores are far faster than one `vmaskmov`.
+        if let Some(count @ 1..) = self.leading_lanes(mask).filter(|_| val.ty.bits() % 8 == 0) {
+            let leading = self.shuffle(val, val, &(0..count).map(Some).collect::<Vec<_>>());
+            return self.store(pointer, leading);
         } else if !self.has_masked_moves(val) {
             let pointers = self.consecutive(pointer, val.ty, None);
             return self.store_lanes(&pointers, mask, val);

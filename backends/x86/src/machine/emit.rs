@@ -60,6 +60,8 @@ impl Emitter<'_> {
     fn inst(&mut self, inst: &Inst, allocations: &[Allocation]) {
         match inst.role {
             Role::Plain | Role::Trap => self.fill_in(inst, allocations),
+            Role::Copy if allocations[0] == allocations[1] => {}
+            Role::Copy => self.copy(allocations[0], allocations[1]),
             Role::Entry => self.frame.prologue(&mut self.code),
             Role::Call { wide } => {
                 self.clear_upper_halves(wide);
@@ -119,7 +121,7 @@ impl Emitter<'_> {
         self.code.encode(&filled);
     }
 
-    /// Emits one of the allocator's moves. None of these instructions changes the flags.
+    /// Emits a move between registers, a spill or a reload. None of these instructions changes the flags.
     fn copy(&mut self, from: Allocation, to: Allocation) {
         let part = match from.as_reg().or(to.as_reg()).expect("no move is from stack to stack").class() {
             RegClass::Int => Part::WORD,

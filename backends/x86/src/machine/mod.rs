@@ -8,6 +8,7 @@ mod allocate;
 mod emit;
 mod encode;
 mod frame;
+mod isolate;
 mod place;
 
 use std::ops::Range;
@@ -134,6 +135,8 @@ mod field {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Plain,
+    /// Copies a register or a spill slot to a register.
+    Copy,
     /// Defines the arguments, and emits the prologue.
     Entry,
     /// Says whether vectors wider than 128 bits go to the callee.

@@ -56,8 +56,13 @@ impl Program {
         self.line(&format!("^{head}{}:", parameters(&[&carried[..], &left].concat())));
         let again = self.op(&format!("llvm.icmp \"sgt\" {}, {zero} : {counter}", left[0]));
         self.line(&format!("llvm.cond_br {again}, ^{body}, ^{done}\n^{body}:"));
+        // Reads a value from outside the loop.
+        let outer = &values[0];
+        let all = self.op(&format!("llvm.icmp \"ne\" {}, {zero} : {counter}", left[0]));
+        let mut turned = rotated(&carried, 1);
+        turned[0].name = self.op(&format!("llvm.select {all}, {}, {outer} : i1, {}", turned[0], outer.ty));
         let next = Value { name: self.op(&format!("llvm.sub {}, {one} : {counter}", left[0])), ..one };
-        self.line(&format!("llvm.br ^{head}{}\n^{done}:", arguments(&[rotated(&carried, 1), vec![next]].concat())));
+        self.line(&format!("llvm.br ^{head}{}\n^{done}:", arguments(&[turned, vec![next]].concat())));
         carried
     }
 

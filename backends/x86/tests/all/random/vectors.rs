@@ -101,6 +101,9 @@ impl Program {
             return;
         }
         let (mask, vector, style) = (self.condition(ty.lanes), self.operand(ty), self.rng.usize(..3));
+        let leading = self.rng.usize(..=ty.count());
+        let first_lanes = (0..ty.count()).map(|lane| Int::from_bool(lane < leading)).collect();
+        let mask = if self.rng.usize(..4) == 0 { self.constant(mask.ty, first_lanes) } else { mask };
         let is_on = |lane: usize| mask.lanes[lane].is_one();
         let places: Vec<usize> = match style {
             0 => (0..ty.count()).collect(),
