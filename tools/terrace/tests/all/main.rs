@@ -1,8 +1,10 @@
 //! The file tests under `test/`, and the tests of the command line, which need files, pipes or exit statuses.
 
 mod opt;
+mod products;
 mod run;
 mod sandbox;
+mod stages;
 
 use std::process::ExitCode;
 
@@ -16,11 +18,12 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    trials.extend([opt::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
+    trials.extend([opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
         Trial::test(format!("cli: {name}"), move || {
             test();
             Ok(())
         })
     }));
+    trials.extend(stages::trials());
     terrace_filetest::run(trials)
 }
