@@ -1,0 +1,42 @@
+// RUN: terrace opt %s --convert-func-to-llvm --convert-cf-to-llvm --reconcile-unrealized-casts | FileCheck %s
+
+// CHECK: llvm.func @types(!llvm.ptr<1> {llvm.noalias}, !llvm.ptr<1> {llvm.noalias}, i64, i64, i64, i64, !llvm.ptr,
+// CHECK-SAME: vector<1xf32>, !llvm.array<2 x vector<4xi64>>, i8, !llvm.struct<(f32, f32)>) -> !llvm.struct<(i64, i8)>
+func.func private @types(memref<?xf32, 1> {llvm.noalias}, memref<*xf32>, vector<f32>, vector<2x4xindex>, f8E5M2, complex<f32>)
+  -> (index, ui8)
+
+// CHECK-LABEL: llvm.func @indirect(%arg0: i64) -> i64
+// CHECK-NEXT: %[[F:.*]] = llvm.mlir.addressof @indirect
+// CHECK-NEXT: llvm.call %[[F]](%arg0) : !llvm.ptr, (i64) -> i64
+func.func @indirect(%x: index) -> index {
+  %f = constant @indirect : (index) -> index
+  %y = call_indirect %f(%x) : (index) -> index
+  return %y : index
+}
+
+// CHECK-LABEL: llvm.func @_mlir_ciface_for_c(%arg0: !llvm.ptr, %arg1: !llvm.ptr) {
+// CHECK-NEXT: llvm.load %arg1 : !llvm.ptr -> !llvm.struct<(ptr, ptr, i64)>
+// CHECK: %[[RESULT:.*]] = llvm.call @for_c(
+// CHECK-NEXT: llvm.store %[[RESULT]], %arg0
+func.func @for_c(%m: memref<f32>) -> memref<f32> attributes {llvm.emit_c_interface} {
+  return %m : memref<f32>
+}
+
+// CHECK-LABEL: llvm.func @branches(
+// CHECK: llvm.cond_br %arg0, ^[[REST:.*]], ^[[FAILED:.*]]{{$}}
+// CHECK: ^[[REST]]:
+// CHECK-NEXT: llvm.switch %arg1 : i32, ^[[END:.*]](%arg2 : i64) [
+// CHECK-NEXT: -1: ^[[END]](%arg2 : i64)
+// CHECK: ^[[END]](%{{.*}}: i64):
+// CHECK: ^[[FAILED]]:
+// CHECK-NEXT: llvm.mlir.addressof @".str.must hold"
+// CHECK: llvm.call @abort()
+func.func @branches(%c: i1, %n: i32, %x: index) -> index {
+  cf.assert %c, "must hold"
+  cf.switch %n : i32, [default: ^end(%x : index), -1: ^end(%x : index)]
+^end(%y: index):
+  return %y : index
+}
+
+// CHECK-LABEL: func.func private @tensors_stay(tensor<f32>)
+func.func private @tensors_stay(tensor<f32>)
