@@ -49,6 +49,8 @@ impl<'a, 'c> Module<'a, 'c> {
         for op in module.regions(ir).iter().flat_map(|region| region.ops(ir)) {
             let name = || op.symbol_name(ir).map_or("", |name| name.as_str(ir));
             match (op.cast::<FuncOp>(ir), op.cast::<GlobalOp>(ir)) {
+                // These only matter when modules are linked with each other.
+                (None, None) if op.is::<terrace_llvm::ModuleFlagsOp>(ir) || op.is::<terrace_llvm::ComdatOp>(ir) => {}
                 (None, None) => return Err(unknown_op(ir, op)),
                 (_, Some(global)) if global.thread_local(ir) => {
                     return Err(op.error(ir, "is thread-local, which the x86 back end does not support"));
