@@ -6,7 +6,7 @@ func.func private @printMemrefF32(memref<*xf32>) attributes {llvm.emit_c_interfa
 
 memref.global "private" constant @table : memref<3x4xi32> = dense<[[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11]]>
 memref.global "private" @scalar : memref<f32> = dense<2.5>
-memref.global "private" @scratch : memref<16xi8> = uninitialized
+memref.global "private" @scratch : memref<16xi8> {alignment = 4}
 
 !any = memref<?x?xi32, strided<[?, ?], offset: ?>>
 

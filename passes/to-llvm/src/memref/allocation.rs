@@ -108,7 +108,8 @@ fn find_contents_type(ir: &Ir, op: memref::GlobalOp, _: &TypeConverter) -> Resul
 
 fn lower_global(c: &mut Converter, op: memref::GlobalOp, contents: Type) -> Result<()> {
     let (name, ty, is_defined) = (op.sym_name(c), op.ty(c), op.initial_value(c).is_some());
-    let is_private = is_defined && op.visibility(c) == terrace_ir::analysis::Visibility::Private;
+    // No other module could define a private global, so even without a value it is defined here.
+    let is_private = op.visibility(c) == terrace_ir::analysis::Visibility::Private;
     let linkage = if is_private { llvm::Linkage::Private } else { llvm::Linkage::External };
     let value = op.elements(c).map(|all| if ty.rank(c) == 0 { all.unsplat(c) } else { all });
     let (is_constant, alignment) = (op.constant(c), op.alignment(c));
@@ -117,7 +118,7 @@ fn lower_global(c: &mut Converter, op: memref::GlobalOp, contents: Type) -> Resu
     global.set_constant(c, is_constant);
     global.set_alignment(c, alignment);
     global.set_address_space(c, space);
-    if is_defined && value.is_none() {
+    if (is_defined || is_private) && value.is_none() {
         let initializer = global.initializer(c);
         c.fill(initializer, &[], |b, _| {
             let zero = llvm::zero(b, contents);
