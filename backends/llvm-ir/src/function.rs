@@ -62,6 +62,7 @@ impl Writer<'_, '_> {
             &unnamed_address(function.unnamed_address(ir)),
             &function_attributes(ir, op),
             &optional(" section ", function.section(ir).map(|name| quoted(name.bytes(ir)))),
+            &optional(" ", self.comdat(function.comdat(ir))?),
             &optional(" align ", function.alignment(ir)),
             &optional(" gc ", function.garbage_collector(ir).map(|name| quoted(name.bytes(ir)))),
         ];

@@ -47,6 +47,7 @@ impl Writer<'_, '_> {
             &self.ty(ty)?,
             &optional(" ", contents),
             &optional(", section ", global.section(ir).map(|name| quoted(name.bytes(ir)))),
+            &optional(", ", self.comdat(global.comdat(ir))?),
             &optional(", align ", global.alignment(ir)),
             "\n",
         ];

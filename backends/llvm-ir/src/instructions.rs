@@ -79,10 +79,9 @@ impl Body<'_, '_, '_> {
                 format!("{name} {}, {}", all(self)?, list(path, |position| Ok(position.to_string()))?)
             }
             "load" | "store" => {
-                let (orderings, is_nontemporal) = (orderings(ir, op), op.attr(ir, "nontemporal").is_some());
-                self.uses_nontemporal |= is_nontemporal;
-                let (atomic, hint) =
-                    (when(!orderings.is_empty(), " atomic"), when(is_nontemporal, ", !nontemporal !0"));
+                let orderings = orderings(ir, op);
+                let hint = optional(", !nontemporal ", op.attr(ir, "nontemporal").map(|_| self.node("!{i32 1}")));
+                let atomic = when(!orderings.is_empty(), " atomic");
                 let result = if name == "load" { result + ", " } else { result };
                 format!("{name}{atomic}{flags} {result}{}{orderings}{alignment}{hint}", all(self)?)
             }

@@ -1,7 +1,7 @@
 //! Writes a module of the `llvm` dialect as LLVM IR text, for LLVM 22 to compile for any of its targets.
 //!
 //! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them. Metadata that only
-//! guides optimization (aliasing, loops, branch weights) is left out.
+//! guides optimization (aliasing, loops, branch weights) is left out, and so are module flags.
 
 mod attributes;
 mod calls;
@@ -9,6 +9,7 @@ mod constants;
 mod function;
 mod global;
 mod instructions;
+mod linking;
 mod text;
 
 use std::collections::BTreeMap;
@@ -18,15 +19,14 @@ use terrace_llvm as llvm;
 
 /// The text of `module`, which has been verified. It is an error if it holds an op of another dialect.
 pub fn translate(ir: &Ir, module: Op) -> Result<String> {
-    let mut writer = Writer { ir, at: module, structs: BTreeMap::new(), uses_nontemporal: false };
+    let mut writer = Writer { ir, at: module, structs: BTreeMap::new(), metadata: Vec::new() };
     let (mut globals, mut functions) = (String::new(), String::new());
     for op in module.regions(ir).iter().flat_map(|body| body.ops(ir)) {
         writer.at = op;
         match (op.cast::<llvm::GlobalOp>(ir), op.cast::<llvm::FuncOp>(ir)) {
             (Some(global), _) => globals += &writer.global(global)?,
             (_, Some(function)) => functions += &writer.function(function)?,
-            _ if op.name(ir) == "llvm.module_flags" => {}
-            _ => return Err(writer.unsupported()),
+            _ => globals += &writer.linker_directive(op)?,
         }
     }
     let mut header = String::new();
@@ -36,8 +36,8 @@ pub fn translate(ir: &Ir, module: Op) -> Result<String> {
         }
     }
     let structs: String = writer.structs.iter().map(|(name, (_, body))| format!("{name} = type {body}\n")).collect();
-    let metadata = if writer.uses_nontemporal { "\n!0 = !{i32 1}\n" } else { "" };
-    Ok([header, structs, globals, functions, metadata.into()].concat().trim_start().into())
+    let metadata = writer.metadata.iter().enumerate().map(|(number, node)| format!("\n!{number} = {node}\n"));
+    Ok([header, structs, globals, functions, metadata.collect()].concat().trim_start().into())
 }
 
 /// What lasts through the writing of one module.
@@ -47,12 +47,22 @@ struct Writer<'a, 'c> {
     at: Op,
     /// Each named struct that has been mentioned, with the text of its body.
     structs: BTreeMap<String, (Type, String)>,
-    uses_nontemporal: bool,
+    /// The text of each metadata node, by its number.
+    metadata: Vec<String>,
 }
 
 impl Writer<'_, '_> {
     fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
         self.at.error(self.ir, message)
+    }
+
+    /// The reference to the metadata node with this text.
+    fn node(&mut self, text: &str) -> String {
+        let number = self.metadata.iter().position(|node| node == text).unwrap_or_else(|| {
+            self.metadata.push(text.into());
+            self.metadata.len() - 1
+        });
+        format!("!{number}")
     }
 
     fn unsupported(&self) -> Diagnostic {

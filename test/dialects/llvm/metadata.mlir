@@ -18,6 +18,8 @@ module attributes {
 } {
   // CHECK: llvm.module_flags [#llvm.mlir.module_flag<error, "wchar_size", 4 : i32>]
   llvm.module_flags [#llvm.mlir.module_flag<error, "wchar_size", 4 : i32>]
+  // CHECK: llvm.linker_options ["-lm"]
+  llvm.linker_options ["-lm"]
   // CHECK: llvm.comdat_selector @any any
   llvm.comdat @comdats {
     llvm.comdat_selector @any any

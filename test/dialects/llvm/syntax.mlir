@@ -16,7 +16,7 @@ llvm.mlir.global unnamed_addr @"a pair"() : !llvm.struct<"pair", packed (ptr, ar
   llvm.return %5 : !llvm.struct<"pair", packed (ptr, array<2 x i64>)>
 }
 llvm.func @types(!llvm.ptr<3>, !llvm.struct<()>, !llvm.array<0 x vector<[4]xf32>>, vector<2x!llvm.ptr>, bf16) -> (i8 {llvm.signext})
-llvm.func internal fastcc @variadic(%a: i32 {llvm.noundef}, ...) attributes {no_inline, frame_pointer = #llvm.framePointerKind<"non-leaf">, target_features = #llvm.target_features<["+avx2"]>, passthrough = ["nofree", ["key", "value"]], memory_effects = #llvm.memory_effects<other = none, argMem = readwrite, inaccessibleMem = none, errnoMem = read, targetMem0 = none, targetMem1 = none>} {
+llvm.func internal win64cc @variadic(%a: i32 {llvm.noundef}, ...) attributes {no_inline, frame_pointer = #llvm.framePointerKind<"non-leaf">, target_features = #llvm.target_features<["+avx2"]>, passthrough = ["nofree", ["key", "value"]], memory_effects = #llvm.memory_effects<other = none, argMem = readwrite, inaccessibleMem = none, errnoMem = read, targetMem0 = none, targetMem1 = none>} {
   %one = llvm.mlir.constant(1 : index) : i64
   %list = llvm.alloca %one x !llvm.array<3 x ptr> : (i64) -> !llvm.ptr
   llvm.intr.vastart %list : !llvm.ptr
@@ -64,7 +64,7 @@ llvm.func @memory(%a: i32, %p: !llvm.ptr) {
   llvm.return
 }
 llvm.func @calls(%a: i32, %p: !llvm.ptr, %f: f32) {
-  llvm.call fastcc tail @variadic(%a, %f) vararg(!llvm.func<void (i32, ...)>) : (i32 {llvm.noundef}, f32) -> ()
+  llvm.call win64cc tail @variadic(%a, %f) vararg(!llvm.func<void (i32, ...)>) : (i32 {llvm.noundef}, f32) -> ()
   %0 = llvm.call %p(%a) ["tag"(%a : i32), "empty"()] {no_unwind} : !llvm.ptr, (i32) -> i32
   %1 = llvm.call_intrinsic "llvm.fabs.f32"(%f) {fastmathFlags = #llvm.fastmath<nsz>} : (f32) -> f32
   %2 = llvm.inline_asm has_side_effects asm_dialect = intel "mov $0, $1", "=r,r" %a : (i32) -> i32
@@ -89,7 +89,8 @@ llvm.func @intrinsics(%a: i32, %c: i1, %p: !llvm.ptr, %f: f32, %v: vector<4xf32>
   %10 = llvm.intr.stacksave : !llvm.ptr
   llvm.intr.stackrestore %10 : !llvm.ptr
   %11 = llvm.intr.stepvector : vector<4xi32>
-  llvm.intr.assume %c ["align"(%p, %a : !llvm.ptr, i32)] : i1
+  %true = llvm.mlir.constant(true) : i1
+  llvm.intr.assume %true ["align"(%p, %a : !llvm.ptr, i32)] : i1
   llvm.intr.assume %c : i1
   llvm.intr.trap
   llvm.unreachable

@@ -140,4 +140,15 @@ pub struct LoopUnswitch {
     partial_disable: Option<bool>,
 }
 
-named_for_kind!(LoopAnnotationAttr, LoopVectorizeAttr, LoopInterleaveAttr, LoopUnrollAttr, LoopUnrollAndJamAttr, LoopLicmAttr, LoopDistributeAttr, LoopPipelineAttr, LoopPeeledAttr, LoopUnswitchAttr);
+named_for_kind!(
+    LoopAnnotationAttr,
+    LoopVectorizeAttr,
+    LoopInterleaveAttr,
+    LoopUnrollAttr,
+    LoopUnrollAndJamAttr,
+    LoopLicmAttr,
+    LoopDistributeAttr,
+    LoopPipelineAttr,
+    LoopPeeledAttr,
+    LoopUnswitchAttr
+);

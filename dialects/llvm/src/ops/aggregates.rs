@@ -97,7 +97,7 @@ fn constant_member(ctx: &Context, all: Attr, ty: Type) -> Option<Attr> {
 #[derive(Op)]
 #[op(name = "llvm.insertvalue", traits(Pure), verify, fold)]
 #[op(format = "$value `,` $container `` $position attr-dict `:` type($container) \
-               custom<MemberType>(type($value), ref(type($container)), ref($position))")]
+               custom<MemberType>(type($value), ref(type($container)), ref($position), ref($container))")]
 pub struct InsertValue {
     container: Operand<Aggregate>,
     value: Operand<Primitive>,

@@ -79,7 +79,8 @@ pub struct GlobalDtors {
 }
 
 fn verify_hooks(ir: &Ir, op: Op) -> Result<()> {
-    let [functions, priorities, data] = [0, 1, 2].map(|slot| op.slots(ir)[slot].and_then(|it| it.as_array(ir)).unwrap_or_default());
+    let [functions, priorities, data] =
+        [0, 1, 2].map(|slot| op.slots(ir)[slot].and_then(|it| it.as_array(ir)).unwrap_or_default());
     let is_even = priorities.len() == functions.len() && data.len() == functions.len();
     ensure!(ir, op, is_even, "needs a priority and an item of data for each function");
     match functions.iter().find(|&&name| !ir.resolve_symbol(op, name).is_some_and(|it| it.is::<FuncOp>(ir))) {

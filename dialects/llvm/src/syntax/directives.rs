@@ -95,15 +95,17 @@ impl Directive for GepIndices {
     }
 }
 
-/// No text: the type of the member of a container at a path.
+/// No text: the type of the member at a path of a container, whose type and operand it is given.
 pub(crate) struct MemberType;
 
 impl Directive for MemberType {
     fn parse(p: &mut Parser, args: &mut Bindings) -> Result<()> {
         let (container, path) =
             (args.types(1)[0], args.attr(2).and_then(|it| it.as_dense_array(p)).unwrap_or_default());
-        let missing = || p.error(format!("`{}` has no member at {path:?}", container.display(p)));
-        args.set_types(0, [nested_type(p, container, path).ok_or_else(missing)?]);
+        let member = nested_type(p, container, path);
+        let missing =
+            || p.error_at(args.operands(3)[0].loc(p), format!("`{}` has no member at {path:?}", container.display(p)));
+        args.set_types(0, [member.ok_or_else(missing)?]);
         Ok(())
     }
 

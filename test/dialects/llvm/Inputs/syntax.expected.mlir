@@ -13,7 +13,7 @@ module {
     llvm.return %5 : !llvm.struct<"pair", packed (ptr, array<2 x i64>)>
   }
   llvm.func @types(!llvm.ptr<3>, !llvm.struct<()>, !llvm.array<0 x vector<[4]xf32>>, vector<2x!llvm.ptr>, bf16) -> (i8 {llvm.signext})
-  llvm.func internal fastcc @variadic(%arg0: i32 {llvm.noundef}, ...) attributes {frame_pointer = #llvm.framePointerKind<"non-leaf">, memory_effects = #llvm.memory_effects<other = none, argMem = readwrite, inaccessibleMem = none, errnoMem = read, targetMem0 = none, targetMem1 = none>, no_inline, passthrough = ["nofree", ["key", "value"]], target_features = #llvm.target_features<["+avx2"]>} {
+  llvm.func internal win64cc @variadic(%arg0: i32 {llvm.noundef}, ...) attributes {frame_pointer = #llvm.framePointerKind<"non-leaf">, memory_effects = #llvm.memory_effects<other = none, argMem = readwrite, inaccessibleMem = none, errnoMem = read, targetMem0 = none, targetMem1 = none>, no_inline, passthrough = ["nofree", ["key", "value"]], target_features = #llvm.target_features<["+avx2"]>} {
     %0 = llvm.mlir.constant(1 : index) : i64
     %1 = llvm.alloca %0 x !llvm.array<3 x ptr> : (i64) -> !llvm.ptr
     llvm.intr.vastart %1 : !llvm.ptr
@@ -61,7 +61,7 @@ module {
     llvm.return
   }
   llvm.func @calls(%arg0: i32, %arg1: !llvm.ptr, %arg2: f32) {
-    llvm.call fastcc tail @variadic(%arg0, %arg2) vararg(!llvm.func<void (i32, ...)>) : (i32 {llvm.noundef}, f32) -> ()
+    llvm.call win64cc tail @variadic(%arg0, %arg2) vararg(!llvm.func<void (i32, ...)>) : (i32 {llvm.noundef}, f32) -> ()
     %0 = llvm.call %arg1(%arg0) ["tag"(%arg0 : i32), "empty"()] {no_unwind} : !llvm.ptr, (i32) -> i32
     %1 = llvm.call_intrinsic "llvm.fabs.f32"(%arg2) {fastmathFlags = #llvm.fastmath<nsz>} : (f32) -> f32
     %2 = llvm.inline_asm has_side_effects asm_dialect = intel "mov $0, $1", "=r,r" %arg0 : (i32) -> i32
@@ -86,7 +86,8 @@ module {
     %10 = llvm.intr.stacksave : !llvm.ptr
     llvm.intr.stackrestore %10 : !llvm.ptr
     %11 = llvm.intr.stepvector : vector<4xi32>
-    llvm.intr.assume %arg1 ["align"(%arg2, %arg0 : !llvm.ptr, i32)] : i1
+    %12 = llvm.mlir.constant(true) : i1
+    llvm.intr.assume %12 ["align"(%arg2, %arg0 : !llvm.ptr, i32)] : i1
     llvm.intr.assume %arg1 : i1
     llvm.intr.trap
     llvm.unreachable
