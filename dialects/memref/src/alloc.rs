@@ -49,9 +49,10 @@ pub fn alloca(b: &mut Builder, ty: Type, dynamic_sizes: &[Value]) -> Value {
     AllocaOp::build(b, ty, dynamic_sizes, &[]).memref(b)
 }
 
-fn verify_allocation(ir: &Ir, op: Op) -> Result<()> {
+/// Checks that `op`, which allocates its first result, has a value for each dynamic size and each symbol of the layout.
+pub fn verify_allocated_type(ir: &Ir, op: Op, sizes: &[Value], symbols: &[Value]) -> Result<()> {
     let ty = op.result_at(ir, 0).ty(ir);
-    verify_dynamic_sizes(ir, op, ty, op.operand_group(ir, AllocOp::DYNAMIC_SIZES))?;
+    verify_dynamic_sizes(ir, op, ty, sizes)?;
     let expected = match ty.layout(ir).map(|layout| layout.kind(ir)) {
         Some(AttrKind::AffineMap { symbols, .. }) => symbols as usize,
         Some(AttrKind::Strided { strides, offset }) => {
@@ -59,8 +60,18 @@ fn verify_allocation(ir: &Ir, op: Op) -> Result<()> {
         }
         _ => 0,
     };
-    let found = op.operand_group(ir, AllocOp::SYMBOLS).len();
+    let found = symbols.len();
     ensure!(ir, op, found == expected, "has {found} symbols, but the layout of `{}` needs {expected}", ty.display(ir));
+    Ok(())
+}
+
+fn verify_allocation(ir: &Ir, op: Op) -> Result<()> {
+    verify_allocated_type(
+        ir,
+        op,
+        op.operand_group(ir, AllocOp::DYNAMIC_SIZES),
+        op.operand_group(ir, AllocOp::SYMBOLS),
+    )?;
     let is_scope = |outer: Op| outer.has(ir, Trait::AutomaticAllocationScope) || !outer.def(ir).is_registered();
     let is_freed = op.is::<AllocOp>(ir) || op.ancestors(ir).any(is_scope);
     ensure!(ir, op, is_freed, "must be inside an automatic allocation scope, such as a function");

@@ -31,6 +31,8 @@ pub use terrace_bufferization as bufferization;
 pub use terrace_cf as cf;
 #[cfg(feature = "func")]
 pub use terrace_func as func;
+#[cfg(feature = "gpu")]
+pub use terrace_gpu as gpu;
 #[cfg(feature = "index")]
 pub use terrace_index as index;
 #[cfg(feature = "linalg")]
@@ -103,6 +105,8 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &cf::DIALECT,
     #[cfg(feature = "func")]
     &func::DIALECT,
+    #[cfg(feature = "gpu")]
+    &gpu::DIALECT,
     #[cfg(feature = "scf")]
     &scf::DIALECT,
     #[cfg(feature = "vector")]
