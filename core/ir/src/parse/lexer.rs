@@ -433,7 +433,7 @@ impl<'s> Lexer<'s> {
             _ => {
                 let character = self.text[self.offset..].chars().next().unwrap_or_default();
                 return match self.next {
-                    byte if character == '?' && byte != b'?' => format!("the byte 0x{byte:02X}"),
+                    byte if character == '?' && byte != b'?' => format!("the byte 0x{byte:02X}, which is not UTF-8"),
                     byte if byte.is_ascii_graphic() => format!("'{character}'"),
                     _ => format!("the character U+{:04X}", u32::from(character)),
                 };
