@@ -1,5 +1,6 @@
-//! The file tests under `test/`, and the tests of the command line, which need files, pipes or exit statuses.
+//! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
+mod folds;
 mod opt;
 mod products;
 mod run;
@@ -18,8 +19,8 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    trials.extend([opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
-        Trial::test(format!("cli: {name}"), move || {
+    trials.extend([folds::TESTS, opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
+        Trial::test(name, move || {
             test();
             Ok(())
         })

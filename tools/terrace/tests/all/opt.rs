@@ -8,14 +8,14 @@ use crate::Test;
 use crate::sandbox::Sandbox;
 
 pub(crate) const TESTS: &[Test] = &[
-    ("bad flags", bad_flags),
-    ("bad files", bad_files),
-    ("split input", split_input),
-    ("unmet expectations", unmet_expectations),
-    ("output is whole or untouched", output_is_whole_or_untouched),
-    ("a closed pipe ends quietly", closed_pipe_ends_quietly),
-    ("deep nesting fits the stack", deep_nesting_fits_the_stack),
-    ("every command has help", every_command_has_help),
+    ("cli: bad flags", bad_flags),
+    ("cli: bad files", bad_files),
+    ("cli: split input", split_input),
+    ("cli: unmet expectations", unmet_expectations),
+    ("cli: output is whole or untouched", output_is_whole_or_untouched),
+    ("cli: a closed pipe ends quietly", closed_pipe_ends_quietly),
+    ("cli: deep nesting fits the stack", deep_nesting_fits_the_stack),
+    ("cli: every command has help", every_command_has_help),
 ];
 
 const GOOD: (&str, &[u8]) = ("good.mlir", b"module @m {}\n");

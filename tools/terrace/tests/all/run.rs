@@ -6,10 +6,10 @@ use crate::Test;
 use crate::sandbox::Sandbox;
 
 pub(crate) const TESTS: &[Test] = &[
-    ("run reads and writes arrays", reads_and_writes_arrays),
-    ("run refuses unfit arrays", refuses_unfit_arrays),
-    ("run refuses unfit programs and flags", refuses_unfit_programs_and_flags),
-    ("run gives each benchmark call fresh memrefs", gives_each_call_fresh_memrefs),
+    ("cli: run reads and writes arrays", reads_and_writes_arrays),
+    ("cli: run refuses unfit arrays", refuses_unfit_arrays),
+    ("cli: run refuses unfit programs and flags", refuses_unfit_programs_and_flags),
+    ("cli: run gives each benchmark call fresh memrefs", gives_each_call_fresh_memrefs),
 ];
 
 const PRODUCT: (&str, &[u8]) = (
