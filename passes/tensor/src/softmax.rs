@@ -61,12 +61,12 @@ fn decompose(b: &mut Builder, op: SoftmaxOp) {
         written(b, *op, output)
     };
 
-    let maxima = reduce(b, input, f64::NEG_INFINITY, |b, x, y| arith::maxnumf(b, x, y));
+    let maxima = reduce(b, input, f64::NEG_INFINITY, arith::maxnumf);
     let exponentials = map(b, input, maxima, |b, x, maximum| {
         let shifted = arith::subf(b, x, maximum);
         math::exp(b, shifted)
     });
-    let sums = reduce(b, exponentials, 0.0, |b, x, y| arith::addf(b, x, y));
-    let quotients = map(b, exponentials, sums, |b, x, sum| arith::divf(b, x, sum));
+    let sums = reduce(b, exponentials, 0.0, arith::addf);
+    let quotients = map(b, exponentials, sums, arith::divf);
     b.replace_op(*op, &[quotients][..usize::from(on_tensors)]);
 }

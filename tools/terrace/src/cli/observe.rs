@@ -34,14 +34,16 @@ pub(super) const PASS_FLAGS: &[Flag] = &[
 ];
 
 pub(super) fn print_options(arguments: &Arguments) -> Result<PrintOptions, Failure> {
-    let mut options = PrintOptions::default();
-    options.generic = arguments.is_on("mlir-print-op-generic");
-    options.debug_info = arguments.is_on("mlir-print-debuginfo");
-    options.local_scope = arguments.is_on("mlir-print-local-scope");
-    options.unique_ids = arguments.is_on("mlir-print-unique-ssa-ids");
-    options.skip_regions = arguments.is_on("mlir-print-skip-regions");
-    options.elide_elements_above = arguments.parsed("mlir-elide-elementsattrs-if-larger", "a count")?;
-    options.elide_resources_above = arguments.parsed("mlir-elide-resource-strings-if-larger", "a count")?;
+    let mut options = PrintOptions {
+        generic: arguments.is_on("mlir-print-op-generic"),
+        debug_info: arguments.is_on("mlir-print-debuginfo"),
+        local_scope: arguments.is_on("mlir-print-local-scope"),
+        unique_ids: arguments.is_on("mlir-print-unique-ssa-ids"),
+        skip_regions: arguments.is_on("mlir-print-skip-regions"),
+        elide_elements_above: arguments.parsed("mlir-elide-elementsattrs-if-larger", "a count")?,
+        elide_resources_above: arguments.parsed("mlir-elide-resource-strings-if-larger", "a count")?,
+        ..PrintOptions::default()
+    };
     if let Some(limit) = arguments.parsed::<i64>("mlir-print-elementsattrs-with-hex-if-larger", "a count or -1")? {
         options.hex_elements_above = limit.try_into().ok();
     }
@@ -131,7 +133,7 @@ impl Observer {
             let _ = write!(header, " ('{}' operation{symbol})", op.name(ir));
         }
         let shown = if self.module_scope { ir.root() } else { op };
-        let mut options = self.printing.clone();
+        let mut options = self.printing;
         options.local_scope |= shown != ir.root();
         let mut text = format!("{header} //----- //\n").into_bytes();
         let _ = terrace_ir::print::write_op(ir, shown, &options, &mut text);
