@@ -66,10 +66,10 @@ pub(crate) fn function_attributes(ir: &Ir, op: Op) -> String {
 }
 
 /// The strings of `passthrough` that are keywords in LLVM. Any other stays a string.
-const PASSED_KEYWORDS: &str = "alwaysinline builtin cold convergent hot inlinehint minsize mustprogress naked nobuiltin \
-    nocallback noduplicate nofree noimplicitfloat noinline nomerge nonlazybind norecurse noredzone noreturn nosync \
-    nounwind null_pointer_is_valid optnone optsize returns_twice safestack speculatable ssp sspreq sspstrong strictfp \
-    willreturn";
+const PASSED_KEYWORDS: &str = "alwaysinline builtin cold convergent hot inlinehint minsize mustprogress naked \
+    nobuiltin nocallback noduplicate nofree noimplicitfloat noinline nomerge nonlazybind norecurse noredzone noreturn \
+    nosync nounwind null_pointer_is_valid optnone optsize returns_twice safestack speculatable ssp sspreq sspstrong \
+    strictfp willreturn";
 
 impl Writer<'_, '_> {
     /// The attributes of a parameter or result, each after a space. `list` is `arg_attrs` or `res_attrs`.

@@ -9,7 +9,8 @@ use crate::instructions::flags;
 use crate::text::{list, optional, quoted, when};
 
 /// The attributes of intrinsic ops that LLVM takes as arguments after the operands, in this order.
-const IMMEDIATES: [&str; 7] = ["is_zero_poison", "is_int_min_poison", "isVolatile", "bit", "rw", "hint", "cache"];
+const IMMEDIATES: [&str; 9] =
+    ["is_zero_poison", "is_int_min_poison", "isVolatile", "bit", "rw", "hint", "cache", "failureKind", "pos"];
 
 impl Body<'_, '_, '_> {
     pub(crate) fn call(&mut self, op: Op) -> Result<String> {

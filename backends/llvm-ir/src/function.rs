@@ -79,7 +79,8 @@ impl Body<'_, '_, '_> {
         let (ir, mut is_reached) = (self.ir, SideTable::<Block, bool>::default());
         Cfg::new(ir, region).post_order().into_iter().for_each(|block| is_reached.set(block, true));
         let blocks: Vec<Block> = region.blocks(ir).filter(|&block| is_reached.get(block)).collect();
-        let instructions = |block: Block| block.ops(ir).filter(move |&op| !is_constant(ir, op));
+        let instructions =
+            |block: Block| block.ops(ir).filter(move |&op| !is_constant(ir, op) && !op.is::<llvm::NoAliasScopeOp>(ir));
         blocks.iter().enumerate().for_each(|(label, &block)| self.labels.set(block, label));
         let defined =
             |&block: &Block| block.args(ir).iter().copied().chain(instructions(block).flat_map(|op| op.results(ir)));

@@ -84,11 +84,15 @@ pub(crate) fn check(ir: &Ir, op: Op) -> Result<(), Declined> {
     check_unrolled(outer_dims(ir, op.result_at(ir, 0).ty(ir)))
 }
 
-/// Adds the lowering of `Root`, which has several results.
+/// Adds the lowering of `Root`, which has two results that may be computed as one of twice the width.
 pub(crate) fn add_with_results<Root: OpView>(set: &mut ConversionSet, lower: fn(&mut Builder, &Row) -> [Value; 2]) {
     set.add_fn(
         "Elementwise",
-        |ir, root: Root, _| check(ir, root.op()),
+        |ir, root: Root, _| {
+            let width = root.op().result_at(ir, 0).ty(ir).element(ir).int_width(ir).unwrap_or(0);
+            require(2 * width <= Type::MAX_INTEGER_WIDTH, "twice its width is more than an integer may have")?;
+            check(ir, root.op())
+        },
         move |c, root, ()| {
             unroll(c, root.op(), &|b, row| lower(b, row).into_iter().collect());
             Ok(())

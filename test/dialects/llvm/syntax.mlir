@@ -92,6 +92,15 @@ llvm.func @intrinsics(%a: i32, %c: i1, %p: !llvm.ptr, %f: f32, %v: vector<4xf32>
   %true = llvm.mlir.constant(true) : i1
   llvm.intr.assume %true ["align"(%p, %a : !llvm.ptr, i32)] : i1
   llvm.intr.assume %c : i1
+  %12 = llvm.intr.vector.extract %v[2] : vector<2xf32> from vector<4xf32>
+  %13 = llvm.intr.vector.insert %12, %v[0] : vector<2xf32> into vector<4xf32>
+  %14 = "llvm.intr.is.constant"(%a) : (i32) -> i1
+  %15 = llvm.mlir.addressof @number : !llvm.ptr
+  %16 = "llvm.intr.threadlocal.address"(%15) : (!llvm.ptr) -> !llvm.ptr
+  %17 = llvm.mlir.constant(-16) : i64
+  %18 = llvm.intr.ptrmask %p, %17 : (!llvm.ptr, i64) -> !llvm.ptr
+  llvm.intr.experimental.noalias.scope.decl <id = "scope", domain = <id = "domain">>
+  llvm.intr.ubsantrap <{failureKind = 3 : i8}>
   llvm.intr.trap
   llvm.unreachable
 }

@@ -38,5 +38,8 @@ func.func @branches(%c: i1, %n: i32, %x: index) -> index {
   return %y : index
 }
 
-// CHECK-LABEL: func.func private @tensors_stay(tensor<f32>)
-func.func private @tensors_stay(tensor<f32>)
+// CHECK-LABEL: func.func @tensors_stay(
+// CHECK-NEXT: {{ }}return
+func.func @tensors_stay(%t: tensor<f32>) {
+  return
+}

@@ -4,7 +4,7 @@ use terrace_ir::prelude::*;
 
 use crate::ops::verify_bundles;
 use crate::syntax::Bundles;
-use crate::{Compatible, PointerType};
+use crate::{AliasScopeAttr, Compatible, Ints, PointerType, Pointers};
 
 /// The top of the stack, for `llvm.intr.stackrestore`.
 #[derive(Op)]
@@ -81,4 +81,46 @@ pub struct Expect {
     value: Operand<SignlessInteger>,
     expected: Operand<SignlessInteger>,
     result: Output<SignlessInteger>,
+}
+
+/// Stops the program, with a number that tells which check of a sanitizer has failed.
+#[derive(Op)]
+#[op(name = "llvm.intr.ubsantrap", format = "prop-dict attr-dict", builder = ubsantrap)]
+pub struct UbsanTrap {
+    #[attr(name = "failureKind")]
+    kind: i8,
+}
+
+/// Whether the optimizer has found `value` to be a constant.
+#[derive(Op)]
+#[op(name = "llvm.intr.is.constant", traits(Pure), builder = is_constant)]
+pub struct IsConstant {
+    value: Operand<Compatible>,
+    result: Output<I1>,
+}
+
+/// The address of this thread's copy of a thread-local global.
+#[derive(Op)]
+#[op(name = "llvm.intr.threadlocal.address", traits(Pure, SameOperandsAndResultType), builder = threadlocal_address)]
+pub struct ThreadLocalAddress {
+    global: Operand<PointerType>,
+    result: Output<PointerType>,
+}
+
+/// A pointer into the same object, whose address has only the bits of `mask`.
+#[derive(Op)]
+#[op(name = "llvm.intr.ptrmask", traits(Pure), builder = ptrmask)]
+#[op(format = "$pointer `,` $mask attr-dict `:` functional-type(operands, results)")]
+pub struct PtrMask {
+    pointer: Operand<Pointers>,
+    mask: Operand<Ints>,
+    #[type_of(pointer)]
+    result: Output<Pointers>,
+}
+
+/// Marks where the promises about an alias scope begin to hold.
+#[derive(Op)]
+#[op(name = "llvm.intr.experimental.noalias.scope.decl", format = "$scope attr-dict", builder = noalias_scope)]
+pub struct NoAliasScope {
+    scope: AliasScopeAttr,
 }

@@ -82,3 +82,27 @@ pub struct ActiveLaneMask {
 pub struct VScale {
     result: Output<SignlessInteger>,
 }
+
+/// The lanes of `source` from `position` on.
+#[derive(Op)]
+#[op(name = "llvm.intr.vector.extract", traits(Pure, SameOperandsAndResultElementType), builder = vector_extract)]
+#[op(format = "$source `[` $position `]` attr-dict `:` type($result) `from` type($source)")]
+pub struct VectorExtract {
+    source: Operand<Lanes>,
+    #[attr(name = "pos")]
+    position: i64,
+    result: Output<Lanes>,
+}
+
+/// `target` with its lanes from `position` on replaced by those of `source`.
+#[derive(Op)]
+#[op(name = "llvm.intr.vector.insert", traits(Pure, SameOperandsAndResultElementType), builder = vector_insert)]
+#[op(format = "$source `,` $target `[` $position `]` attr-dict `:` type($source) `into` type($result)")]
+pub struct VectorInsert {
+    target: Operand<Lanes>,
+    source: Operand<Lanes>,
+    #[attr(name = "pos")]
+    position: i64,
+    #[type_of(target)]
+    result: Output<Lanes>,
+}

@@ -110,7 +110,8 @@ macro_rules! special_constants {
     ($($(#[$doc:meta])* $schema:ident $op:ident $name:literal $builder:ident $attr:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Op)]
-        #[op(name = $name, traits(Pure, ConstantLike), format = "attr-dict `:` type($result)", fold, builder = $builder)]
+        #[op(name = $name, traits(Pure, ConstantLike), fold, builder = $builder)]
+        #[op(format = "attr-dict `:` type($result)")]
         pub struct $schema {
             result: Output<Compatible>,
         }

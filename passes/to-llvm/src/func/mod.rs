@@ -18,7 +18,7 @@ pub(crate) fn patterns(set: &mut ConversionSet) {
     set.add_fn("Function", find_signature, lower_function);
     set.add_always(|c, op: func::CallOp| lower_call(c, op.op()));
     set.add_always(|c, op: func::CallIndirectOp| lower_call(c, op.op()));
-    set.add_always(lower_return);
+    set.add_fn("Return", find_lowered_parent, lower_return);
     set.add_always(|c, op: func::ConstantOp| {
         let symbol = op.attr(c, "value").and_then(|attr| attr.as_symbol_ref(c)).expect("a verified reference");
         let address = llvm::addressof(c, symbol);
@@ -160,7 +160,11 @@ fn lower_call(c: &mut Converter, op: Op) -> Result<()> {
     Ok(())
 }
 
-fn lower_return(c: &mut Converter, op: func::ReturnOp) -> Result<()> {
+fn find_lowered_parent(ir: &Ir, op: func::ReturnOp, _: &TypeConverter) -> Result<(), Declined> {
+    require(op.parent(ir).is_some_and(|parent| parent.is::<llvm::FuncOp>(ir)), "its function is not lowered")
+}
+
+fn lower_return(c: &mut Converter, op: func::ReturnOp, (): ()) -> Result<()> {
     let (types, mut values): (Types, Values) = (op.operand_types(c).collect(), c.converted_operands(op.op()));
     for (value, ty) in values.iter_mut().zip(&types) {
         if ty.is::<AnyUnrankedMemRef>(c) {

@@ -72,7 +72,8 @@ llvm.func @terrace.print_data(%rank: i64, %descriptor: !llvm.ptr, %size: i64, %p
 }
 
 // Prints the part that starts at `first` and spans the dimensions from `dim` on.
-llvm.func @terrace.print_part(%first: !llvm.ptr, %dim: i64, %rank: i64, %sizes: !llvm.ptr, %size: i64, %print: !llvm.ptr) {
+llvm.func @terrace.print_part(%first: !llvm.ptr, %dim: i64, %rank: i64, %sizes: !llvm.ptr, %size: i64,
+                              %print: !llvm.ptr) {
   %is_element = llvm.icmp "eq" %dim, %rank : i64
   llvm.cond_br %is_element, ^element, ^list
 ^element:

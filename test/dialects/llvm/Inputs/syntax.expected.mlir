@@ -1,3 +1,5 @@
+#alias_scope_domain = #llvm.alias_scope_domain<id = "domain">
+#alias_scope = #llvm.alias_scope<id = "scope", domain = #alias_scope_domain>
 module {
   llvm.mlir.global internal constant @text("a\00") {addr_space = 0 : i32}
   llvm.mlir.global external hidden thread_local local_unnamed_addr constant @number(1 : i32) {addr_space = 0 : i32, alignment = 4 : i64, dso_local, section = "x"} : i32
@@ -89,6 +91,15 @@ module {
     %12 = llvm.mlir.constant(true) : i1
     llvm.intr.assume %12 ["align"(%arg2, %arg0 : !llvm.ptr, i32)] : i1
     llvm.intr.assume %arg1 : i1
+    %13 = llvm.intr.vector.extract %arg4[2] : vector<2xf32> from vector<4xf32>
+    %14 = llvm.intr.vector.insert %13, %arg4[0] : vector<2xf32> into vector<4xf32>
+    %15 = "llvm.intr.is.constant"(%arg0) : (i32) -> i1
+    %16 = llvm.mlir.addressof @number : !llvm.ptr
+    %17 = "llvm.intr.threadlocal.address"(%16) : (!llvm.ptr) -> !llvm.ptr
+    %18 = llvm.mlir.constant(-16 : i64) : i64
+    %19 = llvm.intr.ptrmask %arg2, %18 : (!llvm.ptr, i64) -> !llvm.ptr
+    llvm.intr.experimental.noalias.scope.decl #alias_scope
+    llvm.intr.ubsantrap <{failureKind = 3 : i8}>
     llvm.intr.trap
     llvm.unreachable
   }
