@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_ir::print::RegionStyle;
 
 use crate::cast::skip_casts;
-use crate::{Alignment, StoreOp, refine_result, type_like, verify_same_memory};
+use crate::{Alignment, StoreOp, refine_result, type_like, verify_identity_layouts, verify_same_memory};
 
 /// Allocates a buffer on the heap. `symbols` are the dynamic parts of the layout.
 #[derive(Op)]
@@ -132,8 +132,8 @@ pub struct Realloc {
 
 impl Verify for ReallocOp {
     fn verify(self, ir: &Ir) -> Result<()> {
-        let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
-        ensure!(ir, self, source.layout(ir).or(result.layout(ir)).is_none(), "expects the identity layout");
+        let result = self.result(ir).ty(ir);
+        verify_identity_layouts(ir, *self)?;
         verify_same_memory(ir, *self)?;
         verify_dynamic_sizes(ir, *self, result, self.dynamic_size(ir).as_slice())
     }

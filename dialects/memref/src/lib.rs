@@ -56,6 +56,18 @@ pub fn type_like(ctx: &Context, like: Type, shape: &[i64], layout: Option<Attr>)
     Type::new(ctx, TypeKind::MemRef { shape, element: like.element(ctx), layout, space: like.memory_space(ctx) })
 }
 
+/// Whether `ty` has no layout, or `strided<[1]>`, the one other way to write the identity map.
+fn has_identity_layout(ctx: &Context, ty: Type) -> bool {
+    ty.layout(ctx).is_none_or(|layout| matches!(layout.kind(ctx), AttrKind::Strided { strides: [1], offset: 0 }))
+}
+
+/// Checks that the first operand and the result of `op` have the identity layout.
+fn verify_identity_layouts(ir: &Ir, op: Op) -> Result<()> {
+    let are_plain = [op.operand(ir, 0), op.result_at(ir, 0)].iter().all(|value| has_identity_layout(ir, value.ty(ir)));
+    ensure!(ir, op, are_plain, "expects the identity layout");
+    Ok(())
+}
+
 /// Checks that the result of `op` has the elements and the memory space of its first operand.
 fn verify_same_memory(ir: &Ir, op: Op) -> Result<()> {
     let (source, result) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));

@@ -6,7 +6,10 @@ use terrace_ir::indexing::{DynamicIndexList, Groups, Reassociation, verify_resha
 use terrace_ir::prelude::*;
 use terrace_ir::{Strides, dynamic_mul};
 
-use crate::{StridedMemRef, can_cast, refine_result, relaxed_source, type_like, verify_same_memory};
+use crate::{
+    StridedMemRef, can_cast, has_identity_layout, refine_result, relaxed_source, type_like, verify_identity_layouts,
+    verify_same_memory,
+};
 
 /// Splits each dimension into a group of dimensions.
 #[derive(Op)]
@@ -55,7 +58,7 @@ pub fn collapse_shape(b: &mut Builder, source: Value, groups: &[Range<usize>]) -
 
 /// The type of `source` once it is expanded to `shape`.
 pub fn expanded_type(ctx: &Context, source: Type, groups: &[Range<usize>], shape: &[i64]) -> Type {
-    let layout = source.layout(ctx).and_then(|_| source.strides(ctx)).map(|outer| {
+    let layout = source.strides(ctx).filter(|_| !has_identity_layout(ctx, source)).map(|outer| {
         let mut layout = Strides { strides: vec![1; shape.len()].into(), offset: outer.offset };
         for (dims, mut stride) in groups.iter().cloned().zip(outer.strides) {
             for dim in dims.rev() {
@@ -71,7 +74,7 @@ pub fn expanded_type(ctx: &Context, source: Type, groups: &[Range<usize>], shape
 /// The type of `source` once it is collapsed, unless a group is known not to be contiguous.
 pub fn collapsed_type(ctx: &Context, source: Type, groups: &[Range<usize>]) -> Option<Type> {
     let (shape, collapsed) = (source.shape(ctx), Groups::collapse(groups, source.shape(ctx)));
-    if source.layout(ctx).is_none() {
+    if has_identity_layout(ctx, source) {
         return Some(type_like(ctx, source, &collapsed, None));
     }
     let Strides { strides, offset } = source.strides(ctx)?;
@@ -216,9 +219,9 @@ views_first_operand!(ReshapeOp);
 
 impl Verify for ReshapeOp {
     fn verify(self, ir: &Ir) -> Result<()> {
-        let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
+        let result = self.result(ir).ty(ir);
         verify_same_memory(ir, *self)?;
-        ensure!(ir, self, source.layout(ir).or(result.layout(ir)).is_none(), "expects the identity layout");
+        verify_identity_layouts(ir, *self)?;
         verify_reshape(ir, *self, self.shape(ir).ty(ir), result)
     }
 }

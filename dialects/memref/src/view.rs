@@ -6,7 +6,8 @@ use terrace_ir::prelude::*;
 
 use crate::cast::skip_casts;
 use crate::{
-    CastOp, ExtractStridedMetadataOp, StridedMemRef, SubViewOp, can_cast, refine_result, type_like, verify_same_memory,
+    CastOp, ExtractStridedMetadataOp, StridedMemRef, SubViewOp, can_cast, refine_result, type_like,
+    verify_identity_layouts, verify_same_memory,
 };
 
 /// Views the buffer behind `source` with a new offset, sizes and strides. Those of `source` play no part.
@@ -113,7 +114,7 @@ pub struct View {
 impl Verify for ViewOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
-        ensure!(ir, self, source.layout(ir).or(result.layout(ir)).is_none(), "expects the identity layout");
+        verify_identity_layouts(ir, *self)?;
         ensure!(ir, self, source.memory_space(ir) == result.memory_space(ir), "changes the memory space");
         verify_dynamic_sizes(ir, *self, result, self.sizes(ir))
     }
