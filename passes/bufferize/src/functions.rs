@@ -4,7 +4,7 @@
 //! analysed after it, may write to its parameters unasked; a result that is such a parameter is not returned at all.
 
 use foldhash::{HashMap, HashSet};
-use terrace_bufferization::{ACCESS, WRITABLE};
+use terrace_bufferization::{ACCESS, WRITABLE, always_casts};
 use terrace_func as func;
 use terrace_ir::analysis::{Graph, Visibility};
 use terrace_ir::prelude::*;
@@ -172,6 +172,13 @@ impl Boundaries {
         }
     }
 
+    /// Whether `buffer` is an unranked view that is not dense, although functions take dense buffers.
+    fn hides_layout(&self, ir: &Ir, buffer: Value) -> bool {
+        let cast = buffer.defined_by::<memref::CastOp>(ir).filter(|_| buffer.ty(ir).is::<AnyUnrankedMemRef>(ir));
+        let is_strided = |ty: Type| !always_casts(ir, ty, dense_type(ir, ty));
+        self.layout == Some(BoundaryLayout::Identity) && cast.is_some_and(|cast| is_strided(cast.source(ir).ty(ir)))
+    }
+
     /// Rewrites a call whose operands, which were `tensors`, have become buffers.
     pub(crate) fn rewrite_call(
         &self,
@@ -184,8 +191,11 @@ impl Boundaries {
         let mut copied_back = Vec::new();
         for &(position, ty) in tensors {
             let (buffer, ty) = (buffers[position], self.parameter_type(b, ty));
-            let is_copied = !terrace_bufferization::always_casts(b, buffer.ty(b), ty);
-            let argument = allocator.conform(b, buffer, ty)?;
+            let is_copied = !always_casts(b, buffer.ty(b), ty) || self.hides_layout(b, buffer);
+            let argument = match is_copied {
+                true => allocator.duplicate_as(b, buffer, ty, true)?,
+                false => memref::cast_if_needed(b, buffer, ty),
+            };
             b.set_operand(*call, position, argument);
             copied_back
                 .extend((is_copied && self.parameter(b, function, position).written).then_some((argument, buffer)));

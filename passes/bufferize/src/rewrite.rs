@@ -2,6 +2,7 @@
 //! rewritten has buffers for operands and tensors for results.
 
 use terrace_bufferization as bufferization;
+use terrace_ir::indexing::kept;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf as scf;
@@ -104,7 +105,10 @@ impl Rewriter<'_> {
     fn op(&mut self, b: &mut Builder, op: Op, step: &Step) -> Result<()> {
         for &(position, how) in &step.replaced {
             let buffer = op.operand(b, position);
-            let new = b.at(point_before(b, op), |b| self.allocator.duplicate(b, buffer, how == Replacement::Copy))?;
+            let new = match how {
+                Replacement::Operand(input) => op.operand(b, input),
+                _ => b.at(point_before(b, op), |b| self.allocator.duplicate(b, buffer, how == Replacement::Copy))?,
+            };
             b.set_operand(op, position, new);
         }
         if let Some(position) = step.redundant {
@@ -158,7 +162,7 @@ impl Rewriter<'_> {
             values[position] = self.allocator.conform(b, values[position], self.boundaries.result_type(b, ty))?;
         }
         let tied: Vec<_> = ties.iter().map(Option::is_some).collect();
-        b.set_operands(op, &terrace_ir::indexing::kept(&values, &tied));
+        b.set_operands(op, &kept(&values, &tied));
         Ok(())
     }
 
@@ -218,13 +222,13 @@ impl Rewriter<'_> {
             let carried: Vec<_> =
                 carried.iter().map(|&(position, ty)| (position - inits.start + yielded.start, ty)).collect();
             self.pass_dense(&mut Builder::before(b, end), end, &carried)?;
-            keep_last_operands(b, end, &tied);
+            b.retain_operands(end, |position| !yielded.contains(&position) || !tied[position - yielded.start]);
         }
         if !step.tied.is_empty() {
-            keep_last_operands(b, *op, &tied);
+            b.retain_operands(*op, |position| !inits.contains(&position) || !tied[position - inits.start]);
             let first = block.args(b).len() - args.len();
             b.erase_args(block, |position| position >= first && tied[position - first]);
-            let old = terrace_ir::indexing::kept(&results.to_vec(), &tied);
+            let old = kept(&results.to_vec(), &tied);
             let new = rebuild(b, *op, &old.iter().map(|result| result.ty(b)).collect::<Vec<_>>());
             old.into_iter().zip(new.results(b)).for_each(|(old, new)| b.replace_all_uses(old, new));
             b.erase_op(*op);
@@ -246,12 +250,4 @@ impl Rewriter<'_> {
         defined.into_iter().for_each(|value| self.bridge(b, value, false));
         self.regions(b, op)
     }
-}
-
-/// Removes the `dropped` ones from the last operands of `op`, which are in its last field.
-fn keep_last_operands(ir: &mut Ir, op: Op, dropped: &[bool]) {
-    let field = op.def(ir).operands.len() - 1;
-    let (others, last) = op.operand_group(ir, field).split_at(op.operand_group(ir, field).len() - dropped.len());
-    let values = [others, &terrace_ir::indexing::kept(last, dropped)].concat();
-    ir.set_operand_group(op, field, &values);
 }

@@ -120,6 +120,11 @@ impl Memory {
         self.leader(a) == self.leader(b)
     }
 
+    /// Whether `view` is all of a buffer that the function has allocated.
+    pub(super) fn is_own_buffer(&self, view: View) -> bool {
+        !self.class(view).borrowed && self.slices(view).next().is_none()
+    }
+
     pub(super) fn demand(&mut self, until: Time, demand: Demand) {
         self.demands_made += 1;
         let key = (until, self.demands_made);

@@ -7,6 +7,7 @@
 //! The body of a loop is analysed first, as if each carried tensor had a buffer to itself. If it yields that same
 //! buffer, the loop is then one write to its init. Otherwise it takes the init away, and each iteration what it yields.
 
+mod conflicts;
 mod memory;
 mod program;
 
@@ -24,14 +25,13 @@ use crate::functions::{Boundaries, Parameter};
 use crate::role::{Role, is_parallel, tensor_operands};
 use crate::{Access, Change, Needs, Origin, Part};
 
-/// With more open demands than this on a buffer, a write to it is given a copy without looking at them all.
-const MAX_DEMANDS: usize = 256;
-
 /// How an operand gets a buffer of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Replacement {
     Copy,
     Uninitialized,
+    /// The buffer of the operand at this position, which the op is the last to read.
+    Operand(usize),
 }
 
 /// What is to be done with one op that has tensors.
@@ -302,70 +302,5 @@ impl Analysis<'_, '_> {
             };
             self.define_new(result, origin, self.program.span(op).end);
         }
-    }
-
-    /// Decides on an operand that is written, and gives the view that holds it afterwards.
-    fn write(&mut self, operand: Use, access: &Access) -> View {
-        let (ir, op, view) = (self.ir, operand.op, self.view_of(operand));
-        let written = access.slice().map_or(view, |slice| self.memory.part(view, Some(slice.clone())));
-        let copied = if let Role::Own(op) = self.step(op).role { op.copied_operand(ir) } else { None };
-        let copied = copied.map(|position| Use { op, position });
-        if copied.is_some_and(|source| self.memory.are_same(ir, self.view_of(source), written)) {
-            self.step(op).redundant = Some(operand.position);
-            return view;
-        }
-        if access.result.is_none() && op.is::<ParallelInsertSliceOp>(ir) {
-            // Only the shared buffer itself will do, so the source has to give way.
-            if let Some(source) = copied.filter(|&source| self.memory.may_share_buffer(self.view_of(source), view)) {
-                self.replace(source, &Access::READ);
-            }
-        } else if self.copy_before_write || !self.may_write(operand, written) {
-            self.replace(operand, access);
-            return self.memory.buffer(Origin::Fresh, self.program.span(op).start);
-        }
-        self.memory.class_mut(view).last_write = Some(self.program.span(op).start);
-        view
-    }
-
-    fn may_write(&self, operand: Use, written: View) -> bool {
-        let (ir, class, start) = (self.ir, self.memory.class(written), self.program.span(operand.op).start);
-        // Another operand of this op, or an op in its regions, may have been allowed to write already.
-        if class.read_only || class.born < self.parallel_since || class.last_write >= Some(start) {
-            return false;
-        }
-        let is_elementwise = |by: Use| match self.steps[&operand.op].role {
-            Role::Own(op) if by.op == operand.op && self.view_of(by) == self.view_of(operand) => {
-                op.is_elementwise(ir, by.position, operand.position)
-            }
-            _ => false,
-        };
-        let is_met = |demand: &Demand| {
-            demand.by.is_some_and(|by| by == operand || is_elementwise(by)) || self.memory.spares(ir, written, demand)
-        };
-        let skipped = self.not_taken.iter().rev();
-        let starts = [start].into_iter().chain(skipped.clone().map(|times| times.end));
-        let ends = skipped.map(|times| times.start).chain([Time::MAX]);
-        let mut open = starts.zip(ends).flat_map(|(start, end)| self.memory.demands(written, start..end));
-        open.by_ref().take(MAX_DEMANDS).all(is_met) && open.next().is_none()
-    }
-
-    fn take(&mut self, operand: Use, access: &Access) {
-        let (view, start) = (self.view_of(operand), self.program.span(operand.op).start);
-        let class = self.memory.class_mut(view);
-        if class.borrowed || class.read_only || class.last_use > start {
-            self.replace(operand, access);
-        } else {
-            class.last_write = Some(start);
-        }
-    }
-
-    fn replace(&mut self, operand: Use, access: &Access) {
-        let is_defined = !self.undefined.contains(&operand.op.operand(self.ir, operand.position));
-        let how = if is_defined && self.program.reads(operand, access) {
-            Replacement::Copy
-        } else {
-            Replacement::Uninitialized
-        };
-        self.step(operand.op).replaced.push((operand.position, how));
     }
 }

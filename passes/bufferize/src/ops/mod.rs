@@ -12,7 +12,7 @@ use terrace_memref as memref;
 use terrace_scf as scf;
 
 pub(crate) use self::arith::bufferize_elementwise;
-use crate::allocator::{any_layout_type, dense_type};
+use crate::allocator::any_layout_type;
 
 /// Replaces `op`, which has one result.
 fn replace(b: &mut Builder, op: Op, value: Value) -> Result<()> {
@@ -28,7 +28,6 @@ pub(crate) fn cast_to_shape(b: &mut Builder, buffer: Value, tensor: Type) -> Val
         (false, Some(shape)) => any_layout_type(b, from.with_shape(b, shape)),
         (_, None) => Type::new(b, TypeKind::UnrankedMemRef { element: from.element(b), space: from.memory_space(b) }),
     };
-    debug_assert_eq!(ty.ranked_shape(b), dense_type(b, tensor).ranked_shape(b));
     memref::cast_if_needed(b, buffer, ty)
 }
 

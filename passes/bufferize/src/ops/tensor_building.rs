@@ -20,6 +20,17 @@ fn allocate_result(b: &mut Builder, allocator: &Allocator, op: Op) -> Value {
     allocator.allocate(b, ty, &sizes)
 }
 
+/// Stores `value` in each element of `buffer`.
+fn fill(b: &mut Builder, buffer: Value, value: Value) {
+    if value.ty(b).is::<Or<SignlessInteger, AnyFloat>>(b) {
+        terrace_linalg::fill(b, value, buffer);
+    } else {
+        for_each_index(b, buffer, |b, indices| {
+            memref::store(b, value, buffer, indices);
+        });
+    }
+}
+
 /// Stores in each element of `buffer` what `body` yields for its indices.
 fn fill_from(b: &mut Builder, buffer: Value, body: Region) {
     for_each_index(b, buffer, |b, indices| {
@@ -42,9 +53,7 @@ impl Bufferizable for EmptyOp {
 impl Bufferizable for SplatOp {
     fn bufferize(self, b: &mut Builder, allocator: &mut Allocator) -> Result<()> {
         let buffer = allocate_result(b, allocator, *self);
-        for_each_index(b, buffer, |b, indices| {
-            memref::store(b, self.input(b), buffer, indices);
-        });
+        fill(b, buffer, self.input(b));
         replace(b, *self, buffer)
     }
 }
@@ -88,7 +97,10 @@ impl Bufferizable for PadOp {
         };
         let sizes: Vec<_> = (0..inner.len()).map(padded).collect();
         let buffer = allocator.allocate_sized(b, self.result(b).ty(b), &sizes);
-        fill_from(b, buffer, self.body(b));
+        match self.uniform_value(b).filter(|value| !value.is_defined_inside(b, *self)) {
+            Some(value) => fill(b, buffer, value),
+            None => fill_from(b, buffer, self.body(b)),
+        }
         copy_into(b, source, buffer, &Slice::new(&low, &inner));
         replace(b, *self, buffer)
     }
