@@ -157,7 +157,8 @@ impl Verify for ReturnOp {
         } else if let Some(at) = operands.iter().zip(results).position(|(value, &ty)| value.ty(ir) != ty) {
             let (found, expected) = (operands[at].ty(ir).display(ir), results[at].display(ir));
             format!(
-                "type of return operand {at} ('{found}') doesn't match function result type ('{expected}') in function @{}",
+                "type of return operand {at} ('{found}') doesn't match function result type ('{expected}') \
+                 in function @{}",
                 name()
             )
         } else {

@@ -10,7 +10,7 @@ use crate::yielding::{terminator, types_of};
 
 /// Runs its body for each point of a grid, each in a thread of its own.
 ///
-/// The body is given the induction variables and the shared output tensors, into which the ops in its terminator insert.
+/// The body is given the induction variables and the shared output tensors, into which its terminator inserts.
 /// The results are those tensors once all threads have done so. Each bound is static or an operand.
 #[derive(Op)]
 #[op(

@@ -96,7 +96,7 @@ impl LoopLike for WhileOp {
     }
 }
 
-/// Ends the first region of an `scf.while`. Its values go to the second if the condition holds, and else to the results.
+/// Ends the first region of an `scf.while`. Its values go to the second if the condition holds, else to the results.
 #[derive(Op)]
 #[op(
     name = "scf.condition",

@@ -222,7 +222,8 @@ impl Compiler<'_, '_> {
         if !first.is_some_and(is_detectable) {
             return fail(
                 &node.range,
-                "an optional group must start with a literal, a variable or `custom`, by which the parser recognizes it",
+                "an optional group must start with a literal, a variable or `custom`, \
+                 by which the parser recognizes it",
             );
         }
         for inner in then.iter().chain(otherwise) {

@@ -103,7 +103,8 @@ pub(crate) fn find_anchor<'n, 'a>(
     let Some(anchor) = anchors.next() else {
         return fail(
             group,
-            "this optional group has no anchor; put `^` after the element that decides whether it is printed",
+            "this optional group has no anchor; put `^` after the element \
+             that decides whether it is printed",
         );
     };
     if let Some(second) = anchors.next() {

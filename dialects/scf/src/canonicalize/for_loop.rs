@@ -76,10 +76,10 @@ impl Pattern for SinkTensorCast {
         let (block, yield_op) = (op.block(b), op.yield_op(b));
         let (ty, init) = (source.ty(b), op.init_operands(b).start + position);
         b.set_operand(*op, init, source);
-        b.retype_result(block.arg(b, position + 1), ty, |b, value, old| tensor::cast(b, value, old));
+        b.retype_result(block.arg(b, position + 1), ty, tensor::cast);
         let next = b.at(Point::Before(yield_op), |b| tensor::cast(b, yield_op.operand(b, position), ty));
         b.set_operand(yield_op, position, next);
-        b.retype_result(op.result_at(b, position), ty, |b, value, old| tensor::cast(b, value, old));
+        b.retype_result(op.result_at(b, position), ty, tensor::cast);
         Ok(())
     }
 }

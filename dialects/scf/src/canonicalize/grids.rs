@@ -263,12 +263,12 @@ impl Pattern for SinkOutputCast {
         let (ty, output) = (source.ty(b), op.operand_range(b, ForallOp::OUTPUTS).start + position);
         let insertions = insertions_into(b, arg);
         b.set_operand(*op, output, source);
-        b.retype_result(arg, ty, |b, value, old| tensor::cast(b, value, old));
+        b.retype_result(arg, ty, tensor::cast);
         for insertion in insertions {
             let destination = insertion.destination_operand(b);
             b.set_operand(*insertion, destination, arg);
         }
-        b.retype_result(op.result_at(b, position), ty, |b, value, old| tensor::cast(b, value, old));
+        b.retype_result(op.result_at(b, position), ty, tensor::cast);
         Ok(())
     }
 }
