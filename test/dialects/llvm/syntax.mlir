@@ -41,6 +41,7 @@ llvm.func @arithmetic(%a: i32, %f: f32, %v: vector<4xf32>) {
   %12 = llvm.bitcast %v : vector<4xf32> to i128
   %13 = llvm.inttoptr %10 : i64 to !llvm.ptr
   %14 = llvm.freeze %a : i32
+  %15 = llvm.add %a, %a {overflowFlags = #llvm.overflow<nsw>} : i32
   llvm.return
 }
 llvm.func @members(%a: i32, %f: f32, %s: !llvm.struct<(i32, array<2 x f32>)>) {

@@ -343,6 +343,14 @@ impl ValueField {
 }
 
 impl AttrField {
+    /// Whether `attr`, given under this field's name, is another attribute. In MLIR a plain set of flags is a property
+    /// but no attribute, so a dialect's attribute may share its name.
+    #[inline]
+    pub(crate) fn is_namesake(&self, ctx: &Context, attr: Attr) -> bool {
+        matches!(self.spec.syntax, super::AttrSyntax::Enum(def) if def.separator.is_some())
+            && matches!(attr.kind(ctx), crate::AttrKind::Dialect { .. })
+    }
+
     /// A required attribute that is a `T`.
     pub const fn new<T: AttrType>(name: &'static str) -> Self {
         Self { name, field: name, spec: T::SPEC, optional: false, default: None, implied: false }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Block, Ir, Op, Region, Value};
-use crate::def::{AttrSyntax, AttrType, OpDef, Slot, UNREGISTERED};
-use crate::{Attr, AttrKind, Context, Loc, Name, Type};
+use crate::def::{AttrType, OpDef, Slot, UNREGISTERED};
+use crate::{Attr, Context, Loc, Name, Type};
 
 /// Everything that an op is created from. An ordinary op's state needs no heap allocation.
 #[derive(Clone)]
@@ -77,12 +77,7 @@ impl OpState {
     pub fn add_attrs(&mut self, ctx: &Context, entries: &[(Name, Attr)]) {
         let mut extra: SmallVec<[_; 8]> = self.extra_attrs.as_dictionary(ctx).unwrap_or_default().into();
         for &(name, attr) in entries {
-            // In MLIR a plain set of flags is a property but no attribute, so a dialect's attribute may share its name.
-            let is_namesake = |&slot: &usize| {
-                matches!(self.def.attrs[slot].spec.syntax, AttrSyntax::Enum(def) if def.separator.is_some())
-                    && matches!(attr.kind(ctx), AttrKind::Dialect { .. })
-            };
-            match self.def.slot_named(name.as_str(ctx)).filter(|slot| !is_namesake(slot)) {
+            match self.def.slot_named(name.as_str(ctx)).filter(|&slot| !self.def.attrs[slot].is_namesake(ctx, attr)) {
                 Some(slot) => self.slots[slot] = Some(attr),
                 None => extra.push((name, attr)),
             }

@@ -87,6 +87,9 @@ impl Parser<'_, '_> {
             }
             let value = if p.eat("=") { p.attr()? } else { Attr::UNIT };
             match key {
+                Key::Slot(slot) if def.attrs[slot].is_namesake(p, value) => {
+                    others.push((Name::new(p, def.attrs[slot].name), value));
+                }
                 Key::Slot(slot) => slots[slot] = Some(value),
                 Key::Other(name) => others.push((name, value)),
             }

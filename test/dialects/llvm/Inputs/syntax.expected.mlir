@@ -40,6 +40,7 @@ module {
     %12 = llvm.bitcast %arg2 : vector<4xf32> to i128
     %13 = llvm.inttoptr %10 : i64 to !llvm.ptr
     %14 = llvm.freeze %arg0 : i32
+    %15 = llvm.add %arg0, %arg0 {overflowFlags = #llvm.overflow<nsw>} : i32
     llvm.return
   }
   llvm.func @members(%arg0: i32, %arg1: f32, %arg2: !llvm.struct<(i32, array<2 x f32>)>) {
