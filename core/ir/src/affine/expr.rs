@@ -5,6 +5,8 @@ use bumpalo::Bump;
 use crate::Context;
 use crate::context::arena::Family;
 
+const CONSTANT_DIMS: u32 = 16;
+
 /// A uniqued expression over dimensions, symbols and constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AffineExpr(u32);
@@ -57,8 +59,12 @@ impl Family for AffineExprs {
 
 impl AffineExpr {
     /// The expression of exactly this kind, not simplified.
+    #[inline]
     pub fn new(ctx: &Context, kind: AffineKind) -> Self {
-        Self(ctx.store.exprs.intern(kind))
+        match kind {
+            AffineKind::Dim(position @ ..CONSTANT_DIMS) => Self(position),
+            _ => Self(ctx.store.exprs.intern(kind)),
+        }
     }
 
     /// What the expression stands for.
@@ -67,7 +73,15 @@ impl AffineExpr {
         *ctx.store.exprs.get(self.0)
     }
 
+    /// Interns the first dimensions, so that their handles are their positions.
+    pub(crate) fn intern_constants(ctx: &Context) {
+        for position in 0..CONSTANT_DIMS {
+            assert_eq!(ctx.store.exprs.intern(AffineKind::Dim(position)), position);
+        }
+    }
+
     /// The dimension at `position`.
+    #[inline]
     pub fn dim(ctx: &Context, position: usize) -> Self {
         Self::new(ctx, AffineKind::Dim(position as u32))
     }

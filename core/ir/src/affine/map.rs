@@ -15,7 +15,8 @@ impl AffineMap {
 
     /// The map that picks the dimensions at `positions` out of `dims`.
     pub fn projection(ctx: &Context, dims: usize, positions: impl IntoIterator<Item = usize>) -> Self {
-        let results: Vec<_> = positions.into_iter().map(|position| AffineExpr::dim(ctx, position)).collect();
+        let results: smallvec::SmallVec<[_; 8]> =
+            positions.into_iter().map(|position| AffineExpr::dim(ctx, position)).collect();
         Self::new(ctx, dims, 0, &results)
     }
 

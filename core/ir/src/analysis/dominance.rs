@@ -54,7 +54,7 @@ impl Dominance {
     }
 
     /// Whether `user` may have `value` as an operand.
-    #[inline]
+    #[inline(always)]
     pub fn value_dominates(&self, ir: &Ir, value: Value, user: Op) -> bool {
         match value.def(ir) {
             ValueDef::Result(op, _) => self.op_dominates(ir, op, user),

@@ -18,6 +18,9 @@ use crate::context::arena::{Family, copy_aligned};
 use crate::def::AttrDef;
 use crate::{AffineExpr, AffineMap, Context, IntegerSet, Type};
 
+const SMALL_INT_TYPES: [Type; 3] = [Type::INDEX, Type::I32, Type::I64];
+const SMALL_INTS: i64 = 17;
+
 /// A uniqued constant: two attributes are equal exactly if their handles are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attr(NonZeroU32);
@@ -146,6 +149,18 @@ impl Attr {
         for (constant, kind) in constants {
             assert_eq!(Self::new(ctx, kind), constant);
         }
+        for ty in SMALL_INT_TYPES {
+            for value in 0..SMALL_INTS {
+                assert_eq!(Some(Self::new(ctx, AttrKind::Int { ty, value })), Self::small_int(ty, value));
+            }
+        }
+    }
+
+    /// One of the commonest integers, which follow the other constants and so need no look-up.
+    #[inline]
+    fn small_int(ty: Type, value: i64) -> Option<Self> {
+        let row = SMALL_INT_TYPES.iter().position(|&other| other == ty).filter(|_| (0..SMALL_INTS).contains(&value))?;
+        Some(Self::at(Self::SYM_NAME.number() as u32 + 1 + (row as i64 * SMALL_INTS + value) as u32))
     }
 
     const fn at(index: u32) -> Self {

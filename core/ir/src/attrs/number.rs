@@ -13,6 +13,9 @@ impl Attr {
 
     /// An integer of the integer or `index` type `ty`: `value` cut or sign-extended to the type's width.
     pub fn int(ctx: &Context, ty: Type, value: i64) -> Self {
+        if let Some(small) = Self::small_int(ty, value) {
+            return small;
+        }
         let value = match ty.kind(ctx) {
             TypeKind::Index | TypeKind::Integer { width: 64, .. } => value,
             TypeKind::Integer { width: 0, .. } => 0,
@@ -28,7 +31,7 @@ impl Attr {
 
     /// An integer of type `index`.
     pub fn index(ctx: &Context, value: i64) -> Self {
-        Self::new(ctx, AttrKind::Int { ty: Type::INDEX, value })
+        Self::int(ctx, Type::INDEX, value)
     }
 
     /// An integer of any width, which must be that of `ty`.

@@ -15,7 +15,7 @@ use crate::affine::AffineExprs;
 use crate::attrs::Attrs;
 use crate::def::{Dialect, OpDef, PerOp};
 use crate::types::Types;
-use crate::{Attr, Name, Type};
+use crate::{AffineExpr, Attr, Name, Type};
 
 /// Owns the types, attributes and names of a compilation, and knows its dialects.
 pub struct Store {
@@ -43,6 +43,7 @@ impl Store {
         };
         Type::intern_constants(&store.context());
         Attr::intern_constants(&store.context());
+        AffineExpr::intern_constants(&store.context());
         store
     }
 

@@ -291,7 +291,15 @@ fn sizes_in<'c>(ctx: &Context<'c>, slot: Option<Attr>) -> &'c [i32] {
     slot.and_then(|sizes| sizes.as_dense_array(ctx)).unwrap_or_default()
 }
 
+#[inline]
 fn group_range(fields: &[ValueField], sizes: Option<&[i32]>, count: usize, group: usize) -> Range<usize> {
+    match (fields, sizes) {
+        ([only], None) if only.arity != Arity::Single => 0..count,
+        _ => shared_range(fields, sizes, count, group),
+    }
+}
+
+fn shared_range(fields: &[ValueField], sizes: Option<&[i32]>, count: usize, group: usize) -> Range<usize> {
     let (start, len) = if let Some(sizes) = sizes {
         let size = |size: &i32| (*size).max(0) as usize;
         (sizes.iter().take(group).map(size).sum(), sizes.get(group).map_or(0, size))

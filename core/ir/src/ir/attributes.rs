@@ -7,7 +7,7 @@ use crate::{Attr, Loc, Name};
 
 impl Op {
     /// The inherent attributes, in the order of the definition.
-    #[inline]
+    #[inline(always)]
     pub fn slots<'a>(self, ir: &'a Ir) -> &'a [Option<Attr>] {
         let Some(body) = ir.own_body(self.body) else { return ir.outer_attrs(self).0 };
         let data = body.op(self.index);
@@ -15,7 +15,7 @@ impl Op {
     }
 
     /// The dictionary of the attributes that the definition does not name.
-    #[inline]
+    #[inline(always)]
     pub fn extra_attrs(self, ir: &Ir) -> Attr {
         ir.own_body(self.body).map_or_else(|| ir.outer_attrs(self).1, |body| body.op(self.index).attrs)
     }

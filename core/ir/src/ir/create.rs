@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::body::{BodyId, Extra, NONE, OpData, Owner, RegionData, Run, next_index};
 use super::{Handle, Ir, Op, OpState, Point, ROOT_BODY, Region, Value};
 use crate::Type;
+use crate::def::Trait;
 
 impl Ir<'_> {
     /// Creates an op at `point`, with exactly the result types and regions of `state`.
@@ -44,6 +45,10 @@ impl Ir<'_> {
             body.slots.push(if fills { ctx.default_slots(def)[slot] } else { *attr });
         }
         let operands = body.push_operands(id, op.index, &state.operands);
+        let results = Run { start: next_index(&body.values), len: state.types.len() as u32 };
+        for &ty in &state.types {
+            body.new_value(ty, Owner::Op(op.index));
+        }
         body.ops.push(OpData {
             def,
             loc: state.loc,
@@ -52,16 +57,17 @@ impl Ir<'_> {
             prev: NONE,
             next: NONE,
             operands,
-            results: Run::default(),
+            results,
             slots,
             attrs: state.extra_attrs,
             extra: NONE,
         });
-        self.add_results(op, &state.types);
         if !state.regions.is_empty() || !state.successors.is_empty() {
             self.add_extra(op, state);
         }
-        self.note_symbol(op);
+        if def.traits.has(Trait::Symbol) || !def.is_registered() {
+            self.note_symbol(op);
+        }
         op
     }
 
@@ -80,7 +86,8 @@ impl Ir<'_> {
         let body = self.body_mut(op.body);
         body.op_mut(op.index).extra = next_index(&body.extras);
         let positions = SmallVec::from_elem(0, state.successors.len());
-        body.extras.push(Extra { regions: state.regions.clone(), successors: state.successors.clone(), positions });
+        let (regions, successors) = (SmallVec::from_slice(&state.regions), SmallVec::from_slice(&state.successors));
+        body.extras.push(Extra { regions, successors, positions });
         for (position, &block) in state.successors.iter().enumerate() {
             body.link_edge(op.body, op.index, position, block);
         }

@@ -16,6 +16,7 @@ mod op;
 mod operands;
 mod placement;
 mod side_table;
+mod spare;
 mod state;
 mod symbols;
 mod uses;
@@ -34,6 +35,7 @@ pub(crate) use self::lend::{Loan, Worker};
 pub use self::op::Op;
 pub use self::placement::Point;
 pub use self::side_table::{Handle, SideTable};
+pub(crate) use self::spare::SpareArenas;
 pub use self::state::OpState;
 pub use self::value::{ResultIter, Results, Use, Value, ValueDef, Values};
 pub use self::walk::Walk;
@@ -153,12 +155,12 @@ impl<'c> Ir<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_body(&self, id: BodyId) -> Option<&Body> {
         self.bodies.get(id.get() as usize)?.as_deref()
     }
 
-    #[inline]
+    #[inline(always)]
     fn body(&self, id: BodyId) -> &Body {
         self.own_body(id).unwrap_or_else(|| self.outer_body(id))
     }

@@ -15,7 +15,7 @@ impl Op {
     /// A handle to nothing, for asking a view about a definition alone.
     pub(crate) const DANGLING: Op = Op { body: super::BodyId::MAX, index: u32::MAX };
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn data<'a>(self, ir: &'a Ir) -> &'a OpData {
         ir.body(self.body).op(self.index)
     }
@@ -27,7 +27,7 @@ impl Op {
     }
 
     /// The table that defines the op.
-    #[inline]
+    #[inline(always)]
     pub fn def(self, ir: &Ir) -> &'static OpDef {
         self.data(ir).def
     }
@@ -71,7 +71,7 @@ impl Op {
     }
 
     /// All operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands<'a>(self, ir: &'a Ir) -> &'a [Value] {
         let body = ir.body(self.body);
         &body.operands[body.op(self.index).operands.range()]
@@ -107,7 +107,7 @@ impl Op {
     }
 
     /// All results.
-    #[inline]
+    #[inline(always)]
     pub fn results(self, ir: &Ir) -> Results {
         Results::new(self.body, self.data(ir).results)
     }

@@ -63,13 +63,20 @@ pub(super) use handle;
 pub struct SideTable<H, V> {
     /// The body of the latest write. Nearly every access goes there.
     current: (Option<BodyId>, Vec<V>),
+    /// The body before that. Work in a function often touches the function's own op, which is in another body.
+    previous: (Option<BodyId>, Vec<V>),
     others: foldhash::HashMap<BodyId, Vec<V>>,
     handles: PhantomData<H>,
 }
 
 impl<H, V> Default for SideTable<H, V> {
     fn default() -> Self {
-        Self { current: (None, Vec::new()), others: Default::default(), handles: PhantomData }
+        Self {
+            current: (None, Vec::new()),
+            previous: (None, Vec::new()),
+            others: Default::default(),
+            handles: PhantomData,
+        }
     }
 }
 
@@ -78,7 +85,8 @@ impl<H: Handle, V: Clone + Default> SideTable<H, V> {
     #[inline]
     pub fn get(&self, handle: H) -> V {
         let (body, index) = handle.parts();
-        let entries = if self.current.0 == Some(body) { Some(&self.current.1) } else { self.others.get(&body) };
+        let recent = [&self.current, &self.previous].into_iter().find(|recent| recent.0 == Some(body));
+        let entries = recent.map(|recent| &recent.1).or_else(|| self.others.get(&body));
         entries.and_then(|entries| entries.get(index as usize)).cloned().unwrap_or_default()
     }
 
@@ -104,6 +112,10 @@ impl<H: Handle, V: Clone + Default> SideTable<H, V> {
 
     #[cold]
     fn switch_to(&mut self, body: BodyId) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        if self.current.0 == Some(body) {
+            return;
+        }
         let entries = self.others.remove(&body).unwrap_or_default();
         if let (Some(old), entries) = std::mem::replace(&mut self.current, (Some(body), entries)) {
             self.others.insert(old, entries);

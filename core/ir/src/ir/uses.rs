@@ -8,18 +8,18 @@ use super::{Block, Value};
 
 impl Body {
     /// Appends operands of the op `user` to the arena of the body `id`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_operands(&mut self, id: BodyId, user: u32, values: &[Value]) -> Run {
         let start = next_index(&self.operands);
-        self.operands.extend_from_slice(values);
-        self.links.resize(self.operands.len(), UseLink { user, prev: NONE, next: NONE });
         for (slot, &value) in (start..).zip(values) {
+            self.operands.push(value);
+            self.links.push(UseLink { user, prev: NONE, next: NONE });
             self.link_use(id, slot, value);
         }
         Run { start, len: values.len() as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_use(&mut self, id: BodyId, slot: u32, value: Value) {
         assert!(value.body == id, "an op uses a value from another isolated region");
         self.operands[slot as usize] = value;

@@ -37,7 +37,7 @@ pub struct Use {
 }
 
 impl Value {
-    #[inline]
+    #[inline(always)]
     fn data<'a>(self, ir: &'a Ir) -> &'a ValueData {
         ir.body(self.body).value(self.index)
     }
@@ -54,13 +54,13 @@ impl Value {
     }
 
     /// The type.
-    #[inline]
+    #[inline(always)]
     pub fn ty(self, ir: &Ir) -> Type {
         self.data(ir).ty
     }
 
     /// Where the value is defined.
-    #[inline]
+    #[inline(always)]
     pub fn def(self, ir: &Ir) -> ValueDef {
         match self.data(ir).owner {
             Owner::Op(index) => {

@@ -7,39 +7,48 @@ use super::{Block, Ir, Op, Region};
 /// Visits ops in the order of the text: each op before those nested in it.
 pub struct Walk<'a, 'c> {
     ir: &'a Ir<'c>,
-    /// For each open level, the next op there.
+    /// The next op of the innermost open block.
+    next: Option<Op>,
+    /// The same for the other open blocks, the outermost first.
     pending: SmallVec<[Op; 8]>,
-    /// The op last visited, whose regions come next.
-    last: Option<Op>,
+    /// The regions of the op last visited, which come next.
+    nested: &'a [Region],
     /// The op at which a walk of one op starts, and whose neighbours it leaves out.
     root: Option<Op>,
 }
 
-impl Walk<'_, '_> {
-    /// Leaves out the ops nested in the op last visited.
-    pub fn skip_nested(&mut self) {
-        self.last = None;
+impl<'a, 'c> Walk<'a, 'c> {
+    fn new(ir: &'a Ir<'c>, next: Option<Op>) -> Self {
+        Self { ir, next, pending: SmallVec::new(), nested: &[], root: None }
     }
 
-    fn enter(&mut self, blocks: impl DoubleEndedIterator<Item = Block>) {
-        self.pending.extend(blocks.rev().filter_map(|block| block.first_op(self.ir)));
+    /// Leaves out the ops nested in the op last visited.
+    pub fn skip_nested(&mut self) {
+        self.nested = &[];
+    }
+
+    fn enter(&mut self, regions: &[Region]) {
+        for region in regions.iter().rev() {
+            for block in region.blocks(self.ir).rev() {
+                if let Some(later) = block.first_op(self.ir).and_then(|first| self.next.replace(first)) {
+                    self.pending.push(later);
+                }
+            }
+        }
     }
 }
 
 impl Iterator for Walk<'_, '_> {
     type Item = Op;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Op> {
-        let ir = self.ir;
-        for region in self.last.take().map_or(&[][..], |op| op.regions(ir)).iter().rev() {
-            self.enter(region.blocks(ir));
+        if !self.nested.is_empty() {
+            let nested = std::mem::take(&mut self.nested);
+            self.enter(nested);
         }
-        let op = self.pending.pop()?;
-        if let Some(next) = op.next(ir).filter(|_| self.root != Some(op)) {
-            self.pending.push(next);
-        }
-        self.last = Some(op);
+        let op = self.next.or_else(|| self.pending.pop())?;
+        (self.next, self.nested) = (op.next(self.ir).filter(|_| self.root != Some(op)), op.regions(self.ir));
         Some(op)
     }
 }
@@ -47,7 +56,7 @@ impl Iterator for Walk<'_, '_> {
 impl Op {
     /// This op and all ops nested in it, outer ones first. Collect it before changing the IR.
     pub fn walk<'a, 'c>(self, ir: &'a Ir<'c>) -> Walk<'a, 'c> {
-        Walk { ir, pending: SmallVec::from_slice(&[self]), last: None, root: Some(self) }
+        Walk { root: Some(self), ..Walk::new(ir, Some(self)) }
     }
 
     /// This op and all ops nested in it, in the order of the text but with each op after those nested in it.
@@ -70,15 +79,15 @@ impl Op {
 impl Block {
     /// All ops in the block at any depth, outer ones first.
     pub fn walk<'a, 'c>(self, ir: &'a Ir<'c>) -> Walk<'a, 'c> {
-        Walk { ir, pending: self.first_op(ir).into_iter().collect(), last: None, root: None }
+        Walk::new(ir, self.first_op(ir))
     }
 }
 
 impl Region {
     /// All ops in the region at any depth, outer ones first.
     pub fn walk<'a, 'c>(self, ir: &'a Ir<'c>) -> Walk<'a, 'c> {
-        let mut walk = Walk { ir, pending: SmallVec::new(), last: None, root: None };
-        walk.enter(self.blocks(ir));
+        let mut walk = Walk::new(ir, None);
+        walk.enter(&[self]);
         walk
     }
 }

@@ -58,6 +58,7 @@ type Tree = (AffineExpr, u32);
 
 impl<'s> Parser<'s, '_> {
     pub(super) fn affine_map_attr(&mut self) -> Result<Attr> {
+        self.expect("affine_map")?;
         self.expect_in("<", "in affine map")?;
         let map = self.affine_map()?;
         self.expect_in(">", "in affine map")?;

@@ -41,7 +41,7 @@ impl Parser<'_, '_> {
             b't' if self.eat("true") => Ok(Attr::TRUE),
             b'f' if self.eat("false") => Ok(Attr::FALSE),
             b'u' if self.eat("unit") => Ok(Attr::UNIT),
-            b'a' if self.eat("affine_map") => self.nested(Self::affine_map_attr),
+            b'a' if self.at("affine_map") => self.remembered(|p| p.nested(Self::affine_map_attr)),
             b'a' if self.eat("affine_set") => self.nested(Self::affine_set_attr),
             b'a' if self.eat("array") => self.dense_array_attr(),
             b'd' if self.at("dense") => self.nested(|p| p.dense_attr(known)),

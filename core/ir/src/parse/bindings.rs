@@ -58,8 +58,11 @@ impl Draft {
     pub(super) fn reset(&mut self, def: &OpDef) {
         self.operands.clear();
         self.types.clear();
-        self.reads.clear();
-        self.reads.resize(2 + def.operands.len() + def.results.len(), Read::default());
+        let fields = 2 + def.operands.len() + def.results.len();
+        if self.reads.len() < fields {
+            self.reads.resize(fields, Read::default());
+        }
+        self.reads[..fields].fill(Read::default());
         self.operand_fields = def.operands.len();
     }
 

@@ -7,28 +7,31 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::limits::Extent;
+use super::spellings::Spellings;
 use crate::def::{AttrDef, Dialect, ParamDef, Parametric, TypeDef};
 use crate::did_you_mean;
 use crate::{Attr, AttrKind, Context, Diagnostic, Name, Result, Type, TypeKind};
 
-/// The names after one sigil that have been met so far.
-pub(super) struct Symbols<'s, H: 'static>(HashMap<&'s str, Symbol<H>>);
+/// The types, or the attributes, that have been met so far.
+pub(super) struct Symbols<'s, H: 'static> {
+    names: HashMap<&'s str, Symbol<H>>,
+    pub(super) spellings: Spellings<'s, H>,
+}
 
 #[derive(Clone, Copy)]
 enum Symbol<H: 'static> {
     Alias(H, Extent),
-    Def(&'static ParamDef<H>),
-}
-
-impl<H> Default for Symbols<'_, H> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
+    /// With the verified type that the name alone has stood for.
+    Def(&'static ParamDef<H>, Option<H>),
 }
 
 impl<H: Copy> Symbols<'_, H> {
+    pub(super) fn new(text_length: usize) -> Self {
+        Self { names: HashMap::default(), spellings: Spellings::new(text_length) }
+    }
+
     pub(super) fn alias(&self, name: &str) -> Option<H> {
-        if let Symbol::Alias(value, _) = self.0.get(name)? { Some(*value) } else { None }
+        if let Symbol::Alias(value, _) = self.names.get(name)? { Some(*value) } else { None }
     }
 }
 
@@ -103,7 +106,7 @@ impl<'s> Parser<'s, '_> {
         if name.contains('.') {
             return Err(self.fail(offset, format!("{noun} names with a '.' are reserved for dialect-defined names")));
         }
-        if H::symbols(self).0.contains_key(name) {
+        if H::symbols(self).names.contains_key(name) {
             return Err(self.fail(offset, format!("redefinition of {noun} alias id '{name}'")));
         }
         self.lexer.bump(1 + name.len());
@@ -111,11 +114,32 @@ impl<'s> Parser<'s, '_> {
             return Err(self.expected(format_args!("'=' in {noun} alias definition")));
         }
         let (value, extent) = self.measured(read)?;
-        H::symbols(self).0.insert(name, Symbol::Alias(value, extent));
+        H::symbols(self).names.insert(name, Symbol::Alias(value, extent));
         Ok(())
     }
 
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
+        let start = self.lexer.offset();
+        let end = self.lexer.end_of_name(start);
+        if self.lexer.byte_at(end) == b'<' {
+            return self.remembered(Self::named_type);
+        }
+        let (name, mut after_name) = (self.lexer.slice(start + 1, end), self.lexer);
+        after_name.advance_to(end);
+        if let Some(&Symbol::Def(_, Some(bare))) = self.types.names.get(name).filter(|_| !after_name.at("<")) {
+            self.lexer = after_name;
+            return self.nested(|_| Ok(bare));
+        }
+        let ty = self.named_type()?;
+        if let Some(Symbol::Def(_, bare)) = self.types.names.get_mut(name)
+            && self.lexer.offset() == after_name.offset()
+        {
+            *bare = Some(ty);
+        }
+        Ok(ty)
+    }
+
+    fn named_type(&mut self) -> Result<Type> {
         let offset = self.lexer.offset();
         match self.named()? {
             Named::Alias(ty) => Ok(ty),
@@ -158,13 +182,13 @@ impl<'s> Parser<'s, '_> {
         let offset = self.lexer.offset();
         let end = self.lexer.end_of_name(offset);
         let name = self.lexer.slice(offset + 1, end);
-        match H::symbols(self).0.get(name).copied() {
+        match H::symbols(self).names.get(name).copied() {
             Some(Symbol::Alias(value, extent)) if self.lexer.byte_at(end) != b'<' => {
                 self.include(extent, offset)?;
                 self.lexer.advance_to(end);
                 Ok(Named::Alias(value))
             }
-            Some(Symbol::Def(def)) => {
+            Some(Symbol::Def(def, _)) => {
                 self.lexer.advance_to(end);
                 self.parameters_of(def).map(Named::Written)
             }
@@ -180,7 +204,7 @@ impl<'s> Parser<'s, '_> {
             return Err(self.nameless());
         }
         if self.alias_name(offset).is_some() {
-            let hint = did_you_mean(name, H::symbols(self).0.keys().copied());
+            let hint = did_you_mean(name, H::symbols(self).names.keys().copied());
             return Err(self.fail(offset, format!("undefined symbol alias id '{name}'{hint}")));
         }
         let (prefix, mnemonic) = name.split_once('.').map_or((name, None), |(prefix, rest)| (prefix, Some(rest)));
@@ -193,7 +217,7 @@ impl<'s> Parser<'s, '_> {
             return self.expect(">").map(|()| value);
         };
         let def = find(dialect, mnemonic).ok_or_else(|| self.unknown::<H>(end - mnemonic.len(), dialect, mnemonic))?;
-        H::symbols(self).0.insert(name, Symbol::Def(def));
+        H::symbols(self).names.insert(name, Symbol::Def(def, None));
         self.lexer.advance_to(end);
         self.parameters_of(def)
     }

@@ -38,6 +38,8 @@ impl Parser<'_, '_> {
         for item in items {
             match item.element {
                 Element::Keyword(ref text) => self.expect(text)?,
+                Element::Punctuation(",") => self.expect(",")?,
+                Element::Punctuation(":") => self.expect(":")?,
                 Element::Punctuation(text) => self.expect(text)?,
                 Element::Space | Element::Newline => {}
                 Element::Operand(field) => {
@@ -85,7 +87,7 @@ impl Parser<'_, '_> {
         if items.is_empty() { Ok(()) } else { self.items(items, op) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at_element(&self, element: &Element, state: &OpState) -> bool {
         match *element {
             Element::Keyword(ref text) => self.at(text),
@@ -115,7 +117,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand_field(&mut self, draft: &mut Draft, of: Values, arity: Arity) -> Result<()> {
         let start = draft.operands.len();
         let mut add = |p: &mut Self| p.operand().map(|operand| draft.operands.push(operand));

@@ -36,6 +36,16 @@ pub(super) fn continues_word(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & IN_WORD != 0
 }
 
+/// The powers of ten that an `f64` holds exactly.
+static POWERS_OF_TEN: [f64; 23] = {
+    let (mut powers, mut exponent) = ([1.0; 23], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10.0;
+        exponent += 1;
+    }
+    powers
+};
+
 /// The value of each hexadecimal digit, and 255 for any other byte.
 static HEX_DIGITS: [u8; 256] = {
     let mut values = [u8::MAX; 256];
@@ -79,6 +89,8 @@ pub(super) struct Number<'s> {
     pub(super) text: &'s str,
     /// The value of an integer that fits.
     pub(super) small: Option<u64>,
+    /// The value of a float that is short enough to be found at once.
+    pub(super) nearest: Option<f64>,
     pub(super) offset: usize,
 }
 
@@ -115,6 +127,15 @@ impl<'s> Lexer<'s> {
     #[inline(always)]
     pub(super) fn byte_at(&self, offset: usize) -> u8 {
         self.bytes.get(offset).copied().unwrap_or(0)
+    }
+
+    /// The eight bytes at `offset`, the first lowest, with zeros past the end.
+    #[inline(always)]
+    pub(super) fn word_at(&self, offset: usize) -> u64 {
+        match self.bytes[offset..].first_chunk() {
+            Some(&bytes) => u64::from_le_bytes(bytes),
+            None => self.bytes[offset..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        }
     }
 
     /// The byte `distance` past the start of the next token.
@@ -209,8 +230,9 @@ impl<'s> Lexer<'s> {
             [b'-'] => self.next == b'-' && self.ahead(1) != b'>',
             [b'{'] => self.next == b'{' && (self.ahead(1) != b'-' || self.ahead(2) != b'#'),
             [first] => self.next == first && !(starts_word(first) && continues_word(self.ahead(1))),
-            [first, ..] => {
+            [first, second, ..] => {
                 self.next == first
+                    && self.ahead(1) == second
                     && self.bytes[self.offset..].starts_with(token.as_bytes())
                     && !(starts_word(first) && continues_word(self.ahead(token.len())))
             }
@@ -284,16 +306,11 @@ impl<'s> Lexer<'s> {
         }
         let offset = self.offset;
         let (mut small, mut end) = self.decimal_at(offset);
-        let mut kind = NumberKind::Decimal;
+        let (mut kind, mut nearest) = (NumberKind::Decimal, None);
         match self.byte_at(end) {
             b'.' => {
-                (kind, small, end) = (NumberKind::Float, None, self.end_of_digits(end + 1));
-                if matches!(self.byte_at(end), b'e' | b'E') {
-                    let digits = end + 1 + usize::from(matches!(self.byte_at(end + 1), b'+' | b'-'));
-                    if self.byte_at(digits).is_ascii_digit() {
-                        end = self.end_of_digits(digits);
-                    }
-                }
+                (nearest, end) = self.fraction_at(end, small.take());
+                kind = NumberKind::Float;
             }
             b'x' if end == offset + 1 && self.next == b'0' && self.byte_at(end + 1).is_ascii_hexdigit() => {
                 let start = end + 1;
@@ -304,7 +321,33 @@ impl<'s> Lexer<'s> {
             _ => {}
         }
         self.advance_to(end);
-        Some(Number { kind, text: self.slice(offset, end), small, offset })
+        Some(Number { kind, text: self.slice(offset, end), small, nearest, offset })
+    }
+
+    /// The end of the float whose point is at `point` and follows `whole`, and its value if that is easy to find.
+    fn fraction_at(&self, point: usize, whole: Option<u64>) -> (Option<f64>, usize) {
+        let (fraction, mut end) = self.decimal_at(point + 1);
+        let (decimals, mut exponent) = (end - point - 1, Some(0));
+        if matches!(self.byte_at(end), b'e' | b'E') {
+            let sign = self.byte_at(end + 1);
+            let digits = end + 1 + usize::from(matches!(sign, b'+' | b'-'));
+            if let (magnitude, after) = self.decimal_at(digits)
+                && after > digits
+            {
+                exponent =
+                    magnitude.filter(|&it| it < 100).map(|it| if sign == b'-' { -(it as i64) } else { it as i64 });
+                end = after;
+            }
+        }
+        // If the digits and the power of ten are both exact as floats, one operation on them rounds correctly.
+        let nearest = || {
+            let scale = *POWERS_OF_TEN[..16].get(decimals)? as u64;
+            let digits = whole?.checked_mul(scale)?.checked_add(fraction?).filter(|&it| it < 1 << 53)? as f64;
+            let exponent = exponent? - decimals as i64;
+            let power = POWERS_OF_TEN.get(exponent.unsigned_abs() as usize)?;
+            Some(if exponent < 0 { digits / power } else { digits * power })
+        };
+        (nearest(), end)
     }
 
     /// The content of the string whose opening quote is at `quote`, and the offset after its closing quote.

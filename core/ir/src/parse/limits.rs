@@ -38,11 +38,14 @@ impl Parser<'_, '_> {
         result
     }
 
-    /// Reads what an alias stands for, and measures it.
+    /// Reads a type or attribute, and measures it.
     pub(super) fn measured<T>(&mut self, read: fn(&mut Self) -> Result<T>) -> Result<(T, Extent)> {
-        self.size.extent = Extent::default();
+        let (offset, depth) = (self.lexer.offset(), self.size.depth);
+        let outer = std::mem::replace(&mut self.size.extent, Extent { height: depth, nodes: 0 });
         let value = read(self)?;
-        Ok((value, Extent { nodes: self.size.extent.nodes.max(1), ..self.size.extent }))
+        let inner = std::mem::replace(&mut self.size.extent, outer);
+        let extent = Extent { height: inner.height - depth, nodes: inner.nodes.max(1) };
+        self.include(extent, offset).map(|()| (value, extent))
     }
 
     /// Counts a part of the type or attribute being read, which is written at `offset`.

@@ -24,6 +24,7 @@ mod parameters;
 mod regions;
 mod signature;
 mod source;
+mod spellings;
 mod tokens;
 mod types;
 mod values;
@@ -47,6 +48,7 @@ pub use self::signature::Signature;
 pub use self::source::{Source, SourceMap};
 pub use self::values::Unresolved;
 use crate::def::OpDef;
+use crate::ir::SpareArenas;
 use crate::{Attr, Context, Ir, Name, Region, Result, Type};
 
 /// Choices about what is read.
@@ -100,12 +102,13 @@ fn parse<'c, T>(
         default_dialect: crate::builtin::DIALECT.name,
         names: Names::new(bytes.len()),
         op_names: HashMap::default(),
-        types: Symbols::default(),
-        attrs: Symbols::default(),
+        types: Symbols::new(bytes.len()),
+        attrs: Symbols::new(bytes.len()),
         distinct: HashMap::default(),
         deferred_locs: Vec::new(),
         size: Size::default(),
         drafts: Vec::new(),
+        arenas: Vec::new(),
     })
 }
 
@@ -147,6 +150,7 @@ pub struct Parser<'s, 'c> {
     /// Spare scratch space for formats, so that an op allocates none.
     #[allow(clippy::vec_box, reason = "a draft is taken out and put back for each op")]
     drafts: Vec<Box<Draft>>,
+    arenas: Vec<SpareArenas>,
 }
 
 impl<'c> Deref for Parser<'_, 'c> {

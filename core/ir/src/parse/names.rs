@@ -26,6 +26,12 @@ struct Entry<'s> {
     label: Option<u32>,
 }
 
+#[cold]
+fn add<'s>(entries: &mut Vec<Entry<'s>>, text: &'s str) -> NameId {
+    entries.push(Entry { text, value: None, count: 0, place: (0, 0), label: None });
+    NameId(entries.len() as u32 - 1)
+}
+
 /// A block that has been named in an open region.
 struct Label {
     name: NameId,
@@ -41,6 +47,8 @@ type Forwards = HashMap<(NameId, u32), (Value, Place)>;
 pub(super) struct Names<'s> {
     entries: Vec<Entry<'s>>,
     by_text: HashMap<&'s str, NameId>,
+    /// Names of up to eight bytes, packed into a word.
+    by_word: HashMap<u64, NameId>,
     by_number: Vec<Option<NameId>>,
     /// Larger numbers are hashed, so that `%4000000000` does not size a table.
     number_limit: u64,
@@ -68,6 +76,7 @@ impl<'s> Names<'s> {
         Self {
             entries: Vec::new(),
             by_text: HashMap::default(),
+            by_word: HashMap::default(),
             by_number: Vec::new(),
             number_limit: text_length as u64 / 8,
             defined: Vec::new(),
@@ -85,19 +94,6 @@ impl<'s> Names<'s> {
 
     pub(super) fn text(&self, name: NameId) -> &'s str {
         self.entries[name.0 as usize].text
-    }
-
-    #[cold]
-    fn add(&mut self, text: &'s str, number: Option<usize>) -> NameId {
-        let name = NameId(self.entries.len() as u32);
-        self.entries.push(Entry { text, value: None, count: 0, place: (0, 0), label: None });
-        if let Some(number) = number {
-            self.by_number.resize(self.by_number.len().max(number + 1), None);
-            self.by_number[number] = Some(name);
-        } else {
-            self.by_text.insert(text, name);
-        }
-        name
     }
 
     pub(super) fn isolated_op(&self) -> Loc {
@@ -126,16 +122,22 @@ impl Parser<'_, '_> {
             && (end == start + 1 || lexer.byte_at(start) != b'0')
         {
             lexer.advance_to(end);
-            let known = names.by_number.get(number as usize).copied().flatten();
-            return Ok(known.unwrap_or_else(|| names.add(lexer.slice(start, end), Some(number as usize))));
+            if names.by_number.len() <= number as usize {
+                names.by_number.resize(number as usize + 1, None);
+            }
+            let new = || add(&mut names.entries, lexer.slice(start, end));
+            return Ok(*names.by_number[number as usize].get_or_insert_with(new));
         }
         let end = lexer.end_of_name(start - 1);
         if end == start {
             return Err(self.nameless());
         }
-        let text = lexer.slice(start, end);
         lexer.advance_to(end);
-        Ok(names.by_text.get(text).copied().unwrap_or_else(|| names.add(text, None)))
+        let new = || add(&mut names.entries, lexer.slice(start, end));
+        Ok(match end - start {
+            length @ ..=8 => *names.by_word.entry(lexer.word_at(start) << (64 - 8 * length)).or_insert_with(new),
+            _ => *names.by_text.entry(lexer.slice(start, end)).or_insert_with(new),
+        })
     }
 
     /// The error for a sigil at the cursor that no name follows.

@@ -138,6 +138,9 @@ impl<'s> Parser<'s, '_> {
     pub(super) fn float_value(&self, Literal { negative, number }: Literal, format: FloatFormat) -> Result<Float> {
         let refusal = match number.kind {
             NumberKind::Float if negative && !format.has_sign() => "this floating point type has no negative values",
+            NumberKind::Float if let (Some(value), ..=64) = (number.nearest, format.width()) => {
+                return Ok(Float::from_f64(format, if negative { -value } else { value }));
+            }
             NumberKind::Float if let Some(value) = Float::parse(format, number.text) => {
                 return Ok(if negative { -value } else { value });
             }

@@ -73,7 +73,12 @@ impl Parser<'_, '_> {
             return Ok(region);
         }
         let (outer, current) = (std::mem::replace(&mut self.region, region), self.current);
-        let scope = self.names.open(current.def.traits.has(Trait::IsolatedFromAbove).then_some(current.loc));
+        let isolated = current.def.traits.has(Trait::IsolatedFromAbove);
+        let scope = self.names.open(isolated.then_some(current.loc));
+        let mut arenas = isolated.then(|| self.arenas.pop().unwrap_or_default());
+        if let Some(arenas) = &mut arenas {
+            self.ir.exchange_arenas(region, arenas);
+        }
         self.size.regions += 1;
         let mut block = self.entry_block(arguments)?;
         loop {
@@ -86,6 +91,10 @@ impl Parser<'_, '_> {
         self.lexer.bump(1);
         self.size.regions -= 1;
         self.close(scope)?;
+        if let Some(mut arenas) = arenas {
+            self.ir.exchange_arenas(region, &mut arenas);
+            self.arenas.push(arenas);
+        }
         (self.region, self.current) = (outer, current);
         Ok(region)
     }

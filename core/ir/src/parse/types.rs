@@ -46,9 +46,9 @@ impl Parser<'_, '_> {
 
     fn other_type(&mut self) -> Result<Type> {
         match self.lexer.peek() {
-            b't' if self.at("tensor") => self.nested(Self::tensor_type),
-            b'm' if self.at("memref") => self.nested(Self::memref_type),
-            b'v' if self.at("vector") => self.nested(Self::vector_type),
+            b't' if self.at("tensor") => self.remembered(|p| p.nested(Self::tensor_type)),
+            b'm' if self.at("memref") => self.remembered(|p| p.nested(Self::memref_type)),
+            b'v' if self.at("vector") => self.remembered(|p| p.nested(Self::vector_type)),
             b'c' if self.at("complex") => self.nested(Self::complex_type),
             b't' if self.at("tuple") => self.nested(Self::tuple_type),
             b'(' => self.nested(|p| p.function_type().map(|(inputs, results)| Type::function(p, &inputs, &results))),

@@ -21,7 +21,7 @@ impl Unresolved {
 
 impl Parser<'_, '_> {
     /// Reads `%name` without a result number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_name(&mut self) -> Result<Unresolved> {
         if !self.at("%") {
             return Err(self.expected("SSA operand"));
@@ -106,7 +106,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve_each(&mut self, operands: &[Unresolved], types: &[Type], mut add: impl FnMut(Value)) -> Result<()> {
         if operands.len() != types.len() {
             return Err(self.count_mismatch(operands, types.len()));

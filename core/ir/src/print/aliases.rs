@@ -142,7 +142,7 @@ impl Printer<'_> {
     }
 
     /// Writes the text that `key` had before, and says whether there was any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn replay(&mut self, key: Key) -> bool {
         let (table, number) = Aliases::place(key);
         let aliases = &mut self.aliases;

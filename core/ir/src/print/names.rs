@@ -55,7 +55,7 @@ impl Names {
     }
 
     /// How a use of `value` is written.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> &str {
         // `get_mut` keeps the table on the function being printed, which `get` would look up each time.
         match *self.values.get_mut(value) {

@@ -170,7 +170,13 @@ impl Type {
 
     /// The float type of a format.
     pub fn float(ctx: &Context, format: FloatFormat) -> Self {
-        Self::new(ctx, TypeKind::Float(format))
+        match format {
+            FloatFormat::F16 => Self::F16,
+            FloatFormat::BF16 => Self::BF16,
+            FloatFormat::F32 => Self::F32,
+            FloatFormat::F64 => Self::F64,
+            _ => Self::new(ctx, TypeKind::Float(format)),
+        }
     }
 
     /// The type of functions from `inputs` to `results`.

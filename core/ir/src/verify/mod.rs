@@ -6,12 +6,14 @@
 //! order of the text wins, however many threads look for it.
 
 mod interfaces;
+mod memo;
 mod structure;
 mod table;
 mod traits;
 
 use rayon::prelude::*;
 
+use self::memo::TableMemo;
 pub(crate) use self::table::{Plan, check_table};
 use crate::analysis::Dominance;
 use crate::def::{Inference, Trait};
@@ -38,14 +40,14 @@ pub(crate) fn verify_where(ir: &Ir, op: Op, enter: impl Fn(Op) -> bool) -> Resul
         parts.push(Part { op, deep });
     }
     let parallel = size >= PARALLEL_FROM && parts.len() > 2 && rayon::current_num_threads() > 1;
-    for round in [Part::check_structure, Part::check_meaning] {
-        if parallel {
-            parts.par_iter().find_map_first(|&part| round(part, ir).err()).map_or(Ok(()), Err)?;
-        } else {
-            parts.iter().try_for_each(|&part| round(part, ir))?;
-        }
+    if !parallel {
+        let mut memo = TableMemo::new(size);
+        parts.iter().try_for_each(|part| part.check_structure(ir, &mut memo))?;
+        return parts.iter().try_for_each(|part| part.check_meaning(ir));
     }
-    Ok(())
+    let structure = parts.par_iter().map_init(|| TableMemo::new(size), |memo, part| part.check_structure(ir, memo));
+    structure.find_map_first(Result::err).map_or(Ok(()), Err)?;
+    parts.par_iter().find_map_first(|part| part.check_meaning(ir).err()).map_or(Ok(()), Err)
 }
 
 /// What one thread checks at a time: an op, with or without the ops in it.
@@ -60,10 +62,10 @@ impl Part {
         self.op.walk(ir).take(if self.deep { usize::MAX } else { 1 })
     }
 
-    fn check_structure(self, ir: &Ir) -> Result<()> {
+    fn check_structure(self, ir: &Ir, memo: &mut TableMemo) -> Result<()> {
         let mut dominance = Dominance::default();
         for op in self.ops(ir) {
-            check_table(ir, op, true)?;
+            memo.check(ir, op)?;
             structure::check_place(ir, op)?;
             structure::check_operands_dominate(ir, op, &dominance)?;
             if !op.regions(ir).is_empty() {

@@ -76,3 +76,19 @@ fn the_caret_is_under_the_fault() {
     let error = read(holder(&format!("[{}?]", "1, ".repeat(100_000)))).unwrap_err();
     assert!(error.len() < 1000 && error.contains("\n..."), "a long line is cut");
 }
+
+#[test]
+fn short_floats_read_like_long_ones() {
+    let mut state = 1u64;
+    let mut random = |below: u64| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 11) % below
+    };
+    let store = terrace_ir::Store::new(&[]);
+    for _ in 0..5000 {
+        let (whole, decimals) = (random(1000), random(16) as usize + 1);
+        let text = format!("{whole}.{:0decimals$}e{}", random(10u64.pow(decimals as u32)), random(60) as i64 - 30);
+        let attr = terrace_ir::parse::parse_attr(&store.context(), &text).unwrap();
+        assert_eq!(attr.as_f64(&store.context()), text.parse().ok(), "{text}");
+    }
+}
