@@ -4,7 +4,10 @@ use terrace_arith::AtomicRmwKind;
 use terrace_ir::conversion::{ConversionSet, Converter};
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
-use terrace_vector::{BitcastOp, BroadcastOp, ExtractOp, FmaOp, InsertOp, ReductionOp, ShuffleOp};
+use terrace_vector::{
+    self as vector, BitcastOp, BroadcastOp, ExtractOp, FmaOp, FromElementsOp, InsertOp, RearrangeOp, ReductionOp,
+    ShapeCastOp, ShuffleOp,
+};
 
 use super::{add_for_rows, operand};
 use crate::elementwise::{self, outer_dims, with_flags};
@@ -28,6 +31,42 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         Ok(())
     });
     add_for_rows(set, |c, op| Some(reduce(c, op)));
+    // Canonicalization makes these from insertions, even once all is unrolled.
+    set.add_fn("WrapInUnitDims", added_units, |c, op, position| {
+        let (source, ty) = (op.source(c), op.vector(c).ty(c));
+        let blank = terrace_ub::poison(c, ty);
+        let wrapped = vector::insert(c, source, blank, &position);
+        c.replace_op(*op, &[wrapped]);
+        Ok(())
+    });
+    set.add_fn("LaneByLane", has_few_lanes, |c, op, ()| lane_by_lane(c, op));
+}
+
+fn added_units(ir: &Ir, op: BroadcastOp, _: &TypeConverter) -> Result<Vec<i64>, Declined> {
+    let (from, to) = (op.source(ir).ty(ir), op.vector(ir).ty(ir));
+    let added = to.shape(ir).strip_suffix(from.shape(ir)).filter(|added| added.iter().all(|&size| size == 1));
+    let is_part = !from.is_vector(ir) || from.rank(ir) > 0;
+    Ok(vec![0; added.filter(|_| is_part).ok_or("it is yet to be unrolled")?.len()])
+}
+
+fn has_few_lanes(ir: &Ir, op: RearrangeOp, _: &TypeConverter) -> Result<(), Declined> {
+    const MOST: i64 = 1 << 16;
+    let is_small = |op: ShapeCastOp| op.result(ir).ty(ir).element_count(ir).is_some_and(|count| count <= MOST);
+    let suits = op.is::<FromElementsOp>(ir) || op.cast(ir).is_some_and(is_small);
+    require(suits && RearrangeOp::traceable(ir, *op).is_some(), "it is yet to be unrolled")
+}
+
+fn lane_by_lane(c: &mut Converter, op: RearrangeOp) -> Result<()> {
+    let ty = op.result_at(c, 0).ty(c);
+    let mut whole = terrace_ub::poison(c, ty);
+    for position in vector::positions(ty.shape(c)) {
+        let Some(lane) = op.source_of(c, 0, &position) else { continue };
+        let in_vector = lane.value.ty(c).is_vector(c);
+        let scalar = if in_vector { vector::extract(c, lane.value, &lane.position) } else { lane.value };
+        whole = vector::insert(c, scalar, whole, &position);
+    }
+    c.replace_op(*op, &[whole]);
+    Ok(())
 }
 
 fn is_splat(ir: &Ir, op: BroadcastOp, _: &TypeConverter) -> Result<(), Declined> {
