@@ -9,8 +9,8 @@ use terrace_ir::prelude::*;
 use crate::casts::{extension_of, width};
 use crate::elementwise::uniform;
 use crate::{
-    AddIOp, AddUIExtendedOp, AndIOp, CmpFOp, CmpIOp, ExtSIOp, IndexCastOp, IntPredicate, MulIOp, NegFOp, SelectOp,
-    SubIOp, TruncIOp, XOrIOp,
+    AddIOp, AddUIExtendedOp, AndIOp, CmpFOp, CmpIOp, ExtSIOp, IndexCastOp, IntPredicate, MulIOp, NegFOp, SIToFPOp,
+    SelectOp, SubIOp, TruncFOp, TruncIOp, UIToFPOp, XOrIOp,
 };
 
 /// Declares patterns that are generic over the op that they start from.
@@ -288,6 +288,36 @@ impl Pattern for TruncationOfExtension {
     fn apply(&self, b: &mut Builder, trunc: TruncIOp, (narrow, signedness): Self::Match) -> Result<()> {
         let cast = crate::cast_int(b, narrow, trunc.out(b).ty(b), signedness);
         b.replace_op(trunc.op(), &[cast]);
+        Ok(())
+    }
+}
+
+/// Converts an integer straight to the narrow float, where the conversion to the wide one cannot change the outcome: it
+/// is exact, or rounds only numbers that are infinite in the narrow format.
+pub(crate) struct ConvertDirectly;
+
+impl Pattern for ConvertDirectly {
+    type Root = TruncFOp;
+    type Match = Op;
+
+    fn find(&self, ir: &Ir, trunc: TruncFOp) -> Result<Op, Declined> {
+        let converts = |op: &Op| op.is::<SIToFPOp>(ir) || op.is::<UIToFPOp>(ir);
+        let first = trunc.input(ir).defining_op(ir).filter(converts).ok_or("the input is no converted integer")?;
+        require(trunc.rounding(ir).is_none(), "it rounds in its own way")?;
+        let [wide, narrow] = [trunc.input(ir), trunc.out(ir)].map(|value| value.ty(ir).element(ir).float_format(ir));
+        let (wide, narrow) = wide.zip(narrow).ok_or("a format is not known")?;
+        require(wide.has_infinity() && narrow.has_infinity(), "a format saturates")?;
+        // Numbers of the narrow format are below two to this power.
+        let range = 1 << (narrow.exponent_bits() - 1);
+        let bits = first.operand(ir, 0).ty(ir).element(ir).bit_width(ir).unwrap_or(u32::MAX);
+        require(bits.min(range) <= wide.precision(), "it would round once where it rounded twice").map(|()| first)
+    }
+
+    fn apply(&self, b: &mut Builder, trunc: TruncFOp, first: Op) -> Result<()> {
+        let mut state = OpState::of(b, first);
+        state.types[0] = trunc.out(b).ty(b);
+        let direct = b.create(state);
+        b.replace_op_with(trunc.op(), direct);
         Ok(())
     }
 }

@@ -75,6 +75,7 @@ pub struct ExtF {
 /// Narrows a float, by default to the nearest value.
 #[derive(Op)]
 #[op(name = "arith.truncf", traits(Pure, Elementwise), verify = narrows, fold,
+     canonicalize(crate::canonicalize::ConvertDirectly),
      format = "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)")]
 pub struct TruncF {
     input: Operand<FloatLike>,

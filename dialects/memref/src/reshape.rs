@@ -173,7 +173,30 @@ impl Fold for CollapseShapeOp {
     }
 }
 
+/// Turns a collapse and an expansion in a row, of static shapes with the identity layout, into one of the two.
+fn pair_pattern<T: OpView>(set: &mut PatternSet) {
+    let find = |ir: &Ir, root: T| {
+        let is_reshape = |op: &Op| op.is::<ExpandShapeOp>(ir) || op.is::<CollapseShapeOp>(ir);
+        let first = root.op().operand(ir, 0).defining_op(ir).filter(is_reshape).ok_or("its source is not reshaped")?;
+        let (from, to) = (first.operand(ir, 0).ty(ir), root.op().result_at(ir, 0).ty(ir));
+        require([from, to].iter().all(|ty| ty.has_static_shape(ir) && ty.layout(ir).is_none()), "a type is not plain")?;
+        let (larger, smaller) = if from.rank(ir) > to.rank(ir) { (from, to) } else { (to, from) };
+        let groups = Groups::between(larger.shape(ir), smaller.shape(ir)).filter(|_| from.rank(ir) != to.rank(ir));
+        Ok((first.operand(ir, 0), groups.ok_or("no single reshape does it")?))
+    };
+    set.add_fn("reshape of a reshaped view", find, |b, root: T, (origin, groups): (Value, Groups)| {
+        let shape = root.op().result_at(b, 0).ty(b).shape(b);
+        let new = match origin.ty(b).rank(b) > shape.len() {
+            true => collapse_shape(b, origin, &groups),
+            false => expand_shape(b, origin, &groups, &IndexValue::merge(shape, &[])),
+        };
+        b.replace_op(root.op(), &[new]);
+        Ok(())
+    });
+}
+
 fn expand_patterns(set: &mut PatternSet) {
+    pair_pattern::<ExpandShapeOp>(set);
     let find = |ir: &Ir, op: ExpandShapeOp| {
         let inner = op.source(ir).defined_by::<ExpandShapeOp>(ir).ok_or("its source is not expanded")?;
         let (groups, ty) = (op.groups(ir).then(&inner.groups(ir)), op.result(ir).ty(ir));
@@ -188,6 +211,7 @@ fn expand_patterns(set: &mut PatternSet) {
 }
 
 fn collapse_patterns(set: &mut PatternSet) {
+    pair_pattern::<CollapseShapeOp>(set);
     let find = |ir: &Ir, op: CollapseShapeOp| {
         let (source, groups) = match op.source(ir).defined_by::<CollapseShapeOp>(ir) {
             Some(inner) => (inner.source(ir), inner.groups(ir).then(&op.groups(ir))),

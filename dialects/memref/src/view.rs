@@ -76,7 +76,13 @@ impl Fold for ReinterpretCastOp {
         let view = source.defining_op(ir)?;
         if let Some(parts) = view.cast::<ExtractStridedMetadataOp>(ir) {
             let same = self.operands(ir).iter().copied().eq(parts.results(ir)) && parts.source(ir).ty(ir) == ty;
-            return same.then(|| parts.source(ir).into());
+            // The op looks only at the address of the buffer, which is that of the memref it was taken from.
+            let origin = parts.source(ir);
+            return Some(if same {
+                origin.into()
+            } else {
+                Folded::InPlace(Box::new(move |ir| self.set_source(ir, origin)))
+            });
         }
         let from_start = view.cast::<SubViewOp>(ir).is_some_and(|it| it.static_offsets(ir).iter().all(|&at| at == 0));
         let origin = (view.is::<Self>(ir) || view.is::<CastOp>(ir) || from_start).then(|| view.operand(ir, 0))?;
@@ -85,6 +91,16 @@ impl Fold for ReinterpretCastOp {
 }
 
 fn reinterpret_patterns(set: &mut PatternSet) {
+    let find_same = |ir: &Ir, op: ReinterpretCastOp| {
+        let (from, numbers) = (op.source(ir).ty(ir), op.numbers(ir));
+        let same = !numbers.contains(&DYNAMIC) && layout_numbers(ir, from) == Some(numbers);
+        require(same && can_cast(ir, from, op.result(ir).ty(ir)), "the layout may change")
+    };
+    set.add_fn("unchanged layout", find_same, |b, op: ReinterpretCastOp, ()| {
+        let cast = crate::cast(b, op.source(b), op.result(b).ty(b));
+        b.replace_op(*op, &[cast]);
+        Ok(())
+    });
     let find = |ir: &Ir, op: ReinterpretCastOp| {
         let (old, new) = (op.slice(ir), op.slice(ir).folded(ir));
         require(old != new, "no operand is constant")?;

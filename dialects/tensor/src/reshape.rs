@@ -152,7 +152,31 @@ fn expand_patterns(set: &mut PatternSet) {
         b.replace_op(*op, &[expanded]);
         Ok(())
     });
+    set.add_fn("expansion that partly undoes a collapse", find_remaining_collapse, |b, op, (origin, groups)| {
+        let collapsed = collapse_shape(b, origin, &groups);
+        b.replace_op(*op, &[collapsed]);
+        Ok(())
+    });
     static_patterns::<ExpandShapeOp>(set);
+}
+
+/// The groups that stay collapsed, if `op` restores each other group of the collapse before it to what it was.
+fn find_remaining_collapse(ir: &Ir, op: ExpandShapeOp) -> Result<(Value, Vec<Range<usize>>), Declined> {
+    let collapse = op.source(ir).defined_by::<CollapseShapeOp>(ir).ok_or("its source is no collapse")?;
+    let (origin, ty) = (collapse.source(ir), op.result(ir).ty(ir));
+    require(op.groups(ir).determines(ty.shape(ir)), "a group has several dynamic sizes")?;
+    let mut groups = Vec::new();
+    for (merged, split) in collapse.groups(ir).iter().zip(op.groups(ir).iter()) {
+        if split.len() == 1 {
+            groups.push(merged.clone());
+        } else {
+            require(origin.ty(ir).shape(ir)[merged.clone()] == ty.shape(ir)[split.clone()], "a group is split anew")?;
+            groups.extend(merged.clone().map(|dim| dim..dim + 1));
+        }
+    }
+    let collapsed = origin.ty(ir).with_shape(ir, &Groups::collapse(&groups, origin.ty(ir).shape(ir)));
+    require(collapsed == ty && !groups.is_empty() && groups.len() < origin.ty(ir).rank(ir), "the types disagree")?;
+    Ok((origin, groups))
 }
 
 fn collapse_patterns(set: &mut PatternSet) {

@@ -1,5 +1,6 @@
 //! The `vector` dialect: values with several lanes, of any rank from 0 up.
 
+mod combine;
 mod contract;
 mod elements;
 mod kinds;

@@ -8,6 +8,7 @@ use crate::shape::{Dim, delinearize, dims, has_type, linearize, same_lanes, vect
 /// Repeats a scalar or vector along new outer dimensions, and along its dimensions of size 1.
 #[derive(Op)]
 #[op(name = "vector.broadcast", traits(Pure), interfaces(Rearrange), verify, fold)]
+#[op(canonicalize = crate::combine::patterns)]
 #[op(format = "$source attr-dict `:` type($source) `to` type($vector)")]
 pub struct Broadcast {
     source: Operand,

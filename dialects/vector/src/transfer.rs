@@ -196,11 +196,20 @@ impl Fold for TransferWriteOp {
         let base = self.base(ir);
         let just_read = || {
             let read = whole_access(ir, self.value(ir).defined_by::<TransferReadOp>(ir)?)?;
-            (read.base == base && whole_access(ir, self)?.same_box(&read)).then(|| base.into())
+            let at_origin = read.indices.iter().all(|index| index.constant_i64(ir) == Some(0));
+            let everything = at_origin
+                && read.map.is_minor_identity(ir)
+                && read.base.ty(ir) == base.ty(ir)
+                && read.ty.scalable_dims(ir).is_empty()
+                && read.ty.shape(ir) == base.ty(ir).shape(ir)
+                && read.ty.element(ir) == base.ty(ir).element(ir);
+            ((read.base == base || everything) && whole_access(ir, self)?.same_box(&read)).then(|| read.base.into())
         };
         let overwrites = || {
             let earlier = base.defined_by::<TransferWriteOp>(ir)?.access(ir);
-            let hidden = whole_access(ir, self)?.same_box(&earlier);
+            // Both skip the lanes that are out of bounds.
+            let hidden =
+                self.mask(ir).is_none() && masking_op(ir, *self).is_none() && self.access(ir).same_box(&earlier);
             hidden.then(|| Folded::InPlace(Box::new(move |ir| self.set_base(ir, earlier.base))))
         };
         let on_tensors = || self.result(ir).and_then(|_| just_read().or_else(overwrites));

@@ -100,3 +100,15 @@ func.func @choices(%c: i1, %a: i32, %b: i32) -> (i32, i32) {
   %1 = arith.select %c, %one, %zero : i32
   return %0, %1 : i32, i32
 }
+
+// CHECK-LABEL: @converts_directly_unless_it_rounds_twice
+// CHECK-NEXT: arith.sitofp %arg0 : i32 to f16
+// CHECK-NEXT: arith.sitofp %arg0 : i32 to f32
+// CHECK-NEXT: arith.truncf
+func.func @converts_directly_unless_it_rounds_twice(%x: i32) -> (f16, bf16) {
+  %0 = arith.sitofp %x : i32 to f32
+  %1 = arith.truncf %0 : f32 to f16
+  %2 = arith.sitofp %x : i32 to f32
+  %3 = arith.truncf %2 : f32 to bf16
+  return %1, %3 : f16, bf16
+}
