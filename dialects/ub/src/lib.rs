@@ -12,7 +12,12 @@ pub struct Poisoned {}
 
 /// A value on which no behaviour may depend. Most ops give poison if an operand is.
 #[derive(Op)]
-#[op(name = "ub.poison", traits(ConstantLike, Poison, Pure), format = "attr-dict (`<` $value^ `>`)? `:` type($result)", fold)]
+#[op(
+    name = "ub.poison",
+    traits(ConstantLike, Poison, Pure),
+    format = "attr-dict (`<` $value^ `>`)? `:` type($result)",
+    fold
+)]
 pub struct Poison {
     #[attr(default = poison_attr(ctx))]
     value: AnyPoison,

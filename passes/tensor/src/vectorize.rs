@@ -8,6 +8,7 @@ use terrace_arith::{self as arith, AddFOp, MulFOp};
 use terrace_ir::prelude::*;
 use terrace_linalg::{IteratorType, LinalgOp, PackOp};
 use terrace_scf as scf;
+use terrace_tensor::ExtractSliceOp;
 use terrace_vector as vector;
 
 use crate::bounds::size_bound;
@@ -161,7 +162,7 @@ impl Vectorizer {
     }
 
     fn read(&self, b: &mut Builder, operand: usize, point: &[Value], zero: Value) -> Value {
-        let (source, element) = (self.op.operand(b, operand), self.op.body(b).arg(b, operand).ty(b));
+        let (mut source, element) = (self.op.operand(b, operand), self.op.body(b).arg(b, operand).ty(b));
         if !source.ty(b).is_shaped(b) {
             return self.spread(b, source);
         }
@@ -170,7 +171,14 @@ impl Vectorizer {
         if !self.op.reads_operand(b, operand) && (operand < self.op.input_count(b) || self.reductions.is_empty()) {
             return self.spread(b, padding);
         }
-        let (indices, map, in_bounds) = self.place(b, operand, point, zero);
+        let (mut indices, map, mut in_bounds) = self.place(b, operand, point, zero);
+        if let Some(slice) = self.roomy_slice(b, operand) {
+            for (index, offset) in indices.iter_mut().zip(slice.slice(b).offsets) {
+                *index = arith::addi(b, *index, offset);
+            }
+            source = slice.source(b);
+            in_bounds.fill(true);
+        }
         vector::transfer_read(
             b,
             source,
@@ -181,6 +189,17 @@ impl Vectorizer {
             &in_bounds,
             Type::vector(b, &self.shape, element),
         )
+    }
+
+    /// The slice that a padded input is, if its source has all the lanes, as a packed panel does. Reading them needs
+    /// no mask, and those beyond the slice are never written back.
+    fn roomy_slice(&self, ir: &Ir, operand: usize) -> Option<ExtractSliceOp> {
+        let value = self.op.operand(ir, operand);
+        let op = value.defined_by::<ExtractSliceOp>(ir).filter(|_| self.padded && operand < self.op.input_count(ir))?;
+        let (slice, dim) = (op.slice(ir), self.maps[operand].result_of_dim(ir, *self.dims.last()?)?);
+        let plain = slice.has_unit_strides(ir) && slice.sizes.len() == value.ty(ir).rank(ir);
+        let end = slice.offsets[dim].constant(ir)?.checked_add(*self.shape.last()?)?;
+        (plain && end <= op.source(ir).ty(ir).shape(ir)[dim]).then_some(op)
     }
 
     fn spread(&self, b: &mut Builder, scalar: Value) -> Value {
