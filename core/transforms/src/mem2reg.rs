@@ -1,7 +1,7 @@
 //! `mem2reg`: turning stack slots into SSA values.
 //!
-//! A block gets an argument for a slot if it is in the iterated dominance frontier of the stores, and a load can see the
-//! value with which it starts. Any other block starts with the value that its immediate dominator ends with.
+//! A block gets an argument for a slot if it is in the iterated dominance frontier of the stores, and a load can see
+//! the value with which it starts. Any other block starts with the value that its immediate dominator ends with.
 
 use foldhash::{HashMap, HashSet};
 use terrace_ir::analysis::{Cfg, Dominators};

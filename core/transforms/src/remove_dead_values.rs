@@ -10,8 +10,8 @@ use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::{Greedy, erase_dead_values};
 
-/// Removes the ops, block arguments, loop-carried values, and parameters and results of private functions that no effect
-/// depends on.
+/// Removes the ops, block arguments, loop-carried values, and parameters and results of private functions that no
+/// effect depends on.
 #[derive(Pass)]
 #[pass(name = "remove-dead-values")]
 pub struct RemoveDeadValues {

@@ -66,7 +66,8 @@ fn constant_offset(ir: &Ir, gep: GepOp) -> Option<i64> {
     offset.scaled.iter().try_fold(offset.constant, add)
 }
 
-/// The member of the slot at `address` that `op` stays within, with all that is derived from its result; and its offset.
+/// The member of the slot at `address` that `op` stays within, with all that is derived from its result; and its
+/// offset.
 fn member_used(ir: &Ir, op: Op, address: Value) -> Option<(usize, i64)> {
     let slot = address.defined_by::<AllocaOp>(ir)?;
     let (mut pending, mut member) = (vec![(op, address, 0_i64)], None);

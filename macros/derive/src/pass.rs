@@ -107,7 +107,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             impl terrace_ir::pass::Pass for #pass {
                 fn def(&self) -> &'static terrace_ir::pass::PassDef { &DEF }
 
-                fn set_option(&mut self, position: usize, _text: &str) -> ::core::result::Result<(), ::std::string::String> {
+                fn set_option(&mut self, position: usize, _text: &str)
+                    -> ::core::result::Result<(), ::std::string::String> {
                     match position { #(#setters,)* _ => panic!("the pass has no option at this position") }
                 }
 

@@ -94,7 +94,8 @@ impl Graph for Cfg<'_, '_> {
     }
 }
 
-/// A graph with its edges turned round, and its exits as entries. Its dominators are the post-dominators of the original.
+/// A graph with its edges turned round, and its exits as entries. Its dominators are the post-dominators of the
+/// original.
 ///
 /// Nodes that reach no exit are not reachable in it.
 pub struct Reversed<N> {

@@ -1,7 +1,7 @@
 //! The builder that conversion patterns work through.
 //!
-//! Invariant: an op that is not converted yet sees the old types. Whenever a value gets a new type, a cast gives the old
-//! users the old one, and a pattern that asks for the converted value looks through that cast.
+//! Invariant: an op that is not converted yet sees the old types. Whenever a value gets a new type, a cast gives the
+//! old users the old one, and a pattern that asks for the converted value looks through that cast.
 
 use std::ops::{Deref, DerefMut};
 

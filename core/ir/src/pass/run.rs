@@ -1,8 +1,8 @@
 //! Running a pipeline.
 //!
 //! Each pass runs on all its ops before the next pass starts. Ops other than the outermost are always lent to workers,
-//! with one thread as with many, and all that comes back is merged in the order of the IR. So the outcome does not depend
-//! on the number of threads, and between two passes the IR is whole: it can be verified and printed.
+//! with one thread as with many, and all that comes back is merged in the order of the IR. So the outcome does not
+//! depend on the number of threads, and between two passes the IR is whole: it can be verified and printed.
 
 use std::time::{Duration, Instant};
 
@@ -38,8 +38,8 @@ impl Default for RunOptions<'_> {
 
 /// Watches passes, to print the IR or to time them.
 ///
-/// All calls come from the thread that runs the pipeline, while the whole IR can be read: `before` for each op of a pass,
-/// and once the pass has run on all of them, `after` for each.
+/// All calls come from the thread that runs the pipeline, while the whole IR can be read: `before` for each op of a
+/// pass, and once the pass has run on all of them, `after` for each.
 pub trait Instrument {
     /// `pass` is about to run on `op`.
     fn before(&self, _pass: &dyn Pass, _ir: &Ir, _op: Op) {}

@@ -1,8 +1,8 @@
 //! The drivers: one that rewrites until nothing is left to do, and one that makes a single sweep.
 //!
 //! The greedy driver sweeps over all ops, and between sweeps simplifies regions. Within a sweep, a worklist brings back
-//! the ops next to each change. To tell long work from endless work, each op has a *generation*: how many rewrites, each
-//! working on the outcome of the last, have led to it.
+//! the ops next to each change. To tell long work from endless work, each op has a *generation*: how many rewrites,
+//! each working on the outcome of the last, have led to it.
 
 use super::{ConstantPool, PatternSet, erase_dead_values, erase_unreachable_blocks, fold_op, merge_identical_blocks};
 use crate::def::Trait;
@@ -58,8 +58,8 @@ pub fn apply_greedily(ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<b
     Ok(Greedy::default().run(ir, scope, patterns)?.changed)
 }
 
-/// Tries `patterns` once on each op nested in `scope`, inner ones first, and not on the ops that they create. Nothing is
-/// folded or erased otherwise. Tells whether any applied.
+/// Tries `patterns` once on each op nested in `scope`, inner ones first, and not on the ops that they create. Nothing
+/// is folded or erased otherwise. Tells whether any applied.
 pub fn apply_once(ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<bool> {
     let mut changed = false;
     for op in scope.post_order(ir) {

@@ -7,8 +7,8 @@ use crate::def::Types;
 use crate::interfaces::{BranchOp, Forwarded};
 use crate::{Attr, Block, Ir, Op, Region, Use, Value, ValueDef, Values};
 
-/// Merges the blocks of `region` whose ops differ only in the outside values that they use, which become arguments. Then
-/// drops the arguments that get the same value on each edge. Tells whether anything changed.
+/// Merges the blocks of `region` whose ops differ only in the outside values that they use, which become arguments.
+/// Then drops the arguments that get the same value on each edge. Tells whether anything changed.
 pub fn merge_identical_blocks(ir: &mut Ir, region: Region) -> bool {
     let (mut groups, mut numbers) = (Vec::<Vec<Block>>::new(), HashMap::default());
     for block in region.blocks(ir).skip(1) {

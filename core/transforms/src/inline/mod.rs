@@ -1,8 +1,8 @@
 //! `inline`.
 //!
 //! Functions are taken callees first, so that a body is simplified once before it is copied. The exception is a private
-//! function with one caller: its calls are inlined only after it has been, or a chain of them would take quadratic time.
-//! Recursive functions are not inlined.
+//! function with one caller: its calls are inlined only after it has been, or a chain of them would take quadratic
+//! time. Recursive functions are not inlined.
 
 mod call;
 
