@@ -86,7 +86,7 @@ impl Importer<'_, '_> {
         let results = types::leaves(ir, self.op, self.op.result_types(ir))?;
         let params: Vec<lower::Type> = args.iter().map(|arg| arg.ty).collect();
         if function.is_some_and(|function| is_external(ir, function.into())) && !self.b.suits_c(&params, &results) {
-            return Err(self.unsupported("vectors of other than 128 bits, or a large result, across a call to C"));
+            return Err(self.unsupported("an odd vector, a wide integer or a large result across a call to C"));
         }
         let is_variadic =
             op.variadic_signature(ir).is_some() || function.is_some_and(|it| it.signature(ir).variadic(ir));

@@ -175,9 +175,14 @@ impl Builder {
     }
 
     /// Whether a function of the C ABI would take or give `types` as functions compiled here do. It may not for
-    /// vectors other than whole 128-bit registers, nor for results beyond the registers.
+    /// vectors other than whole 128-bit registers, for results beyond the registers, nor for integers of
+    /// several words, which C never splits between registers and the stack.
     pub(crate) fn suits_c(&self, params: &[Type], results: &[Type]) -> bool {
-        let is_plain = |ty: &Type| ty.lanes.is_none() || (ty.total_bits() == 128 && ty.bits() >= 8);
+        let widest = if abi::arguments(self.passed_parts(params)).stack_bytes == 0 { 128 } else { 64 };
+        let is_plain = |ty: &Type| match ty.lanes {
+            None => ty.bits() <= widest,
+            Some(_) => ty.total_bits() == 128 && (8..=64).contains(&ty.bits()),
+        };
         params.iter().chain(results).all(is_plain) && abi::results(self.passed_parts(results)).is_some()
     }
 
