@@ -96,7 +96,7 @@ impl Builder {
         let ty = val.ty.with_int(bits);
         let mut result = self.resize_int(val, ty, false);
         for step in (group.ilog2()..bits.ilog2()).map(|log| 1u32 << log) {
-            let is_low = |bit: u32| u64::from(bit / step % 2 == 0);
+            let is_low = |bit: u32| u64::from((bit / step).is_multiple_of(2));
             let word = |index: u32| (0..64).map(|bit| is_low(64 * index + bit) << bit).sum();
             let low_halves = self.constant(ty, &(0..bits.div_ceil(64)).map(word).collect::<Vec<u64>>());
             let low = self.int(IntOp::And, result, low_halves);

@@ -109,7 +109,7 @@ impl Builder {
             let piece = self.load_part(base, offset, Part::int(size), volatile);
             self.deposit(&mut words[offset / 8..=offset / 8], 8 * (offset % 8), piece);
         }
-        if ty.total_bits() % 8 != 0 {
+        if !ty.total_bits().is_multiple_of(8) {
             words[bytes.div_ceil(8) - 1] = self.wrap(words[bytes.div_ceil(8) - 1], ty.total_bits() as u32 % 64);
         }
         self.join_words(ty, &words)
@@ -211,7 +211,7 @@ impl Builder {
 
     pub(crate) fn masked_store(&mut self, pointer: Val, mask: Val, val: Val) {
         // On AMD's processors a few plain stores are far faster than one `vmaskmov`.
-        if let Some(count @ 1..) = self.leading_lanes(mask).filter(|_| val.ty.bits() % 8 == 0) {
+        if let Some(count @ 1..) = self.leading_lanes(mask).filter(|_| val.ty.bits().is_multiple_of(8)) {
             let leading = self.shuffle(val, val, &(0..count).map(Some).collect::<Vec<_>>());
             return self.store(pointer, leading);
         } else if !self.has_masked_moves(val) {
@@ -229,7 +229,7 @@ impl Builder {
 
     /// The address of each lane of a vector at `pointer`. With `present`, only the lanes that it selects take up room.
     pub(crate) fn consecutive(&mut self, mut pointer: Val, ty: Type, present: Option<Val>) -> Vec<Val> {
-        if ty.bits() % 8 != 0 {
+        if !ty.bits().is_multiple_of(8) {
             self.unsupported(ty, "masked access to lanes that are not whole bytes");
         }
         let next = |index| {

@@ -78,7 +78,8 @@ impl Program {
     pub(super) fn int_intrinsic(&mut self) {
         let ty = self.int_type();
         let (a, bits) = (self.operand(ty), ty.bits);
-        let rules: &[(&str, &str, fn(&Int) -> Int)] = &[
+        type Rule = fn(&Int) -> Int;
+        let rules: &[(&str, &str, Rule)] = &[
             ("abs", "<{is_int_min_poison = false}>", Int::abs),
             ("ctlz", "<{is_zero_poison = false}>", |a| Int::from_u64(a.width(), a.leading_zeros().into())),
             ("cttz", "<{is_zero_poison = false}>", |a| Int::from_u64(a.width(), a.trailing_zeros().into())),
@@ -259,7 +260,9 @@ impl Program {
         let (from, element) = (self.any_type(), self.any_type().element());
         let total = from.bits * from.count() as u32;
         let to = match total / element.bits {
-            count if total % element.bits == 0 && count <= 128 => Ty { lanes: Some(count as usize), ..element },
+            count if total.is_multiple_of(element.bits) && count <= 128 => {
+                Ty { lanes: Some(count as usize), ..element }
+            }
             _ if total <= 512 => Ty::int(total),
             _ => return,
         };
