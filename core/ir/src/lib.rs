@@ -1,7 +1,7 @@
 //! The core of terrace: the IR, its text format, the verifier, rewriting and the pass manager.
 //!
-//! It names no dialect but `builtin`. A [`Store`] owns uniqued [`Type`]s and [`Attr`]s, and an [`Ir`] owns a tree of
-//! [`Op`]s. Everything is a `Copy` handle whose methods take the store that it belongs to.
+//! It names no dialect but `builtin`. A [`Store`] owns uniqued [`Type`](struct@crate::Type)s and [`Attr`](struct@crate::Attr)s, and an [`Ir`] owns a tree of
+//! [`Op`](struct@crate::Op)s. Everything is a `Copy` handle whose methods take the store that it belongs to.
 
 extern crate self as terrace_ir;
 

@@ -112,7 +112,7 @@ impl Syntax for PrefetchOp {
         let either = |p: &mut Parser, yes: &str, no: &str| {
             p.expect(",")?;
             let chosen = p.eat(yes);
-            if chosen || p.eat(no) { Ok(chosen) } else { Err(p.expected(&format!("`{yes}` or `{no}`"))) }
+            if chosen || p.eat(no) { Ok(chosen) } else { Err(p.expected(format!("`{yes}` or `{no}`"))) }
         };
         let is_write = either(p, "write", "read")?;
         [",", "locality", "<"].into_iter().try_for_each(|token| p.expect(token))?;

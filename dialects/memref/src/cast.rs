@@ -49,7 +49,7 @@ pub fn cast_if_needed(b: &mut Builder, value: Value, ty: Type) -> Value {
 
 /// Gives the result `value` the type `ty`, and has its users see the old type through a cast.
 pub fn refine_result(b: &mut Builder, value: Value, ty: Type) {
-    b.retype_result(value, ty, |b, value, old| cast(b, value, old));
+    b.retype_result(value, ty, cast);
 }
 
 /// The fold of an op that accepts any memref of the same rank: its operands skip the casts that forget information.

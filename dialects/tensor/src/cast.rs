@@ -39,7 +39,7 @@ pub fn cast_if_needed(b: &mut Builder, value: Value, ty: Type) -> Value {
 
 /// Gives the result `value` this shape, and has its users see the old type through a cast.
 pub fn refine_result(b: &mut Builder, value: Value, shape: &[i64]) {
-    b.retype_result(value, value.ty(b).with_shape(b, shape), |b, value, old| cast(b, value, old));
+    b.retype_result(value, value.ty(b).with_shape(b, shape), cast);
 }
 
 /// The fold of an op whose results do not depend on the sizes of its operands: those skip casts that forget sizes.

@@ -4,12 +4,14 @@ use terrace_ir::prelude::*;
 
 use crate::Punctuation;
 
+type Printable = Or<AnyVector, Or<AnyInteger, Or<Index, AnyFloat>>>;
+
 /// Writes a scalar or vector and then punctuation, or else a string, to standard output.
 #[derive(Op)]
 #[op(name = "vector.print", interfaces(MemoryEffects), verify)]
 #[op(format = "($source^ `:` type($source))? oilist(`str` $string | `punctuation` $punctuation) attr-dict")]
 pub struct Print {
-    source: Option<Operand<Or<AnyVector, Or<AnyInteger, Or<Index, AnyFloat>>>>>,
+    source: Option<Operand<Printable>>,
     #[attr(default = Punctuation::Newline, build)]
     punctuation: Punctuation,
     #[attr(name = "stringLiteral")]

@@ -9,7 +9,7 @@ use crate::{Ir, Op, Result};
 ///
 /// The ops that it creates are converted in turn if they are not legal.
 pub trait Conversion: Send + Sync + 'static {
-    /// The ops to try: the wrapper of one op or of an interface, or [`Op`] for all.
+    /// The ops to try: the wrapper of one op or of an interface, or [`Op`](struct@crate::Op) for all.
     type Root: OpView;
     /// What [`find`](Self::find) hands to [`apply`](Self::apply).
     type Match;

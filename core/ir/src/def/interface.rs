@@ -5,7 +5,7 @@ use std::any::Any;
 use super::OpDef;
 use crate::Op;
 
-/// A typed view of an op: the wrapper of one definition, that of an interface, or [`Op`] itself.
+/// A typed view of an op: the wrapper of one definition, that of an interface, or [`Op`](struct@crate::Op) itself.
 pub trait OpView: Copy + 'static {
     /// The view of `op`, whose definition is `def`, if it has one. [`Op::cast`] is the usual way to call this.
     fn view(op: Op, def: &'static OpDef) -> Option<Self>;

@@ -16,7 +16,7 @@ pub type TypeDef = ParamDef<Type>;
 /// The definition of a dialect's attribute.
 pub type AttrDef = ParamDef<Attr>;
 
-/// A type or attribute that is a name with parameters, each of which is an attribute. `H` is [`Type`] or [`Attr`].
+/// A type or attribute that is a name with parameters, each of which is an attribute. `H` is [`Type`](struct@crate::Type) or [`Attr`](struct@crate::Attr).
 #[allow(clippy::type_complexity, reason = "each hook's signature reads best in place")]
 pub struct ParamDef<H: 'static> {
     /// The full name without its sigil, such as `llvm.ptr`.
@@ -57,7 +57,7 @@ pub enum ParamText<H> {
     },
 }
 
-/// [`Type`] or [`Attr`], as far as dialects define them alike.
+/// [`Type`](struct@crate::Type) or [`Attr`](struct@crate::Attr), as far as dialects define them alike.
 pub trait Parametric: Copy + 'static {
     /// The instance with exactly these parameters. [`ParamDef::instance`] also fills in defaults.
     fn from_params(ctx: &Context, def: &'static ParamDef<Self>, params: &[Option<Attr>]) -> Self;

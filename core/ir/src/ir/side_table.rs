@@ -11,7 +11,7 @@ mod sealed {
 }
 pub(super) use sealed::Parts;
 
-/// An [`Op`](crate::Op), [`Block`](crate::Block), [`Region`](crate::Region) or [`Value`](crate::Value).
+/// An [`Op`](struct@crate::Op), [`Block`](crate::Block), [`Region`](crate::Region) or [`Value`](crate::Value).
 pub trait Handle: Copy + Parts {}
 
 macro_rules! handle {

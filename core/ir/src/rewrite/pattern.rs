@@ -29,7 +29,7 @@ pub fn require(condition: bool, otherwise: &'static str) -> Result<(), Declined>
 
 /// A rewrite that starts from one op.
 pub trait Pattern: Send + Sync + 'static {
-    /// The ops to try: the wrapper of one op or of an interface, or [`Op`] for all.
+    /// The ops to try: the wrapper of one op or of an interface, or [`Op`](struct@crate::Op) for all.
     type Root: OpView;
     /// What [`find`](Self::find) hands to [`apply`](Self::apply).
     type Match;
