@@ -168,7 +168,8 @@ impl Printer<'_> {
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(name))
     }
 
-    fn generic_op(&mut self, op: Op) {
+    /// Writes an op in the generic form, without its results.
+    pub fn generic_op(&mut self, op: Op) {
         let ir = self.ir();
         match op.unregistered_name(ir) {
             Some(name) => self.string(name.bytes(ir)),
