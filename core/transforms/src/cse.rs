@@ -58,6 +58,11 @@ impl Walker<'_> {
         let start = self.entered.len();
         if let Some(block) = region.single_block(ir) {
             self.visit_block(ir, block);
+        } else if region.has_unseen_edges(ir) {
+            for block in region.blocks(ir).collect::<Vec<_>>() {
+                self.visit_block(ir, block);
+                self.leave(start);
+            }
         } else if let Some(tree) = self.dominance.tree(region) {
             // The dominators of the current block, each with the size of the table at its end.
             let mut path: Vec<(Block, usize)> = Vec::new();

@@ -36,6 +36,9 @@ pub enum Trait {
     NoTerminator,
     /// Each region has at most one block.
     SingleBlock,
+    /// The order of the blocks in its regions has a meaning, and an `EarlyExit` may go to any of them. So none is erased
+    /// or merged, even if no branch reaches it. A `ReturnLike` op in them returns to the first op further out.
+    FixedBlocks,
     /// Its regions have no arguments.
     NoRegionArguments,
     /// In its regions a value may be used before its definition.

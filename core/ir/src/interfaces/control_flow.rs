@@ -160,6 +160,19 @@ pub trait EarlyExit {
     fn exit_target(self, ir: &Ir) -> (Op, Place);
 }
 
+impl Region {
+    /// Whether the op that holds the region has the trait `FixedBlocks`.
+    pub fn has_fixed_blocks(self, ir: &Ir) -> bool {
+        self.parent(ir).is_some_and(|parent| parent.has(ir, Trait::FixedBlocks))
+    }
+
+    /// Whether an [`EarlyExit`] goes to one of its fixed blocks. Its branches then do not tell what dominates what.
+    pub fn has_unseen_edges(self, ir: &Ir) -> bool {
+        let exits = || self.walk(ir).filter(|op| op.has(ir, Trait::EarlyExit)).filter_map(|op| op.cast(ir));
+        self.has_fixed_blocks(ir) && exits().any(|exit: EarlyExitOp| exit.exit_target(ir).1 == Place::Region(self))
+    }
+}
+
 impl Op {
     /// If this is a terminator that hands control to its parent, the positions of the operands that it passes on.
     pub fn returned_range(self, ir: &Ir) -> Option<Range<usize>> {

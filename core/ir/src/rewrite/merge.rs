@@ -10,6 +10,9 @@ use crate::{Attr, Block, Ir, Op, Region, Use, Value, ValueDef, Values};
 /// Merges the blocks of `region` whose ops differ only in the outside values that they use, which become arguments.
 /// Then drops the arguments that get the same value on each edge. Tells whether anything changed.
 pub fn merge_identical_blocks(ir: &mut Ir, region: Region) -> bool {
+    if region.has_fixed_blocks(ir) {
+        return false;
+    }
     let (mut groups, mut numbers) = (Vec::<Vec<Block>>::new(), HashMap::default());
     for block in region.blocks(ir).skip(1) {
         if let Some(outline) = Outline::of(ir, block) {

@@ -8,7 +8,7 @@ use crate::{Block, Ir, Op, Region, Value, ValueDef, Values};
 
 /// Erases the blocks of `region` that no path from its entry reaches. Tells whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
-    if region.entry(ir) == region.last_block(ir) {
+    if region.entry(ir) == region.last_block(ir) || region.has_fixed_blocks(ir) {
         return false;
     }
     let reachable: HashSet<Block> = Cfg::new(ir, region).post_order().into_iter().collect();
@@ -61,8 +61,10 @@ struct Liveness {
 impl Liveness {
     fn of(ir: &Ir, region: Region) -> Self {
         let mut live = Self::default();
+        let has_unseen_edges = region.has_unseen_edges(ir);
         for block in region.blocks(ir) {
-            if block.is_entry(ir) || block.incoming_edges(ir).any(|(op, _)| !op.is::<BranchOp>(ir)) {
+            if has_unseen_edges || block.is_entry(ir) || block.incoming_edges(ir).any(|(op, _)| !op.is::<BranchOp>(ir))
+            {
                 live.pending.extend(block.args(ir));
             }
             block.ops(ir).filter(|op| !op.is_removable(ir)).for_each(|op| live.keep(ir, op));

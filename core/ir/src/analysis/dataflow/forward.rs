@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::{KnownCallers, Lattice, merge};
+use crate::def::Trait;
 use crate::interfaces::{BranchOp, EarlyExitOp, Place, RegionBranchOp};
 use crate::{Attr, Block, Ir, Op, SideTable, Value, Values};
 
@@ -104,6 +105,7 @@ impl<A: Forward> Solver<'_, '_, A> {
 
     fn leave_block(&mut self, op: Op, operands: &[A::Fact], constants: &[Option<Attr>]) {
         let ir = self.ir;
+        let is_owner = |&it: &Op| it != op && !(it.has(ir, Trait::FixedBlocks) && op.has(ir, Trait::ReturnLike));
         if let Some(branch) = op.cast::<BranchOp>(ir) {
             let taken = branch.taken_successor(ir, constants);
             for (edge, (&block, range)) in op.successors(ir).iter().zip(branch.forwarded_ranges(ir)).enumerate() {
@@ -118,7 +120,7 @@ impl<A: Forward> Solver<'_, '_, A> {
             if let Some(target) = self.followed(target) {
                 self.go(target, to, operands);
             }
-        } else if let Some((region, parent)) = op.parent_region(ir).zip(op.parent(ir)) {
+        } else if let Some((region, parent)) = op.parent_region(ir).zip(op.ancestors(ir).find(is_owner)) {
             let range = op.returned_range(ir);
             if let Some(parent) = self.followed(parent) {
                 let constants = if range.is_some() { constants } else { &[] };
@@ -162,7 +164,8 @@ impl<A: Forward> Solver<'_, '_, A> {
     /// Lets each region of `op` start with unknown arguments.
     fn enter_blindly(&mut self, op: Op) {
         let ir = self.ir;
-        op.regions(ir).iter().filter_map(|region| region.entry(ir)).for_each(|entry| self.enter(entry, &[]));
+        let entries = if op.has(ir, Trait::FixedBlocks) { usize::MAX } else { 1 };
+        op.regions(ir).iter().flat_map(|it| it.blocks(ir).take(entries)).for_each(|entry| self.enter(entry, &[]));
     }
 
     /// Passes control to `block`. Arguments beyond those `passed` become unknown.
