@@ -45,6 +45,8 @@ pub use terrace_math as math;
 pub use terrace_memref as memref;
 #[cfg(feature = "scf")]
 pub use terrace_scf as scf;
+#[cfg(feature = "spirv")]
+pub use terrace_spirv as spirv;
 #[cfg(feature = "tensor")]
 pub use terrace_tensor as tensor;
 #[cfg(feature = "ub")]
@@ -109,6 +111,8 @@ pub static DIALECTS: &[&def::Dialect] = &[
     &gpu::DIALECT,
     #[cfg(feature = "scf")]
     &scf::DIALECT,
+    #[cfg(feature = "spirv")]
+    &spirv::DIALECT,
     #[cfg(feature = "vector")]
     &vector::DIALECT,
 ];

@@ -8,7 +8,7 @@ mod opt;
 #[cfg(feature = "x86")]
 mod run;
 mod session;
-#[cfg(feature = "llvm-ir")]
+#[cfg(any(feature = "llvm-ir", feature = "spirv"))]
 mod translate;
 
 use std::ffi::OsString;
@@ -29,7 +29,7 @@ struct Command {
 
 const COMMANDS: &[Command] = &[
     Command { name: "opt", summary: opt::SUMMARY, run: opt::main },
-    #[cfg(feature = "llvm-ir")]
+    #[cfg(any(feature = "llvm-ir", feature = "spirv"))]
     Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
     #[cfg(feature = "x86")]
     Command { name: "run", summary: run::SUMMARY, run: run::main },

@@ -1,0 +1,34 @@
+//! The `spirv` dialect, and its translation from and to SPIR-V binaries.
+//!
+//! [`deserialize`] reads a binary into a `spirv.module`, with structured control flow as regions, and [`serialize`]
+//! writes one out. Ops that shape a module are declared by hand. All other instructions are ops built from the SPIR-V
+//! grammar, which [`InstructionOp`] and the narrower views beside it give access to.
+
+mod attrs;
+mod decorations;
+pub mod enums;
+mod instructions;
+mod ops;
+mod read;
+mod target;
+mod types;
+mod write;
+
+/// The opcodes and enumerations of SPIR-V, as numbers.
+pub use rspirv::spirv as spec;
+use terrace_ir::prelude::*;
+
+pub use crate::attrs::*;
+pub use crate::instructions::views::*;
+pub use crate::ops::*;
+pub use crate::read::{ReadOptions, deserialize, deserialize_with, words_of};
+pub use crate::target::*;
+pub use crate::types::*;
+pub use crate::write::{WriteOptions, serialize, serialize_with};
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
+    generate_ops: Some(instructions::definitions),
+    materialize: Some(ops::materialize),
+    ..Dialect::new("spirv")
+};
