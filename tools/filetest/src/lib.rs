@@ -97,7 +97,11 @@ pub fn trial_requiring(
         env::split_paths(&folders).any(|folder| folder.join(format!("{program}{}", env::consts::EXE_SUFFIX)).is_file())
     };
     let Some(missing) = programs.iter().find(|program| !installed(program)) else { return Trial::test(name, test) };
-    let reason = format!("{missing} is not installed");
+    trial_unavailable(name, format!("{missing} is not installed"))
+}
+
+/// A test that cannot run on this machine: ignored with `reason` in its name, or failing when the variable `CI` is set.
+pub fn trial_unavailable(name: &str, reason: String) -> Trial {
     let in_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
     Trial::test(format!("{name} ({reason})"), move || Err(reason.into())).with_ignored_flag(!in_ci)
 }
