@@ -1,0 +1,47 @@
+//! The outside programs that make and check shaders, and a way to run a shader on words.
+
+use std::fs;
+use std::process::Command;
+
+use terrace_filetest::Failed;
+use terrace_vulkan::{Device, Dispatch, Error};
+
+pub(crate) const GLSLANG: &str = "glslangValidator";
+
+/// Compiles a GLSL compute shader for a version of Vulkan, such as `vulkan1.1`.
+pub(crate) fn compile(source: &str, target: &str) -> Result<Vec<u32>, Failed> {
+    filter(GLSLANG, &["-S", "comp", "--target-env", target, "-o", "output"], source.as_bytes())
+}
+
+/// Runs `program` on a file that holds `input`, and returns the words of the file `output`, if it writes one.
+fn filter(program: &str, flags: &[&str], input: &[u8]) -> Result<Vec<u32>, Failed> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("input"), input)?;
+    let run = Command::new(program).args(flags).arg("input").current_dir(&folder).output()?;
+    if !run.status.success() {
+        return Err(format!("{program} failed: {}", String::from_utf8_lossy(&[run.stdout, run.stderr].concat())).into());
+    }
+    Ok(words(&fs::read(folder.path().join("output")).unwrap_or_default()))
+}
+
+pub(crate) fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_ne_bytes()).collect()
+}
+
+fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
+}
+
+/// Runs `dispatch` on copies of `buffers`, and returns them.
+pub(crate) fn run(device: &mut Device, dispatch: &Dispatch, buffers: &[&[u32]]) -> Result<Vec<Vec<u32>>, Error> {
+    let mut copies: Vec<Vec<u8>> = buffers.iter().map(|buffer| bytes(buffer)).collect();
+    run_in_place(device, dispatch, &mut copies.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>())?;
+    Ok(copies.iter().map(|copy| words(copy)).collect())
+}
+
+#[allow(unsafe_code, reason = "the tests run shaders")]
+pub(crate) fn run_in_place(device: &mut Device, dispatch: &Dispatch, buffers: &mut [&mut [u8]]) -> Result<(), Error> {
+    // SAFETY: each shader comes from glslang, has passed spirv-val, or is refused before the driver sees it. None
+    // touches memory other than its buffers and its own variables.
+    unsafe { device.dispatch(dispatch, buffers) }
+}
