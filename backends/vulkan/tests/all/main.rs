@@ -1,6 +1,8 @@
 //! Tests that run shaders on lavapipe, Mesa's Vulkan driver for CPUs.
 
 mod dispatch;
+mod generate;
+mod random;
 mod tools;
 
 use std::process::ExitCode;
@@ -13,7 +15,7 @@ const LAVAPIPE: &str = "llvmpipe";
 fn main() -> ExitCode {
     // It stays open while the tests run, so that the driver is loaded only once.
     let lavapipe = Lavapipe(Device::open_named(LAVAPIPE));
-    terrace_filetest::run(dispatch::trials(&lavapipe))
+    terrace_filetest::run(dispatch::trials(&lavapipe).into_iter().chain(random::trials(&lavapipe)).collect())
 }
 
 /// The outcome of looking for lavapipe.

@@ -1,16 +1,32 @@
 //! The outside programs that make and check shaders, and a way to run a shader on words.
 
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
 use terrace_filetest::Failed;
 use terrace_vulkan::{Device, Dispatch, Error};
 
 pub(crate) const GLSLANG: &str = "glslangValidator";
+pub(crate) const SPIRV_OPT: &str = "spirv-opt";
+pub(crate) const SPIRV_VAL: &str = "spirv-val";
 
 /// Compiles a GLSL compute shader for a version of Vulkan, such as `vulkan1.1`.
 pub(crate) fn compile(source: &str, target: &str) -> Result<Vec<u32>, Failed> {
     filter(GLSLANG, &["-S", "comp", "--target-env", target, "-o", "output"], source.as_bytes())
+}
+
+pub(crate) fn optimize(shader: &[u32], flags: &[&str]) -> Result<Vec<u32>, Failed> {
+    filter(&newest(SPIRV_OPT), &[flags, &["--target-env=vulkan1.1", "-o", "output"]].concat(), &bytes(shader))
+}
+
+pub(crate) fn validate(shader: &[u32]) -> Result<(), Failed> {
+    filter(&newest(SPIRV_VAL), &["--target-env", "vulkan1.1"], &bytes(shader)).map(drop)
+}
+
+/// Distributions ship an old SPIRV-Tools, so a copy in `~/.cache/terrace-tools/bin` comes before the one in `PATH`.
+fn newest(program: &str) -> String {
+    let cached = env::home_dir().map(|home| home.join(".cache/terrace-tools/bin").join(program));
+    cached.filter(|path| path.is_file()).map_or(program.into(), |path| path.display().to_string())
 }
 
 /// Runs `program` on a file that holds `input`, and returns the words of the file `output`, if it writes one.
