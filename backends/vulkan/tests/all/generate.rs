@@ -168,6 +168,8 @@ impl Generator {
             0 => self.pick(&["true", "false"]).into(),
             1 => format!("({} {} {})", self.comparison(), self.pick(&["&&", "||", "^^"]), self.comparison()),
             2 => format!("!{}", self.comparison()),
+            // This puts calls in loop headers and continue constructs, where not everything may be inlined.
+            3 if self.callees > 0 => format!("(f0(a, b) < {})", self.value(0)),
             _ => self.comparison(),
         }
     }

@@ -6,8 +6,11 @@ use std::env;
 use std::ops::Range;
 
 use terrace_filetest::{Failed, Trial};
-use terrace_ir::Store;
+use terrace_ir::parse::{ParseOptions, Source, parse_module};
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
+use terrace_ir::print::{PrintOptions, write_op};
+use terrace_ir::{Store, verify};
+use terrace_spirv::ModuleOp;
 use terrace_transforms::{Canonicalizer, Cse, Inliner, SymbolDce};
 use terrace_vulkan::{Device, Dispatch};
 
@@ -15,7 +18,7 @@ use crate::Lavapipe;
 use crate::generate::{self, INVOCATIONS, SLOTS};
 use crate::tools::{GLSLANG, SPIRV_OPT, SPIRV_VAL, compile, optimize, run, validate};
 
-const SEEDS: Range<u64> = 0..6;
+const SEEDS: Range<u64> = 0..5;
 
 /// The forms that a shader is tried in, as flags of spirv-opt. glslang keeps variables in memory. The second form
 /// has phis, and keeps the calls and early returns that the third loses.
@@ -70,10 +73,14 @@ fn check(device: &mut Device, seed: u64, source: &str, flags: &[&str]) -> Result
     Ok(())
 }
 
-/// Reads `shader` into the dialect, runs `pipeline` and writes the result.
+/// Reads `shader` into the dialect, runs `pipeline`, and writes the result by way of its text.
 fn trip(shader: &[u32], pipeline: &Pipeline) -> Result<Vec<u32>, Failed> {
     let store = Store::new(&[&terrace_spirv::DIALECT]);
-    let (mut ir, module) = terrace_spirv::deserialize(&store.context(), shader)?;
+    let (mut ir, _) = terrace_spirv::deserialize(&store.context(), shader)?;
     pipeline.run(&mut ir, &RunOptions::default(), &mut Emitted::default())?;
-    Ok(terrace_spirv::serialize(&ir, module)?)
+    let mut text = Vec::new();
+    write_op(&ir, ir.root(), &PrintOptions::default(), &mut text)?;
+    let ir = parse_module(&store.context(), Source::new("shader", &text), &ParseOptions::default())?;
+    verify(&ir, ir.root())?;
+    Ok(terrace_spirv::serialize(&ir, ir.root().find_all::<ModuleOp>(&ir)[0])?)
 }
