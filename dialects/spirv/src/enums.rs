@@ -41,6 +41,20 @@ const RESPELLED: &[(&str, &str, &str)] = &[
     ("FPFastMathMode", "AllowContract", "AllowContractFastINTEL"),
     ("FPFastMathMode", "AllowReassoc", "AllowReassocINTEL"),
     ("FunctionControl", "OptNoneEXT", "OptNoneINTEL"),
+    ("Capability", "OptNoneEXT", "OptNoneINTEL"),
+    ("Capability", "ComputeDerivativeGroupQuadsKHR", "ComputeDerivativeGroupQuadsNV"),
+    ("Capability", "ComputeDerivativeGroupLinearKHR", "ComputeDerivativeGroupLinearNV"),
+    ("Capability", "GroupNonUniformPartitionedEXT", "GroupNonUniformPartitionedNV"),
+    ("Capability", "UniformAndStorageBuffer16BitAccess", "StorageUniform16"),
+    ("Capability", "LongCompositesINTEL", "LongConstantCompositeINTEL"),
+    ("Capability", "BFloat16ConversionINTEL", "Bfloat16ConversionINTEL"),
+    ("Capability", "StorageTensorArrayDynamicIndexingARM", "StorageTensorArrayDynamicIndexingEXT"),
+    ("Capability", "StorageTensorArrayNonUniformIndexingARM", "StorageTensorArrayNonUniformIndexingEXT"),
+    ("ExecutionMode", "DerivativeGroupQuadsKHR", "DerivativeGroupQuadsNV"),
+    ("ExecutionMode", "DerivativeGroupLinearKHR", "DerivativeGroupLinearNV"),
+    ("GroupOperation", "PartitionedReduceEXT", "PartitionedReduceNV"),
+    ("GroupOperation", "PartitionedInclusiveScanEXT", "PartitionedInclusiveScanNV"),
+    ("GroupOperation", "PartitionedExclusiveScanEXT", "PartitionedExclusiveScanNV"),
     ("CooperativeMatrixLayout", "RowMajorKHR", "RowMajor"),
     ("CooperativeMatrixLayout", "ColumnMajorKHR", "ColumnMajor"),
     ("CooperativeMatrixUse", "MatrixAKHR", "MatrixA"),
@@ -65,7 +79,12 @@ fn camel_case(name: &str) -> String {
 
 impl Kind {
     fn respell(&self, name: String) -> String {
-        RESPELLED.iter().find(|row| row.0 == self.name && row.1 == name).map_or(name, |row| row.2.to_owned())
+        match RESPELLED.iter().find(|row| row.0 == self.name && row.1 == name) {
+            Some(row) => row.2.to_owned(),
+            // MLIR knows these by their former vendor.
+            None if let Some(stem) = name.strip_suffix("ALTERA") => format!("{stem}INTEL"),
+            None => name,
+        }
     }
 
     fn bits(&self) -> Option<&[(String, u32)]> {
@@ -104,7 +123,8 @@ impl Kind {
     /// The value that [`spell`](Self::spell) writes as `text`.
     pub fn value_of(&self, text: &str) -> Option<u32> {
         if let Cases::Values { value, .. } = self.cases {
-            return value(RESPELLED.iter().find(|row| row.0 == self.name && row.2 == text).map_or(text, |row| row.1));
+            let name = RESPELLED.iter().find(|row| row.0 == self.name && row.2 == text).map_or(text, |row| row.1);
+            return value(name).or_else(|| value(&format!("{}ALTERA", name.strip_suffix("INTEL")?)));
         }
         let bits = self.bits()?;
         text.split('|').map(str::trim).try_fold(0, |all, name| match name {

@@ -17,7 +17,8 @@ pub(super) type Target = (u32, Option<u32>);
 #[derive(Default)]
 pub(super) struct Annotations<'w> {
     pub(super) names: HashMap<u32, Name>,
-    member_names: HashMap<(u32, u32), Name>,
+    /// Some compilers name a member more than once.
+    member_names: HashMap<(u32, u32), Vec<Name>>,
     /// What is left of each instruction starts with the decoration.
     decorations: HashMap<Target, Vec<Raw<'w>>>,
     /// How many decorations groups have handed out.
@@ -39,7 +40,7 @@ impl<'w> Annotations<'w> {
             Opcode::Name => self.names.extend(named(raw.string(ctx)?).map(|name| (id, name))),
             Opcode::MemberName => {
                 let member = raw.word()?;
-                self.member_names.extend(named(raw.string(ctx)?).map(|name| ((id, member), name)));
+                self.member_names.entry((id, member)).or_default().extend(named(raw.string(ctx)?));
             }
             Opcode::GroupDecorate | Opcode::GroupMemberDecorate => {
                 let group = self.of((id, None)).to_vec();
@@ -134,8 +135,8 @@ impl Reader<'_, '_> {
             list.push(TypeDecoration::attr(&ctx, &DECORATION.spell(decoration).unwrap_or_default(), &parameters));
         }
         list.dedup();
-        let name = target.1.and_then(|member| self.annotations.member_names.get(&(target.0, member)));
-        list.extend(name.map(|name| TypeDecoration::attr(&ctx, NAME, &[name.attr()])));
+        let names = target.1.and_then(|member| self.annotations.member_names.get(&(target.0, member)));
+        list.extend(names.into_iter().flatten().map(|name| TypeDecoration::attr(&ctx, NAME, &[name.attr()])));
         Ok(list)
     }
 }

@@ -107,6 +107,7 @@ impl Writer<'_, '_> {
 
     /// The id of a value. Those that stand for something outside the function are written when they are first used.
     pub(super) fn value(&mut self, value: Value) -> Result<u32> {
+        let value = self.ids.aliases.get(&value).copied().unwrap_or(value);
         if let Some(&id) = self.ids.values.get(&value) {
             return Ok(id);
         }

@@ -31,7 +31,7 @@ struct Body<'w, 'a, 'c> {
     pieces: Vec<Piece>,
     labels: HashMap<Block, u32>,
     /// For each label, the labels that branch to it and what each passes.
-    incoming: HashMap<u32, Vec<(u32, Words)>>,
+    incoming: HashMap<u32, Vec<(u32, Values)>>,
     written: HashSet<Block>,
     phis: HashSet<u32>,
     /// The operands of an `OpLoopMerge` that the current block must have before its branch.
@@ -69,6 +69,7 @@ impl Writer<'_, '_> {
         self.emit(section, Opcode::Function, &[result, id, function.function_control(ir), ty])?;
         self.annotate(*function, id)?;
         self.ids.values.clear();
+        self.ids.aliases.clear();
         for (position, &input) in inputs.iter().enumerate() {
             let (ty, id) = (self.ty(input)?, self.new_id());
             self.emit(section, Opcode::FunctionParameter, &[ty, id])?;
@@ -116,7 +117,10 @@ impl Body<'_, '_, '_> {
             let mut passed = self.incoming.get(&label).into_iter().flatten().map(|edge| edge.1[position]);
             let id = match passed.next() {
                 None if knows_all => self.writer.constant(*UndefinedAttr::new(ir), arg.ty(ir))?,
-                Some(first) if knows_all && passed.all(|other| other == first) => first,
+                Some(first) if knows_all && passed.all(|other| is_same(ir, other, first)) => {
+                    self.writer.ids.aliases.insert(arg, first);
+                    continue;
+                }
                 _ => {
                     let (ty, id) = (self.writer.ty(arg.ty(ir))?, self.writer.new_id());
                     self.pieces.last_mut().expect("a block is open").phis.push((ty, id, position));
@@ -179,6 +183,11 @@ impl Body<'_, '_, '_> {
 
     fn ids(&mut self, values: &[Value]) -> Result<Words> {
         values.iter().map(|&value| self.writer.value(value)).collect()
+    }
+
+    /// What `values` are aliases of. No constant is written yet, so a needless phi does not change the order of ids.
+    fn originals(&self, values: &[Value]) -> Values {
+        values.iter().map(|value| *self.writer.ids.aliases.get(value).unwrap_or(value)).collect()
     }
 
     fn locate(&mut self, op: Op) -> Result<()> {
@@ -244,8 +253,8 @@ impl Body<'_, '_, '_> {
         // No block that is left can branch to the merge block.
         self.written.extend(merge.predecessors(ir));
         self.start(merge)?;
-        let yielded = self.ids(merge.first_op(ir).map_or(&[], |merge| merge.operands(ir)))?;
-        self.writer.ids.values.extend(op.results(ir).iter().zip(yielded));
+        let yielded = self.originals(merge.first_op(ir).map_or(&[], |merge| merge.operands(ir)));
+        self.writer.ids.aliases.extend(op.results(ir).iter().zip(yielded));
         Ok(())
     }
 
@@ -277,10 +286,10 @@ impl Body<'_, '_, '_> {
             {
                 (block, passed) = (destination, exit.operands(ir));
             }
-            let (label, passed) = (self.label(block), self.ids(passed)?);
+            let (label, passed) = (self.label(block), self.originals(passed));
             let known = self.incoming.entry(label).or_default();
             match known.last().filter(|last| last.0 == from) {
-                Some(last) if last.1 != passed => {
+                Some(last) if !last.1.iter().zip(&passed).all(|(&a, &b)| is_same(ir, a, b)) => {
                     targets.push(self.writer.new_id());
                     detours.push((targets[targets.len() - 1], label, passed));
                     continue;
@@ -332,13 +341,11 @@ impl Body<'_, '_, '_> {
         for (position, piece) in pieces.iter().enumerate() {
             writer.emit(Section::Definitions, Opcode::Label, &[piece.label])?;
             for &(ty, id, argument) in &piece.phis {
-                let pairs =
-                    incoming.get(&piece.label).into_iter().flatten().flat_map(|edge| [edge.1[argument], edge.0]);
-                writer.emit(
-                    Section::Definitions,
-                    Opcode::Phi,
-                    &[ty, id].into_iter().chain(pairs).collect::<Words>(),
-                )?;
+                let mut words: Words = smallvec![ty, id];
+                for (from, passed) in incoming.get(&piece.label).into_iter().flatten() {
+                    words.extend([writer.value(passed[argument])?, *from]);
+                }
+                writer.emit(Section::Definitions, Opcode::Phi, &words)?;
             }
             let end = pieces.get(position + 1).map_or(code.len(), |next| next.start);
             let out = &mut writer.sections[Section::Definitions as usize];
@@ -347,4 +354,12 @@ impl Body<'_, '_, '_> {
         }
         Ok(())
     }
+}
+
+/// Whether two values of one type get the same id.
+fn is_same(ir: &Ir, a: Value, b: Value) -> bool {
+    a == b
+        || a.defining_op(ir)
+            .zip(b.defining_op(ir))
+            .is_some_and(|(a, b)| is_global_value(ir, a) && a.is_equivalent(ir, b))
 }

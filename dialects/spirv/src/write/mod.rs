@@ -71,6 +71,8 @@ struct Ids {
     /// By an instruction without its result, and the decorations of that.
     shared: HashMap<(Opcode, Words, Option<Attr>), u32>,
     values: HashMap<Value, u32>,
+    /// Block arguments and results of constructs that are another value.
+    aliases: HashMap<Value, Value>,
 }
 
 struct Writer<'a, 'c> {
