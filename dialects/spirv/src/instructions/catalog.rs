@@ -66,7 +66,7 @@ const COMPARISON: &str = " $0, $1 : $T0$d";
 const CAST: &str = " $0$d : $T0 to $R";
 const MAPPING: &str = " $0$d : $T0 -> $R";
 const PRODUCT: &str = " $0, $1$d : $T0, $T1 -> $R";
-const SAMPLING: &str = " $0, $1{ [$q0]}{, $*}$d : $T0, $T1{, $T*} -> $R";
+const SAMPLING: &str = " $0, $1 {[$q0]}{, $*}$d : $T0, $T1{, $T*} -> $R";
 const BARRIER: &str = "execution_scope memory_scope memory_semantics";
 const ATOMIC: &str = "memory_scope semantics";
 const GROUP: &str = "execution_scope group_operation";
@@ -159,8 +159,8 @@ static FAMILIES: [Family; 87] = [
     family("ImageSampleImplicitLod ImageSampleExplicitLod ImageFetch", SAMPLING, "", "", Any, Purity::Partial),
     effectful("ImageRead", SAMPLING, "", ""),
     family("ImageDrefGather ImageSampleProjDrefImplicitLod",
-           " $0, $1, $2{ [$q0]}{, $*}$d : $T0, $T1, $T2{, $T*} -> $R", "", "", Any, Purity::Partial),
-    effectful("ImageWrite", " $0, $1, $2{ [$q0]}{, $*}$d : $T0, $T1, $T2{, $T*}", "", ""),
+           " $0, $1, $2 {[$q0]}{, $*}$d : $T0, $T1, $T2{, $T*} -> $R", "", "", Any, Purity::Partial),
+    effectful("ImageWrite", " $0, $1, $2 {[$q0]}{, $*}$d : $T0, $T1, $T2{, $T*}", "", ""),
 
     effectful("EmitVertex EndPrimitive Kill Unreachable", "$d", "", ""),
     effectful("EXT.EmitMeshTasks EXT.SetMeshOutputs", " $*$d : $T*", "", ""),
