@@ -1,5 +1,10 @@
 //! The `terrace` command.
 
+mod allocator;
+
+#[global_allocator]
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+
 fn main() -> std::process::ExitCode {
     terrace::main()
 }

@@ -12,7 +12,10 @@ const FOLDING: Traits = Traits::of(&[Trait::Commutative, Trait::Idempotent, Trai
 impl Op {
     /// For each operand, the constant that it holds.
     pub fn operand_constants(self, ir: &Ir) -> SmallVec<[Option<Attr>; 8]> {
-        self.operands(ir).iter().map(|operand| operand.constant(ir)).collect()
+        let operands = self.operands(ir);
+        let mut constants = SmallVec::from_elem(None, operands.len());
+        constants.iter_mut().zip(operands).for_each(|(constant, operand)| *constant = operand.constant(ir));
+        constants
     }
 
     /// What the op would fold to if its operands were `constants`, by its hook or else by its traits.

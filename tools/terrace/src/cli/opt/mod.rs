@@ -63,11 +63,25 @@ pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Resul
     let verify_each = arguments.switch("verify-each").unwrap_or(true);
     printing.assume_verified = verify_each || pipeline.is_empty();
     let input = Input::read(&arguments.file)?;
-    let session = Session::new(&input, &arguments);
+    let (path, session) = (arguments.output(), Session::new(&input, &arguments));
     let driver = Driver { arguments: &arguments, session, expectations, observer, printing, verify_each };
-    let outcome = driver.process_all(dialects);
-    driver.observer.report_times();
+    let mut output = Output::new(&path);
+    let outcome = driver.process_all(dialects, &mut output);
+    let observer = driver.into_observer();
+    // Memory peaks while the last part is printed, and no diagnostic can quote the input any more.
+    drop(input);
+    let outcome = outcome.and_then(|(last, passed)| {
+        last.as_ref().map_or(Ok(()), |ir| print(ir, &printing, &observer, &mut output))?;
+        // The process ends next, which frees memory faster than we could.
+        std::mem::forget(last);
+        if passed { output.commit() } else { Err(Failure::REPORTED) }
+    });
+    observer.report_times();
     outcome
+}
+
+fn print(ir: &Ir, options: &PrintOptions, observer: &Observer, output: &mut Output) -> Result<(), Failure> {
+    observer.timed("Output", || output.write(|out| write_op(ir, ir.root(), options, out)))
 }
 
 fn pass_help(def: &PassDef) -> String {
@@ -120,27 +134,29 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    fn process_all(&self, dialects: &[&'static Dialect]) -> Result<(), Failure> {
-        let (parts, path) = (self.parts(), self.arguments.output());
+    /// Compiles every part, and prints all but the last. Gives the IR of that one, and whether no part had an error.
+    fn process_all(
+        &self,
+        dialects: &[&'static Dialect],
+        output: &mut Output,
+    ) -> Result<(Option<Ir<'static>>, bool), Failure> {
         let separator = self.arguments.text("output-split-marker").unwrap_or_else(|| split::DEFAULT_MARKER.into());
-        let (mut output, mut passed) = (Output::new(&path), true);
-        for (index, &part) in parts.iter().enumerate() {
-            if index > 0 {
-                output.write(|out| writeln!(out, "{separator}"))?;
-            }
+        let (mut parts, mut passed) = (self.parts(), true);
+        let Some(last) = parts.pop() else { return Ok((None, passed)) };
+        for part in parts {
             let store = Store::new(dialects);
             let (ir, diagnostics) = self.compile(&store.context(), part)?;
             passed &= self.report(&store.context(), part, diagnostics);
-            if let Some(ir) = &ir {
-                self.observer.timed("Output", || output.write(|out| write_op(ir, ir.root(), &self.printing, out)))?;
-            }
-            // The process ends next, which frees memory faster than we could.
-            if index + 1 == parts.len() {
-                std::mem::forget(ir);
-                std::mem::forget(store);
-            }
+            ir.map_or(Ok(()), |ir| print(&ir, &self.printing, &self.observer, output))?;
+            output.write(|out| writeln!(out, "{separator}"))?;
         }
-        if passed { output.commit() } else { Err(Failure::REPORTED) }
+        let ctx = Box::leak(Box::new(Store::new(dialects))).context();
+        let (ir, diagnostics) = self.compile(&ctx, last)?;
+        Ok((ir, self.report(&ctx, last, diagnostics) && passed))
+    }
+
+    fn into_observer(self) -> Observer {
+        self.observer
     }
 
     fn parts(&self) -> Vec<Part<'_>> {
