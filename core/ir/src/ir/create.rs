@@ -99,7 +99,7 @@ impl Ir<'_> {
     fn adopt(&mut self, op: Op, position: usize, region: Region) {
         if region.body != op.body {
             assert!(region.is_isolated(), "an op takes a region from another isolated region; clone it instead");
-            self.body_mut(op.body).children.insert(region.body);
+            self.body_mut(op.body).members_mut().children.insert(region.body);
         }
         let parent = &mut self.body_mut(region.body).region_mut(region.index).parent;
         assert!(parent.replace((op, position as u32)).is_none(), "the region belongs to another op");
@@ -110,7 +110,9 @@ impl Ir<'_> {
         if let Some((op, position)) = self.body_mut(region.body).region_mut(region.index).parent.take() {
             let empty = if region.body == op.body { self.new_region(op) } else { self.new_isolated_region() };
             let body = self.body_mut(op.body);
-            body.children.remove(&region.body);
+            if region.body != op.body {
+                body.members_mut().children.remove(&region.body);
+            }
             let extra = body.op(op.index).extra as usize;
             body.extras[extra].regions[position as usize] = empty;
             self.adopt(op, position as usize, empty);
@@ -132,6 +134,8 @@ impl Ir<'_> {
     pub(super) fn new_region_in(&mut self, id: BodyId) -> Region {
         let regions = &mut self.body_mut(id).regions;
         let index = next_index(regions);
+        // Many isolated regions have no other region in them.
+        regions.reserve_exact(usize::from(index == 0));
         regions.push(RegionData { parent: None, first: NONE, last: NONE, erased: false });
         Region { body: id, index }
     }

@@ -110,7 +110,7 @@ impl Ir<'_> {
     /// Moves the body `id` and all bodies nested in it to `into`.
     pub(super) fn take_bodies(&mut self, id: BodyId, into: &mut Bodies) {
         let body = self.bodies[id.get() as usize].take().expect("the isolated region is here");
-        body.children.iter().for_each(|&child| self.take_bodies(child, into));
+        body.children().for_each(|child| self.take_bodies(child, into));
         into.push((id, body));
     }
 

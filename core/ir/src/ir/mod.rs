@@ -143,7 +143,7 @@ impl<'c> Ir<'c> {
         let mut pending: smallvec::SmallVec<[BodyId; 4]> = op.regions(self).iter().map(|region| region.body).collect();
         while let Some(id) = pending.pop() {
             sum = sum.wrapping_add(hasher.hash_one((id, self.body(id).version)));
-            pending.extend(self.body(id).children.iter().copied());
+            self.body(id).children().for_each(|child| pending.push(child));
         }
         sum
     }

@@ -31,7 +31,7 @@ impl Ir<'_> {
     /// The symbol `name` of the symbol table `table`; the one created first, if there are several.
     pub fn symbol_in(&self, table: Op, name: Name) -> Option<Op> {
         let region = *table.regions(self).first()?;
-        let candidates = self.body(region.body).symbols.get(&name)?;
+        let candidates = self.body(region.body).members()?.symbols.get(&name)?;
         let mut ops = candidates.iter().map(|&index| Op { body: region.body, index });
         ops.find(|op| op.parent_region(self) == Some(region))
     }
@@ -88,13 +88,15 @@ impl Ir<'_> {
     #[inline]
     pub(super) fn note_symbol(&mut self, op: Op) {
         if let Some(name) = op.symbol_name(self) {
-            self.body_mut(op.body).symbols.entry(name).or_default().push(op.index);
+            self.body_mut(op.body).members_mut().symbols.entry(name).or_default().push(op.index);
         }
     }
 
     #[inline]
     pub(super) fn forget_symbol(&mut self, op: Op) {
-        if let Some(ops) = op.symbol_name(self).and_then(|name| self.body_mut(op.body).symbols.get_mut(&name)) {
+        if let Some(ops) =
+            op.symbol_name(self).and_then(|name| self.body_mut(op.body).members_mut().symbols.get_mut(&name))
+        {
             ops.retain(|index| *index != op.index);
         }
     }

@@ -33,6 +33,7 @@ pub(super) struct Names {
     /// Each name as it is used, such as `%0#1`.
     text: String,
     values: SideTable<Value, Span>,
+    /// The position of each block but the first of its region, which keeps most functions out of the table.
     blocks: SideTable<Block, Option<u32>>,
 }
 
@@ -65,8 +66,8 @@ impl Names {
     }
 
     /// The position of `block` in its region.
-    pub(super) fn block(&self, block: Block) -> Option<u32> {
-        self.blocks.get(block)
+    pub(super) fn block(&self, ir: &Ir, block: Block) -> Option<u32> {
+        self.blocks.get(block).or_else(|| block.is_entry(ir).then_some(0))
     }
 }
 
@@ -118,7 +119,9 @@ impl Namer<'_> {
             self.take_suggestions(parent, |value| value.parent_region(ir) == Some(region));
         }
         for (block, position) in region.blocks(ir).zip(0..) {
-            self.names.blocks.set(block, Some(position));
+            if position > 0 {
+                self.names.blocks.set(block, Some(position));
+            }
             for &arg in block.args(ir) {
                 if self.names.values.get_mut(arg).end != 0 {
                     continue;

@@ -64,7 +64,7 @@ impl Printer<'_> {
 
     /// Writes the name of a block.
     pub fn successor(&mut self, block: Block) -> &mut Self {
-        match self.names.block(block) {
+        match self.names.block(self.ir(), block) {
             Some(position) => self.text("^bb").uint(position.into()),
             None => self.text("^INVALIDBLOCK"),
         }
@@ -217,7 +217,7 @@ impl Printer<'_> {
             self.text("(").list(args, |p, &arg| p.argument(arg)).text(")");
         }
         let mut predecessors: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
-        predecessors.sort_by_key(|&block| self.names.block(block));
+        predecessors.sort_by_key(|&block| self.names.block(ir, block));
         match predecessors.len() {
             0 => self.text(":").text_if(!is_entry, "  // no predecessors"),
             1 => self.text(":  // pred: "),
