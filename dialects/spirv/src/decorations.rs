@@ -20,9 +20,6 @@ pub(crate) const DISTINCT: &str = "Distinct";
 /// What the names of symbols start with if the binary gives them none.
 pub(crate) const UNNAMED: [&str; 3] = ["spirv_var_", "spirv_const_", "spirv_fn_"];
 
-/// All decorations are numbered below this.
-const LIMIT: u32 = 8192;
-
 /// `FPFastMathMode` as `fp_fast_math_mode`.
 fn snake_case(name: &str) -> String {
     let (letters, mut snake) = (name.as_bytes(), String::new());
@@ -44,7 +41,7 @@ pub(crate) fn attribute_name(decoration: u32) -> Option<String> {
 /// The decoration that an attribute stands for. The name may have the dialect's prefix.
 pub(crate) fn of_attribute(name: &str) -> Option<u32> {
     static BY_NAME: LazyLock<HashMap<String, u32>> =
-        LazyLock::new(|| (0..LIMIT).filter_map(|number| Some((attribute_name(number)?, number))).collect());
+        LazyLock::new(|| DECORATION.table().iter().map(|(name, number)| (snake_case(name), *number)).collect());
     BY_NAME.get(name.strip_prefix("spirv.").unwrap_or(name)).copied()
 }
 

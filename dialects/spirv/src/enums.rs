@@ -2,6 +2,7 @@
 //!
 //! Cases come from the grammar, and are spelled as MLIR spells them where the two differ.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rspirv::dr::Operand;
@@ -17,13 +18,16 @@ pub struct Kind {
     def: AttrDef,
     pub(crate) spec: AttrSpec,
     cases: Cases,
-    bits: OnceLock<Vec<(String, u32)>>,
+    table: OnceLock<Vec<(String, u32)>>,
 }
 
 enum Cases {
     Values { name: fn(u32) -> Option<String>, value: fn(&str) -> Option<u32> },
     Bits(fn() -> Vec<(&'static str, u32)>),
 }
+
+/// All cases are numbered below this.
+const LIMIT: u32 = 8192;
 
 /// The suffixes that mark the instructions and cases of extensions.
 pub(crate) const VENDORS: [&str; 11] =
@@ -87,10 +91,16 @@ impl Kind {
         }
     }
 
+    /// The cases in the order of their values, or the bits.
+    pub(crate) fn table(&self) -> &[(String, u32)] {
+        self.table.get_or_init(|| match self.cases {
+            Cases::Values { name, .. } => (0..LIMIT).filter_map(|it| Some((self.respell(name(it)?), it))).collect(),
+            Cases::Bits(list) => list().into_iter().map(|(name, bit)| (self.respell(camel_case(name)), bit)).collect(),
+        })
+    }
+
     fn bits(&self) -> Option<&[(String, u32)]> {
-        let Cases::Bits(list) = self.cases else { return None };
-        let named = |(name, bit)| (self.respell(camel_case(name)), bit);
-        Some(self.bits.get_or_init(|| list().into_iter().map(named).collect()))
+        matches!(self.cases, Cases::Bits(_)).then(|| self.table())
     }
 
     /// The name of the kind in the SPIR-V specification.
@@ -112,19 +122,20 @@ impl Kind {
     }
 
     /// How `value` is written: `Device`, or `Volatile|Aligned`.
-    pub fn spell(&self, value: u32) -> Option<String> {
-        if let Cases::Values { name, .. } = self.cases {
-            return name(value).map(|name| self.respell(name));
+    pub fn spell(&self, value: u32) -> Option<Cow<'_, str>> {
+        if let Cases::Values { .. } = self.cases {
+            let position = self.table().binary_search_by_key(&value, |case| case.1).ok()?;
+            return Some(Cow::Borrowed(&self.table()[position].0));
         }
         let set: Vec<&str> = self.bits()?.iter().filter(|bit| value & bit.1 != 0).map(|bit| &*bit.0).collect();
-        self.has(value).then(|| if set.is_empty() { "None".into() } else { set.join("|") })
+        self.has(value).then(|| if set.is_empty() { "None".into() } else { set.join("|").into() })
     }
 
     /// The value that [`spell`](Self::spell) writes as `text`.
     pub fn value_of(&self, text: &str) -> Option<u32> {
         if let Cases::Values { value, .. } = self.cases {
-            let name = RESPELLED.iter().find(|row| row.0 == self.name && row.2 == text).map_or(text, |row| row.1);
-            return value(name).or_else(|| value(&format!("{}ALTERA", name.strip_suffix("INTEL")?)));
+            // The grammar also knows a case by its aliases.
+            return self.table().iter().find(|case| case.0 == text).map(|case| case.1).or_else(|| value(text));
         }
         let bits = self.bits()?;
         text.split('|').map(str::trim).try_fold(0, |all, name| match name {
@@ -177,7 +188,7 @@ impl Kind {
     }
 
     pub(crate) fn print(&self, printer: &mut Printer, value: u32) {
-        printer.text(&self.spell(value).unwrap_or_else(|| value.to_string()));
+        printer.text(&self.spell(value).unwrap_or_else(|| value.to_string().into()));
     }
 
     /// Writes the value in `attr` between `open` and `close`.
@@ -236,7 +247,7 @@ macro_rules! kinds {
                 syntax: AttrSyntax::Any,
             },
             cases: kinds!(@$shape $ty),
-            bits: OnceLock::new(),
+            table: OnceLock::new(),
         };
         inventory::submit!(Registration::Attr(&$name.def));)*
 
