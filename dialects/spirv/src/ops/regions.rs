@@ -29,6 +29,8 @@ pub struct Loop {
     control_parameters: Option<Vec<i32>>,
     /// How many blocks the continue construct has, if not one.
     continue_blocks: Option<i32>,
+    /// Whether, in a binary, the branches to the block that starts with this op go straight to the header.
+    direct_entry: Flag,
     outputs: Vec<Output>,
     body: Region,
 }

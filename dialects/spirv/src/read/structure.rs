@@ -304,6 +304,9 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
             None => Edge::passing(block, at.1, initial),
         };
         self.jump(entry, edge, merge.raw.loc);
+        if self.states[header].entries > 1 && !self.nodes[header].phis.is_empty() {
+            self.reader.ir.set_slot(self.constructs[construct].op, LoopOp::DIRECT_ENTRY.index(), Some(Attr::UNIT));
+        }
 
         if self.states[target].is_reachable && self.states[target].place.is_none() {
             let first = self.new_block(self.nodes[target].phis)?;

@@ -236,7 +236,9 @@ impl Body<'_, '_, '_> {
         self.leave_header()?;
         match op.cast::<LoopOp>(ir).and_then(|it| Some((it, it.header(ir)?, it.continue_target(ir)?))) {
             Some((it, header, target)) => {
-                self.blocks(entry, [Some(header), None, None])?;
+                if !(it.direct_entry(ir) && self.enter_directly(it, entry, header).is_some()) {
+                    self.blocks(entry, [Some(header), None, None])?;
+                }
                 self.start(header)?;
                 let mut words: Words = smallvec![self.label(merge), self.label(target), it.loop_control(ir)];
                 words.extend(it.control_parameters(ir).into_iter().flatten().map(|word| word as u32));
@@ -256,6 +258,29 @@ impl Body<'_, '_, '_> {
         let yielded = self.originals(merge.first_op(ir).map_or(&[], |merge| merge.operands(ir)));
         self.writer.ids.aliases.extend(op.results(ir).iter().zip(yielded));
         Ok(())
+    }
+
+    /// Makes the current block the header of `op`, if it holds nothing but phis that only the loop's entry uses.
+    fn enter_directly(&mut self, op: LoopOp, entry: Block, header: Block) -> Option<()> {
+        let (ir, ids, home) = (self.ir, &self.writer.ids, op.parent_block(self.ir)?);
+        let is_settled = home.predecessors(ir).all(|from| self.written.contains(&from));
+        let piece = self.pieces.last().filter(|it| is_settled && it.start == self.code.len() && !it.phis.is_empty())?;
+        let passed = entry.first_op(ir)?.cast::<JumpOp>(ir)?.operands(ir);
+        let originals = self.originals(passed);
+        let argument =
+            |value: &Value| piece.phis.iter().find(|phi| ids.values.get(value) == Some(&phi.1)).map(|phi| phi.2);
+        let arguments: Vec<Option<usize>> = originals.iter().map(argument).collect();
+        let is_only_use = |at: usize| passed[at].single_use(ir).and(originals[at].single_use(ir)).is_some();
+        let moved = (0..passed.len()).filter(|&at| arguments[at].is_some() && is_only_use(at)).count();
+        if moved != piece.phis.len() {
+            return None;
+        }
+        let label = self.pieces.pop()?.label;
+        self.labels.insert(header, label);
+        for (_, values) in self.incoming.entry(label).or_default() {
+            *values = arguments.iter().zip(&originals).map(|(at, &other)| at.map_or(other, |at| values[at])).collect();
+        }
+        Some(())
     }
 
     fn branch(&mut self, op: Op) -> Result<()> {
