@@ -14,7 +14,7 @@
 //! | `{...}` | A group that is there if the first operand or attribute in it is |
 //!
 //! A second string has a letter per operand, then `>`, then one for the result, to give the types that are not written:
-//! a digit for that of an operand, `R` for that of the result, `_` for none, and those that [`derive`] lists.
+//! a digit for that of an operand, `R` for that of the result, `_` for none, and those that [`derive()`] lists.
 
 use terrace_ir::prelude::*;
 
