@@ -3,8 +3,9 @@
 //! Blocks are visited down the dominator tree, with a table of the ops that dominate the current one. An op that reads
 //! memory is entered together with an *epoch*, which changes with each block and at each op that may write.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use terrace_ir::analysis::Dominance;
+use terrace_ir::pass::for_each_function;
 use terrace_ir::prelude::*;
 
 /// Replaces each op by an equivalent one that dominates it, and erases dead ops.
@@ -14,8 +15,12 @@ pub struct Cse;
 
 impl Run for Cse {
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
-        let dominance = cx.analysis::<Dominance>(ir);
-        eliminate_common_subexpressions(ir, op, &dominance);
+        let dominance = &*cx.analysis::<Dominance>(ir);
+        let functions = for_each_function(ir, op, |ir, function| {
+            eliminate_common_subexpressions(ir, function, dominance);
+            Ok(function)
+        })?;
+        eliminate_outside(ir, op, dominance, functions.into_iter().flatten().collect());
         cx.preserve::<Dominance>();
         Ok(())
     }
@@ -23,7 +28,12 @@ impl Run for Cse {
 
 /// Does what [`Cse`] does, on the ops nested in `scope`, for which `dominance` was computed.
 pub fn eliminate_common_subexpressions(ir: &mut Ir, scope: Op, dominance: &Dominance) {
-    let mut walker = Walker { dominance, known: HashMap::default(), entered: Vec::new(), epoch: 0, dead: Vec::new() };
+    eliminate_outside(ir, scope, dominance, HashSet::default());
+}
+
+fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: &Dominance, done: HashSet<Op>) {
+    let known = HashMap::default();
+    let mut walker = Walker { dominance, done, known, entered: Vec::new(), epoch: 0, dead: Vec::new() };
     walker.visit_regions(ir, scope);
     walker.dead.into_iter().for_each(|op| ir.erase_op(op));
 }
@@ -33,6 +43,8 @@ type Key = (u64, Option<u64>);
 
 struct Walker<'a> {
     dominance: &'a Dominance,
+    /// The functions that have been seen to on their own.
+    done: HashSet<Op>,
     known: HashMap<Key, Op>,
     /// The keys of `known` in the order of entering, so that a scope can be left.
     entered: Vec<Key>,
@@ -86,7 +98,7 @@ impl Walker<'_> {
         let (mut next, mut epoch) = (block.first_op(ir), self.new_epoch());
         while let Some(op) = next {
             next = op.next(ir);
-            if !op.regions(ir).is_empty() {
+            if !op.regions(ir).is_empty() && !self.done.contains(&op) {
                 self.visit_regions(ir, op);
             }
             if op.is_trivially_dead(ir) {

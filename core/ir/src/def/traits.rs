@@ -45,8 +45,6 @@ pub enum Trait {
     GraphRegions,
     /// Its regions use no value from outside.
     IsolatedFromAbove,
-    /// Constants in its regions are gathered there, and not further out, as in a region that runs on another device.
-    KeepsConstants,
     /// Defines the symbol that its `sym_name` attribute names.
     Symbol,
     /// Its one block holds symbols with distinct names.

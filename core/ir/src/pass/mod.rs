@@ -4,6 +4,7 @@
 //! on one op at a time and changes nothing outside it, so a [`Pipeline`] can run it on all functions at once.
 
 mod context;
+mod functions;
 mod options;
 mod pipeline;
 mod registry;
@@ -11,6 +12,7 @@ mod run;
 mod text;
 
 pub use self::context::{Analysis, Emitted, PassContext};
+pub use self::functions::for_each_function;
 pub use self::options::OptionValue;
 pub use self::pipeline::{Pipeline, PipelineError};
 pub use self::registry::{Anchor, OptionDef, Pass, PassDef, Registered, Run, find, registered};

@@ -17,14 +17,14 @@ use crate::verify::verify_where;
 use crate::{Diagnostic, Ir, Op, Result, ensure};
 
 /// Below this many ops, waking threads costs more than it saves.
-const PARALLEL_FROM: usize = 1_000;
+pub(super) const PARALLEL_FROM: usize = 1_000;
 
 /// How to run a pipeline.
 #[derive(Clone, Copy)]
 pub struct RunOptions<'a> {
     /// Whether to verify, after each pass, what it has changed.
     pub verify_each: bool,
-    /// Whether a pass may run on several ops at once, in rayon's current pool.
+    /// Whether a pass may run on several ops at once, in rayon's current pool. A pass may use that pool itself anyway.
     pub threads: bool,
     /// What watches the passes.
     pub instrument: Option<&'a dyn Instrument>,

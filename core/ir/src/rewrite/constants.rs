@@ -6,7 +6,7 @@ use crate::def::{Dialect, Trait};
 use crate::{Attr, Block, Builder, Ir, Loc, Op, Point, Type, Value};
 
 /// The constants met so far. Each is gathered at the start of its *home*: the entry block of the nearest region that is
-/// isolated or whose op keeps its constants.
+/// isolated, or might be.
 pub struct ConstantPool {
     scope: Op,
     /// By home, address of the dialect, value and type.
@@ -60,8 +60,7 @@ impl ConstantPool {
     fn home(&self, ir: &Ir, block: Block) -> Option<Block> {
         let keeps = |parent: Op| {
             let def = parent.def(ir);
-            let walled = def.traits.has(Trait::IsolatedFromAbove) || def.traits.has(Trait::KeepsConstants);
-            walled || parent == self.scope || !def.is_registered()
+            def.traits.has(Trait::IsolatedFromAbove) || parent == self.scope || !def.is_registered()
         };
         block.parent_region(ir)?.ancestors(ir).find(|region| region.parent(ir).is_none_or(keeps))?.entry(ir)
     }

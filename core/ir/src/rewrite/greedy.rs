@@ -24,6 +24,8 @@ pub struct Greedy {
     pub simplify_regions: bool,
     /// Whether simplifying regions also merges identical blocks.
     pub merge_blocks: bool,
+    /// Whether to leave out the ops inside functions, which have been seen to on their own.
+    pub skip_functions: bool,
     /// After this many sweeps the driver stops, even if the last one changed something.
     pub max_sweeps: usize,
     /// After this many rewrites by patterns in one sweep, the sweep ends.
@@ -37,6 +39,7 @@ impl Default for Greedy {
             fold: true,
             simplify_regions: true,
             merge_blocks: false,
+            skip_functions: false,
             max_sweeps: 10,
             max_rewrites: usize::MAX,
         }
@@ -128,11 +131,24 @@ impl Driver<'_> {
     }
 
     fn nested_ops(&self, ir: &Ir) -> Vec<Op> {
+        let is_skipped = |op: Op| self.settings.skip_functions && op != self.scope && op.is_separate_function(ir);
+        let mut ops = Vec::new();
         if self.settings.top_down {
-            return self.scope.walk(ir).skip(1).collect();
+            let mut walk = self.scope.walk(ir);
+            walk.next();
+            while let Some(op) = walk.next() {
+                ops.push(op);
+                if is_skipped(op) {
+                    walk.skip_nested();
+                }
+            }
+        } else {
+            ops = self.scope.post_order(ir);
+            ops.pop();
+            if self.settings.skip_functions {
+                ops.retain(|op| !op.ancestors(ir).skip(1).take_while(|&it| it != self.scope).any(is_skipped));
+            }
         }
-        let mut ops = self.scope.post_order(ir);
-        ops.pop();
         ops
     }
 
@@ -143,7 +159,7 @@ impl Driver<'_> {
         }
         let all = [self.scope]
             .into_iter()
-            .chain(ops.iter().copied())
+            .chain(ops.iter().copied().filter(|op| !(self.settings.skip_functions && op.is_separate_function(ir))))
             .flat_map(|op| op.regions(ir).iter().map(move |&it| (op, it)));
         let branching: Vec<(Op, Region)> =
             all.filter(|(_, region)| region.entry(ir) != region.last_block(ir)).collect();
