@@ -15,11 +15,36 @@ pub(crate) const TESTS: &[Test] = &[
     ("cli: output is whole or untouched", output_is_whole_or_untouched),
     ("cli: a closed pipe ends quietly", closed_pipe_ends_quietly),
     ("cli: deep nesting fits the stack", deep_nesting_fits_the_stack),
+    ("cli: a large module is simplified as its functions are", large_module_is_simplified_as_its_functions_are),
     ("cli: every command has help", every_command_has_help),
 ];
 
 const GOOD: (&str, &[u8]) = ("good.mlir", b"module @m {}\n");
 const BAD: (&str, &[u8]) = ("bad.mlir", b"module @m {} }\n");
+
+fn large_module_is_simplified_as_its_functions_are() {
+    let function = |n: usize| {
+        format!(
+            "func.func @f{n}(%x: i32) -> i32 {{
+               %c = arith.constant {n} : i32
+               %a = arith.addi %c, %c : i32
+               %p = arith.muli %x, %a : i32
+               %q = arith.muli %x, %a : i32
+               %r = arith.ori %p, %q : i32
+               return %r : i32
+             }}\n"
+        )
+    };
+    let source = (0..400).map(function).collect::<String>() + "%dead = arith.constant 7 : i8\n";
+    let sandbox = Sandbox::with(&[("a.mlir", source.as_bytes())]);
+    let print =
+        |flags| String::from_utf8(sandbox.command(&format!("opt a.mlir {flags}")).output().unwrap().stdout).unwrap();
+    let whole = print("--cse --canonicalize");
+    assert!(whole.contains("%c798_i32") && !whole.contains("arith.ori") && !whole.contains(": i8"), "{whole}");
+    assert_eq!(whole, print("--cse --canonicalize --mlir-disable-threading"));
+    assert_eq!(whole, print("--pass-pipeline=builtin.module(func.func(cse,canonicalize),canonicalize)"));
+    assert_eq!(whole, print("--cse --canonicalize=top-down=false"));
+}
 
 fn bad_flags() {
     assert_snapshot!(Sandbox::with(&[GOOD]).transcript(&[
