@@ -2,6 +2,7 @@
 
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
+use terrace_memref::skip_casts;
 
 use crate::asynchronous::Async;
 use crate::{AddressSpace, TokenType};
@@ -50,10 +51,6 @@ pub struct Dealloc {
     #[effects(free)]
     memref: Operand<AnyMemRef>,
     token: Option<Output<TokenType>>,
-}
-
-fn skip_casts(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    memref::fold_casts(ir, op)
 }
 
 /// Copies between buffers, each of which may be on the host or on the device.

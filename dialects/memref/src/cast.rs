@@ -70,7 +70,7 @@ pub fn fold_casts_from(ir: &Ir, op: Op, first: usize) -> Option<Folded> {
 }
 
 /// [`fold_casts`], as the option `fold` takes it.
-pub(crate) fn skip_casts(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+pub fn skip_casts(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     fold_casts(ir, op)
 }
 

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use terrace_ir::prelude::*;
+use terrace_memref::skip_casts;
 
 use crate::mask::mask_is;
 use crate::shape::{Fixed, NonZeroRank, dims, has_type, lane_type};
@@ -23,11 +24,6 @@ fn check_place(ir: &Ir, op: Op, base: Value, indices: &[Value], vector: Value) -
     Ok(())
 }
 
-/// Looks through a cast that only forgets something about the memref.
-fn uncast(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    terrace_memref::fold_casts(ir, op)
-}
-
 fn check_mask(ir: &Ir, op: Op, mask: Value, vector: Value) -> Result<()> {
     has_type(ir, op, "a mask", mask, vector.ty(ir).with_element(ir, Type::I1))
 }
@@ -46,7 +42,7 @@ fn check_plain(ir: &Ir, op: Op, base: Value, indices: &[Value], vector: Value) -
 
 /// Reads a vector that starts at a place in a memref.
 #[derive(Op)]
-#[op(name = "vector.load", verify, fold = uncast)]
+#[op(name = "vector.load", verify, fold = skip_casts)]
 #[op(format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")]
 pub struct Load {
     #[effects(read)]
@@ -66,7 +62,7 @@ impl Verify for LoadOp {
 
 /// Writes a vector, starting at a place in a memref.
 #[derive(Op)]
-#[op(name = "vector.store", verify, fold = uncast)]
+#[op(name = "vector.store", verify, fold = skip_casts)]
 #[op(format = "$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)")]
 pub struct Store {
     value: Operand<AnyVector>,
@@ -90,7 +86,7 @@ macro_rules! masked_pair {
      $(#[$store_doc:meta])* $store:ident $store_op:ident $store_name:literal) => {
         $(#[$load_doc])*
         #[derive(Op)]
-        #[op(name = $load_name, verify, fold = uncast, canonicalize(UniformMask::<$load_op>(PhantomData)))]
+        #[op(name = $load_name, verify, fold = skip_casts, canonicalize(UniformMask::<$load_op>(PhantomData)))]
         #[op(format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` \
                        type($pass_thru) `into` type($result)")]
         pub struct $load {
@@ -114,7 +110,7 @@ macro_rules! masked_pair {
 
         $(#[$store_doc])*
         #[derive(Op)]
-        #[op(name = $store_name, verify, fold = uncast, canonicalize(UniformMask::<$store_op>(PhantomData)))]
+        #[op(name = $store_name, verify, fold = skip_casts, canonicalize(UniformMask::<$store_op>(PhantomData)))]
         #[op(format = "$base `[` $indices `]` `,` $mask `,` $value attr-dict `:` type($base) `,` type($mask) `,` \
                        type($value)")]
         pub struct $store {
