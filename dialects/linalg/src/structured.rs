@@ -33,6 +33,14 @@ pub fn looped_shape<'c>(ctx: &Context<'c>, ty: Type) -> &'c [i64] {
     }
 }
 
+/// The size of a dimension of a tensor or memref.
+pub fn size_of(b: &mut Builder, operand: Value, dim: usize) -> IndexValue {
+    match operand.ty(b).is_tensor(b) {
+        true => terrace_tensor::size_of(b, operand, dim),
+        false => terrace_memref::size_of(b, operand, dim),
+    }
+}
+
 /// The type of the body's argument for an operand of type `ty`.
 pub fn scalar_type(ctx: &Context, ty: Type) -> Type {
     match ty.kind(ctx) {
@@ -131,12 +139,13 @@ impl LinalgOp {
 
     /// The trip count of each loop, with `dim` ops built for those that are dynamic.
     pub fn loop_ranges(self, b: &mut Builder) -> Vec<IndexValue> {
-        let sources = self.loop_sources(b);
-        let size = |(operand, dim): (Value, usize)| match operand.ty(b).is_tensor(b) {
-            true => terrace_tensor::size_of(b, operand, dim),
-            false => terrace_memref::size_of(b, operand, dim),
-        };
-        sources.into_iter().map(size).collect()
+        self.loop_sources(b).into_iter().map(|(operand, dim)| size_of(b, operand, dim)).collect()
+    }
+
+    /// The trip count of one loop, as [`loop_ranges`](Self::loop_ranges) gives it.
+    pub fn loop_range(self, b: &mut Builder, position: usize) -> IndexValue {
+        let (operand, dim) = self.loop_sources(b)[position];
+        size_of(b, operand, dim)
     }
 }
 

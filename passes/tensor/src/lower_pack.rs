@@ -6,8 +6,6 @@ use terrace_linalg::{self as linalg, IteratorType, PackOp, UnpackOp};
 use terrace_scf as scf;
 use terrace_tensor as tensor;
 
-use crate::shaped::size_of;
-
 /// Turns each `linalg.pack` and `linalg.unpack` into a `linalg.generic`.
 #[derive(Pass)]
 #[pass(name = "linalg-lower-pack")]
@@ -45,7 +43,7 @@ fn packed_element(b: &mut Builder, op: PackOp, point: &[Value]) -> Value {
     outer.iter().enumerate().for_each(|(position, &index)| indices[packing.outer_dim(position)] = index);
     let mut inside = arith::const_int(b, Type::I1, 1);
     for ((&dim, &tile), &within) in packing.inner_dims.iter().zip(&packing.tiles).zip(inner) {
-        let (start, size) = (arith::muli(b, indices[dim as usize], tile), size_of(b, source, dim as usize));
+        let (start, size) = (arith::muli(b, indices[dim as usize], tile), tensor::size_of(b, source, dim as usize));
         indices[dim as usize] = arith::addi(b, start, within);
         let below = arith::cmpi(b, IntPredicate::Ult, indices[dim as usize], size);
         inside = arith::andi(b, inside, below);

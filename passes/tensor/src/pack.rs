@@ -13,7 +13,6 @@ use terrace_tensor::{self as tensor, ExtractSliceOp};
 
 use crate::bounds::{is_multiple, loop_of, size_bound, upper_bound};
 use crate::contraction::Contraction;
-use crate::shaped::sizes_of;
 use crate::tile::innermost_ops;
 use crate::vectorize::Shape;
 
@@ -92,7 +91,7 @@ fn pack_before_loops(ir: &mut Ir, op: LinalgOp, panel: &Panel) -> Option<Packed>
     let (rank, element) = (source.ty(b).rank(b), source.ty(b).element(b));
     let outer_dims = [dim].into_iter().chain((0..rank).filter(|&other| other != dim)).map(|it| it as i64).collect();
     let packing = Packing { outer_dims, inner_dims: vec![dim as i64], tiles: vec![width.into()] };
-    let mut sizes = sizes_of(b, source);
+    let mut sizes = tensor::sizes_of(b, source);
     let columns = sizes.remove(dim);
     sizes.insert(0, affine::ceil_div(b, columns, width));
     sizes.push(width.into());

@@ -2,22 +2,11 @@
 
 use terrace_ir::indexing::Slice;
 use terrace_ir::prelude::*;
-use terrace_linalg::LinalgOp;
 use terrace_memref as memref;
 use terrace_tensor as tensor;
 
-pub(crate) fn size_of(b: &mut Builder, value: Value, dim: usize) -> IndexValue {
-    if value.ty(b).is_tensor(b) { tensor::size_of(b, value, dim) } else { memref::size_of(b, value, dim) }
-}
-
 pub(crate) fn sizes_of(b: &mut Builder, value: Value) -> Vec<IndexValue> {
-    (0..value.ty(b).rank(b)).map(|dim| size_of(b, value, dim)).collect()
-}
-
-/// The trip count of a loop of `op`.
-pub(crate) fn extent(b: &mut Builder, op: LinalgOp, dim: usize) -> IndexValue {
-    let (operand, position) = op.loop_sources(b)[dim];
-    size_of(b, operand, position)
+    (0..value.ty(b).rank(b)).map(|dim| terrace_linalg::size_of(b, value, dim)).collect()
 }
 
 pub(crate) fn part(b: &mut Builder, value: Value, slice: &Slice) -> Value {

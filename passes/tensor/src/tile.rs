@@ -8,7 +8,7 @@ use terrace_linalg::{self as linalg, LinalgOp};
 use terrace_scf as scf;
 use terrace_tensor as tensor;
 
-use crate::shaped::{self, can_slice, extent, sizes_of};
+use crate::shaped::{self, can_slice, sizes_of};
 
 /// Tiles every structured op by the given sizes, outermost loop first.
 #[derive(Pass)]
@@ -83,7 +83,7 @@ fn tile_loop(b: &mut Builder, op: LinalgOp, Step { dim, size, tail }: Step) -> V
     if (0..=size).contains(&op.static_loop_ranges(b)[dim]) {
         return vec![op];
     }
-    let total = extent(b, op, dim);
+    let total = op.loop_range(b, dim);
     let carried = op.inits(b).iter().copied().filter(|init| init.ty(b).is_tensor(b)).collect();
     let mut tiler = Tiler { op, dim, carried, pieces: Vec::new() };
     let clamped = |b: &mut Builder, offset: Value| {

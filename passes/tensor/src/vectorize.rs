@@ -13,7 +13,7 @@ use terrace_vector as vector;
 
 use crate::bounds::size_bound;
 use crate::contraction::Contraction;
-use crate::shaped::{can_slice, extent};
+use crate::shaped::can_slice;
 use crate::tile::innermost_ops;
 use crate::vectorize_pack::vectorize_pack;
 
@@ -140,7 +140,7 @@ impl Vectorizer {
             let args: Vec<Value> = inputs.chain(accs.iter().copied()).collect();
             return self.widen_body(b, &args);
         };
-        let end = extent(b, self.op, dim);
+        let end = self.op.loop_range(b, dim);
         let nest = scf::for_(b, zero, end, 1, accs, |b, index, accs| {
             point[dim] = index;
             self.reduce(b, inner, point, zero, accs)

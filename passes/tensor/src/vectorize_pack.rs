@@ -5,9 +5,9 @@ use terrace_arith as arith;
 use terrace_ir::prelude::*;
 use terrace_linalg::{PackOp, Packing};
 use terrace_scf as scf;
+use terrace_tensor as tensor;
 use terrace_vector as vector;
 
-use crate::shaped::{size_of, sizes_of};
 use crate::vectorize::{MAX_LANES, suits_lanes};
 
 /// Replaces `op` with loops, if it tiles one dimension by a static size.
@@ -20,9 +20,9 @@ pub(crate) fn vectorize_pack(b: &mut Builder, op: PackOp) {
         return;
     }
     let padding = op.padding_value(b).unwrap_or_else(|| arith::const_int(b, element, 0));
-    let (dim, sizes) = (dim as usize, sizes_of(b, source));
+    let (dim, sizes) = (dim as usize, tensor::sizes_of(b, source));
     let position = (0..sizes.len()).position(|position| packing.outer_dim(position) == dim).unwrap_or(dim);
-    let (full, all) = (affine::floor_div(b, sizes[dim], width), size_of(b, op.dest(b), position));
+    let (full, all) = (affine::floor_div(b, sizes[dim], width), tensor::size_of(b, op.dest(b), position));
     let mut copier =
         Copier { source, padding, packing: &packing, dim, width, sizes, tiles: (0.into(), full), whole: true };
     let mut packed = copier.copy(b, &mut Vec::new(), op.dest(b));
