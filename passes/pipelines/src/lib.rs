@@ -22,12 +22,14 @@ pub struct Options {
     pub vector_bits: u32,
     /// The number of vector registers.
     pub vector_registers: u32,
+    /// The number of threads that the code is meant for. With one, parallel loops become plain loops.
+    pub threads: u32,
 }
 
 impl Default for Options {
-    /// Optimized code for AVX2, with no entry point.
+    /// Optimized code for AVX2 and one thread, with no entry point.
     fn default() -> Self {
-        Self { entry: None, optimize: true, strict_fp: false, vector_bits: 256, vector_registers: 16 }
+        Self { entry: None, optimize: true, strict_fp: false, vector_bits: 256, vector_registers: 16, threads: 1 }
     }
 }
 
@@ -44,7 +46,7 @@ pub struct Step {
 pub fn steps(options: &Options) -> Vec<Step> {
     const ALWAYS: bool = true;
     let (module, functions, lowered) = (None, Some("func.func"), Some("llvm.func"));
-    let &Options { ref entry, optimize, strict_fp, vector_bits, vector_registers } = options;
+    let &Options { ref entry, optimize, strict_fp, vector_bits, vector_registers, .. } = options;
     let registers = format!("{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
     let (for_cache, for_registers) =
         (format!("linalg-tile-for-cache{registers}"), format!("linalg-tile-for-registers{registers}"));

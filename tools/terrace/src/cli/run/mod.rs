@@ -7,7 +7,7 @@ mod sizes;
 mod text;
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -60,10 +60,11 @@ const INTERFACE: Interface = Interface {
 pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let calls = arguments.parsed::<NonZeroUsize>("bench", "a positive count")?;
-    arguments.parsed::<NonZeroUsize>("threads", "a positive count")?;
+    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+    let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?.map_or_else(cores, NonZeroU32::get);
     let (target, observer) = (target(&arguments)?, Observer::new(&arguments)?);
     let name = arguments.text("e").unwrap_or_else(|| "main".into());
-    let pipeline = pipeline(&arguments, &name, &target);
+    let pipeline = pipeline(&arguments, &name, &target, threads);
     if arguments.is_on("print-pipeline") {
         return files::print(&format!("{}\n", pipeline?));
     }
@@ -116,7 +117,7 @@ fn target(arguments: &Arguments) -> Result<Target, Failure> {
     Ok(target)
 }
 
-fn pipeline(arguments: &Arguments, entry: &str, target: &Target) -> Result<Pipeline, Failure> {
+fn pipeline(arguments: &Arguments, entry: &str, target: &Target, threads: u32) -> Result<Pipeline, Failure> {
     let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
     let text = terrace_pipelines::to_llvm(&terrace_pipelines::Options {
         entry: Some(entry.into()),
@@ -124,6 +125,7 @@ fn pipeline(arguments: &Arguments, entry: &str, target: &Target) -> Result<Pipel
         strict_fp: arguments.is_on("strict-fp"),
         vector_bits: target.vector_bits(),
         vector_registers: target.vector_registers(),
+        threads,
     });
     Pipeline::parse(&text).map_err(Failure::new)
 }
