@@ -22,6 +22,7 @@ pub mod parse;
 pub mod pass;
 pub mod print;
 pub mod rewrite;
+mod shortcuts;
 mod types;
 mod verify;
 

@@ -28,6 +28,7 @@ pub use crate::named::{matmul, named};
 pub use crate::pack::*;
 pub use crate::permute::*;
 pub use crate::structured::*;
+pub use crate::verify::check_loop_shapes;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

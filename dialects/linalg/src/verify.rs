@@ -70,35 +70,43 @@ impl LinalgOp {
     ///
     /// Like MLIR's verifier, it decides nothing while the first dimension that sizes some loop is [`DYNAMIC`].
     pub fn check_shapes(self, ir: &Ir, shapes: &[&[i64]]) -> Result<()> {
-        let maps = self.indexing_maps(ir);
-        let accesses = maps.iter().zip(shapes).enumerate().flat_map(|(operand, (map, shape))| {
-            map.results(ir).iter().zip(*shape).enumerate().map(move |(dim, (&expr, &size))| (operand, dim, expr, size))
-        });
-        let mut sources = vec![(0, 0, DYNAMIC); maps.first().map_or(0, |map| map.dims(ir))];
-        for (operand, dim, expr, size) in accesses.clone().rev() {
-            if let Some(position) = expr.as_dim(ir) {
-                sources[position] = (operand, dim, size);
+        check_loop_shapes(ir, &self.indexing_maps(ir), shapes).map_err(|problem| self.error(ir, problem))
+    }
+}
+
+/// [`LinalgOp::check_shapes`] for an op with the indexing maps `maps`. The error goes after the op's name.
+pub fn check_loop_shapes(ctx: &Context, maps: &[AffineMap], shapes: &[&[i64]]) -> Result<(), String> {
+    let accesses = maps.iter().zip(shapes).enumerate().flat_map(|(operand, (map, shape))| {
+        map.results(ctx).iter().zip(*shape).enumerate().map(move |(dim, (&expr, &size))| (operand, dim, expr, size))
+    });
+    let mut sources = vec![(0, 0, DYNAMIC); maps.first().map_or(0, |map| map.dims(ctx))];
+    for (operand, dim, expr, size) in accesses.clone().rev() {
+        if let Some(position) = expr.as_dim(ctx) {
+            sources[position] = (operand, dim, size);
+        }
+    }
+    if sources.iter().any(|&(.., size)| size == DYNAMIC) {
+        return Ok(());
+    }
+    let (first, last): (Vec<_>, Vec<_>) = sources.iter().map(|(.., size)| (0, size - 1)).unzip();
+    let is_empty = last.contains(&-1);
+    for (operand, dim, expr, size) in accesses.filter(|&(.., size)| size != DYNAMIC) {
+        let place = || format!("dimension {dim} of operand #{operand}, which has size {size}");
+        if let Some((other, other_dim, expected)) = expr.as_dim(ctx).map(|position| sources[position]) {
+            let source = || format!("dimension {other_dim} of operand #{other}, which has size {expected}");
+            if size != expected {
+                return Err(format!("runs one loop over {}, and over {}", source(), place()));
             }
-        }
-        if sources.iter().any(|&(.., size)| size == DYNAMIC) {
-            return Ok(());
-        }
-        let (first, last): (Vec<_>, Vec<_>) = sources.iter().map(|(.., size)| (0, size - 1)).unzip();
-        let is_empty = last.contains(&-1);
-        for (operand, dim, expr, size) in accesses.filter(|&(.., size)| size != DYNAMIC) {
-            let place = || format!("dimension {dim} of operand #{operand}, which has size {size}");
-            if let Some((other, other_dim, expected)) = expr.as_dim(ir).map(|position| sources[position]) {
-                let source = || format!("dimension {other_dim} of operand #{other}, which has size {expected}");
-                ensure!(ir, self, size == expected, "runs one loop over {}, and over {}", source(), place());
-            } else if !is_empty {
-                for corner in [&first, &last] {
-                    let Some(index) = expr.evaluate(ir, corner, &[]) else {
-                        return Err(self.error(ir, format!("overflows or divides by zero in indexing map #{operand}")));
-                    };
-                    ensure!(ir, self, (0..size).contains(&index), "reaches index {index} in {}", place());
+        } else if !is_empty {
+            for corner in [&first, &last] {
+                let Some(index) = expr.evaluate(ctx, corner, &[]) else {
+                    return Err(format!("overflows or divides by zero in indexing map #{operand}"));
+                };
+                if !(0..size).contains(&index) {
+                    return Err(format!("reaches index {index} in {}", place()));
                 }
             }
         }
-        Ok(())
     }
+    Ok(())
 }

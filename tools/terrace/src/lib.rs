@@ -16,10 +16,14 @@
 //! ```
 
 mod cli;
+#[cfg(feature = "x86")]
+pub mod jit;
 
 pub use terrace_ir::*;
 
-pub use crate::cli::{main, opt_main};
+#[cfg(feature = "x86")]
+pub use crate::cli::run_main;
+pub use crate::cli::{main, main_with, opt_main};
 
 #[cfg(feature = "affine")]
 pub use terrace_affine as affine;

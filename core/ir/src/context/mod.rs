@@ -31,12 +31,14 @@ pub struct Store {
 
 impl Store {
     /// Makes a store that knows `dialects`, the dialects that they need, and `builtin`.
+    ///
+    /// Panics if two of them have the same name, which [`Dialect::check_together`] tells beforehand.
     pub fn new(dialects: &[&'static Dialect]) -> Self {
         let store = Self {
             types: Table::default(),
             attrs: Table::default(),
             exprs: Table::default(),
-            dialects: registry::with_needs(dialects),
+            dialects: Dialect::with_needs(dialects).unwrap_or_else(|clash| panic!("{clash}")),
             defaults: PerOp::default(),
             resources: Mutex::default(),
             resource_data: boxcar::Vec::new(),

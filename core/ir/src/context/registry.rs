@@ -3,23 +3,6 @@
 use super::Context;
 use crate::def::{AttrDef, Dialect, OpDef, TypeDef};
 
-/// Closes `dialects` over their needs, and sorts them by name.
-pub(super) fn with_needs(dialects: &[&'static Dialect]) -> Vec<&'static Dialect> {
-    let mut all = vec![&crate::builtin::DIALECT];
-    let mut pending = dialects.to_vec();
-    while let Some(dialect) = pending.pop() {
-        match all.iter().find(|known| known.name == dialect.name) {
-            Some(known) => assert!(std::ptr::eq(*known, dialect), "two dialects are named `{}`", dialect.name),
-            None => {
-                all.push(dialect);
-                pending.extend(dialect.needs);
-            }
-        }
-    }
-    all.sort_by_key(|dialect| dialect.name);
-    all
-}
-
 impl<'c> Context<'c> {
     /// The known dialects, sorted by name.
     pub fn dialects(&self) -> &'c [&'static Dialect] {

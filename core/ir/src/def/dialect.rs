@@ -1,6 +1,7 @@
 //! Dialects: named sets of ops, types and attributes.
 
 use std::mem::ManuallyDrop;
+use std::panic::Location;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -21,6 +22,9 @@ pub struct Dialect {
     pub verify_attr: Option<fn(&Ir, Op, Name, Attr) -> Result<()>>,
     /// Gives the definitions of ops that are built from data. It is called once.
     pub generate_ops: Option<fn() -> Vec<&'static OpDef>>,
+    /// Where it is defined.
+    #[doc(hidden)]
+    pub origin: &'static Location<'static>,
     #[doc(hidden)]
     pub contents: ManuallyDrop<OnceLock<Contents>>,
 }
@@ -33,6 +37,8 @@ pub struct Contents {
     ops_by_name: HashMap<&'static str, &'static OpDef>,
     types: Vec<&'static TypeDef>,
     attrs: Vec<&'static AttrDef>,
+    /// The first mistake in the names.
+    flaw: Option<String>,
 }
 
 /// A definition that a derive hands to its dialect.
@@ -47,9 +53,47 @@ inventory::collect!(Registration);
 
 impl Dialect {
     /// A dialect with nothing but a name: `static DIALECT: Dialect = Dialect { needs: &[..], ..Dialect::new("toy") }`.
+    #[track_caller]
     pub const fn new(name: &'static str) -> Self {
         let contents = ManuallyDrop::new(OnceLock::new());
-        Self { name, needs: &[], materialize: None, verify_attr: None, generate_ops: None, contents }
+        Self {
+            name,
+            needs: &[],
+            materialize: None,
+            verify_attr: None,
+            generate_ops: None,
+            origin: Location::caller(),
+            contents,
+        }
+    }
+
+    /// Tells what would keep the dialects `all` from sharing a store: two dialects with one name, or in one of `own`,
+    /// a name that is defined twice or lacks the dialect's prefix.
+    pub fn check_together(all: &[&'static Dialect], own: &[&'static Dialect]) -> Result<(), String> {
+        Self::with_needs(all)?;
+        own.iter()
+            .try_for_each(|dialect| dialect.contents.get_or_init(|| dialect.gather()).flaw.clone().map_or(Ok(()), Err))
+    }
+
+    /// Closes `dialects` over their needs, and sorts them by name.
+    pub(crate) fn with_needs(dialects: &[&'static Dialect]) -> Result<Vec<&'static Dialect>, String> {
+        let mut all = vec![&crate::builtin::DIALECT];
+        let mut pending = dialects.to_vec();
+        while let Some(dialect) = pending.pop() {
+            match all.iter().find(|known| known.name == dialect.name) {
+                Some(&known) if std::ptr::eq(known, dialect) => {}
+                Some(known) => {
+                    let (name, first, second) = (dialect.name, dialect.origin, known.origin);
+                    return Err(format!("two dialects are named `{name}`: one at {first}, and one at {second}"));
+                }
+                None => {
+                    all.push(dialect);
+                    pending.extend(dialect.needs);
+                }
+            }
+        }
+        all.sort_by_key(|dialect| dialect.name);
+        Ok(all)
     }
 
     /// Its ops, sorted by name.
@@ -73,30 +117,37 @@ impl Dialect {
     }
 
     fn contents(&self) -> &Contents {
-        self.contents.get_or_init(|| {
-            let mut all = Contents { ops: self.generate_ops.map_or(Vec::new(), |make| make()), ..Contents::default() };
-            for registration in inventory::iter::<Registration> {
-                match *registration {
-                    Registration::Op(def) if std::ptr::eq(def.dialect, self) => all.ops.push(def),
-                    Registration::Type(def) if std::ptr::eq(def.dialect, self) => all.types.push(def),
-                    Registration::Attr(def) if std::ptr::eq(def.dialect, self) => all.attrs.push(def),
-                    _ => {}
-                }
-            }
-            self.sort_and_check(&mut all.ops, |def| def.name);
-            self.sort_and_check(&mut all.types, |def| def.name);
-            self.sort_and_check(&mut all.attrs, |def| def.name);
-            all.ops_by_name = all.ops.iter().map(|&def| (def.name, def)).collect();
-            all
-        })
+        let contents = self.contents.get_or_init(|| self.gather());
+        if let Some(flaw) = &contents.flaw {
+            panic!("{flaw}");
+        }
+        contents
     }
 
-    fn sort_and_check<T>(&self, defs: &mut [T], name: fn(&T) -> &'static str) {
-        defs.sort_by_key(name);
-        for (position, def) in defs.iter().enumerate() {
-            let prefix = name(def).split_once('.').map(|(prefix, _)| prefix);
-            assert!(prefix == Some(self.name), "`{}` is defined in the dialect `{}`", name(def), self.name);
-            assert!(position == 0 || name(&defs[position - 1]) != name(def), "`{}` is defined twice", name(def));
+    fn gather(&self) -> Contents {
+        let mut all = Contents { ops: self.generate_ops.map_or(Vec::new(), |make| make()), ..Contents::default() };
+        for registration in inventory::iter::<Registration> {
+            match *registration {
+                Registration::Op(def) if std::ptr::eq(def.dialect, self) => all.ops.push(def),
+                Registration::Type(def) if std::ptr::eq(def.dialect, self) => all.types.push(def),
+                Registration::Attr(def) if std::ptr::eq(def.dialect, self) => all.attrs.push(def),
+                _ => {}
+            }
         }
+        all.flaw = (self.sort_and_check(&mut all.ops, |def| def.name))
+            .or(self.sort_and_check(&mut all.types, |def| def.name))
+            .or(self.sort_and_check(&mut all.attrs, |def| def.name));
+        all.ops_by_name = all.ops.iter().map(|&def| (def.name, def)).collect();
+        all
+    }
+
+    fn sort_and_check<T>(&self, defs: &mut [T], name: fn(&T) -> &'static str) -> Option<String> {
+        defs.sort_by_key(name);
+        let mut names = defs.iter().map(name);
+        if let Some(stray) = names.find(|name| name.split_once('.').is_none_or(|(prefix, _)| prefix != self.name)) {
+            return Some(format!("`{stray}` is defined in the dialect `{0}`, so it must start with `{0}.`", self.name));
+        }
+        let twice = defs.windows(2).find(|pair| name(&pair[0]) == name(&pair[1]))?;
+        Some(format!("`{}` is defined twice in the dialect at {}", name(&twice[0]), self.origin))
     }
 }

@@ -49,6 +49,7 @@ pub use self::source::{Source, SourceMap};
 pub use self::values::Unresolved;
 use crate::def::OpDef;
 use crate::ir::SpareArenas;
+pub use crate::shortcuts::read;
 use crate::{Attr, Context, Ir, Name, Region, Result, Type};
 
 /// Choices about what is read.

@@ -77,6 +77,13 @@ impl Pipeline {
         self
     }
 
+    /// This pipeline, and after it the steps of `next`, which is for the same op.
+    #[must_use]
+    pub fn then(mut self, next: Pipeline) -> Self {
+        self.steps.extend(next.steps);
+        self
+    }
+
     /// The pipeline for the ops named `anchor` directly in this one's op. It is appended unless it is the last step.
     pub fn nest(&mut self, anchor: &str) -> &mut Pipeline {
         // Passes under `any` choose their ops together, so two such pipelines are not one.

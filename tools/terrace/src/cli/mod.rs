@@ -21,10 +21,43 @@ use self::failure::Failure;
 /// Enough for nesting of 1,000. Only the pages that are touched take memory.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 32 << 20 };
 
+/// What a program adds to the commands.
+struct Tool<'a> {
+    /// Its dialects, and the stock ones.
+    dialects: Vec<&'static Dialect>,
+    /// The passes that turn its dialects into stock ones.
+    #[cfg_attr(not(feature = "x86"), expect(dead_code, reason = "only commands that compile read it"))]
+    lowering: &'a str,
+}
+
+impl Tool<'_> {
+    /// Runs `command` on a large stack, unless the dialects clash.
+    fn start(
+        dialects: &[&'static Dialect],
+        lowering: &str,
+        command: impl FnOnce(Vec<OsString>, &Tool) -> Result<(), Failure> + Send,
+    ) -> ExitCode {
+        on_large_stack(|| {
+            let tool = Tool { dialects: [crate::DIALECTS, dialects].concat(), lowering };
+            if !dialects.is_empty() {
+                Dialect::check_together(&tool.dialects, dialects).map_err(Failure::new)?;
+            }
+            command(std::env::args_os().skip(1).collect(), &tool)
+        })
+    }
+
+    #[cfg(feature = "x86")]
+    fn lowering(&self) -> Result<terrace_ir::pass::Pipeline, Failure> {
+        let mut pipeline = terrace_ir::pass::Pipeline::new("builtin.module");
+        pipeline.push_text(self.lowering).map_err(Failure::new)?;
+        Ok(pipeline)
+    }
+}
+
 struct Command {
     name: &'static str,
     summary: &'static str,
-    run: fn(Vec<OsString>, &[&'static Dialect]) -> Result<(), Failure>,
+    run: fn(Vec<OsString>, &Tool) -> Result<(), Failure>,
 }
 
 const COMMANDS: &[Command] = &[
@@ -37,12 +70,20 @@ const COMMANDS: &[Command] = &[
 
 /// The whole `terrace` command, on the arguments of this process.
 pub fn main() -> ExitCode {
-    on_large_stack(|| {
-        let mut words = std::env::args_os().skip(1);
+    main_with(&[], "")
+}
+
+/// The whole `terrace` command with your own dialects and passes, for use as your `main`.
+///
+/// The commands that compile first run the passes `lowering`, such as `inline,lower-toy`, which must leave only stock
+/// dialects.
+pub fn main_with(dialects: &[&'static Dialect], lowering: &str) -> ExitCode {
+    Tool::start(dialects, lowering, |words, tool| {
+        let mut words = words.into_iter();
         let first = words.next().ok_or_else(|| Failure::Message(format!("error: expected a command\n\n{}", help())))?;
         let name = first.to_string_lossy();
         match (&*name, COMMANDS.iter().find(|command| command.name == name)) {
-            (_, Some(command)) => (command.run)(words.collect(), crate::DIALECTS),
+            (_, Some(command)) => (command.run)(words.collect(), tool),
             ("help" | "-h" | "-help" | "--help", _) => files::print(&help()),
             ("-version" | "--version", _) => files::print(concat!("terrace ", env!("CARGO_PKG_VERSION"), "\n")),
             _ => {
@@ -57,7 +98,13 @@ pub fn main() -> ExitCode {
 ///
 /// It knows `dialects` beside [`DIALECTS`](crate::DIALECTS), and every pass that the program links.
 pub fn opt_main(dialects: &[&'static Dialect]) -> ExitCode {
-    on_large_stack(|| opt::main(std::env::args_os().skip(1).collect(), &[crate::DIALECTS, dialects].concat()))
+    Tool::start(dialects, "", opt::main)
+}
+
+/// `terrace run` on the arguments of this process, for use as your `main`. [`main_with`] explains the parameters.
+#[cfg(feature = "x86")]
+pub fn run_main(dialects: &[&'static Dialect], lowering: &str) -> ExitCode {
+    Tool::start(dialects, lowering, run::main)
 }
 
 fn help() -> String {

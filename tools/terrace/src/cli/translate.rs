@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-use terrace_ir::def::Dialect;
 use terrace_ir::{Context, Store};
 
+use super::Tool;
 use super::failure::Failure;
 use super::files::{self, Input};
 use super::flags::{Arguments, Flag, Interface};
@@ -37,13 +37,13 @@ const INTERFACE: Interface = Interface {
     sections: &[("Translations", TRANSLATIONS), ("Flags", FLAGS), ("Reading", session::FLAGS)],
 };
 
-pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Result<(), Failure> {
+pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let [translation] = TRANSLATIONS.iter().filter(|flag| arguments.is_on(flag.name)).collect::<Vec<_>>()[..] else {
         let names: Vec<String> = TRANSLATIONS.iter().map(|flag| format!("`--{}`", flag.name)).collect();
         return Err(Failure::new(format!("expected one translation: {}", names.join(", "))));
     };
-    let (input, store) = (Input::read(&arguments.file)?, Store::new(dialects));
+    let (input, store) = (Input::read(&arguments.file)?, Store::new(&tool.dialects));
     let (ctx, session) = (store.context(), Session::new(&input, &arguments));
     match translation.name {
         #[cfg(feature = "llvm-ir")]

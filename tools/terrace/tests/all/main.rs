@@ -1,6 +1,7 @@
 //! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
 mod folds;
+mod jit;
 mod opt;
 mod products;
 mod run;
@@ -19,12 +20,14 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    trials.extend([folds::TESTS, opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(|(name, test)| {
-        Trial::test(name, move || {
-            test();
-            Ok(())
-        })
-    }));
+    trials.extend([folds::TESTS, jit::TESTS, opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(
+        |(name, test)| {
+            Trial::test(name, move || {
+                test();
+                Ok(())
+            })
+        },
+    ));
     trials.extend(stages::trials());
     terrace_filetest::run(trials)
 }

@@ -13,6 +13,7 @@ use terrace_ir::{Context, Diagnostic, Ir, Loc, Name, Result, Severity, Store};
 
 use self::reproducer::Reproducer;
 use self::split::Part;
+use super::Tool;
 use super::failure::{Failure, log};
 use super::files::{self, Input, Output};
 use super::flags::{Arguments, Flag, Interface};
@@ -34,7 +35,7 @@ const FLAGS: &[Flag] = &[
     Flag::switch("show-dialects", "List the dialects and exit"),
 ];
 
-pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Result<(), Failure> {
+pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let passes = pass::registered();
     let helps: Vec<_> = passes.iter().map(|def| pass_help(def)).collect();
     let passes: Vec<_> = passes.iter().zip(&helps).map(|(def, help)| Flag::optional(def.name, "", help)).collect();
@@ -51,7 +52,8 @@ pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Resul
     };
     let Some(arguments) = interface.parse(words)? else { return files::print(&interface.help()) };
     if arguments.is_on("show-dialects") {
-        let names: Vec<_> = Store::new(dialects).context().dialects().iter().map(|dialect| dialect.name).collect();
+        let names: Vec<_> =
+            Store::new(&tool.dialects).context().dialects().iter().map(|dialect| dialect.name).collect();
         return files::print(&format!("Available Dialects: {}\n", names.join(",")));
     }
 
@@ -66,7 +68,7 @@ pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Resul
     let (path, session) = (arguments.output(), Session::new(&input, &arguments));
     let driver = Driver { arguments: &arguments, session, expectations, observer, printing, verify_each };
     let mut output = Output::new(&path);
-    let outcome = driver.process_all(dialects, &mut output);
+    let outcome = driver.process_all(&tool.dialects, &mut output);
     let observer = driver.into_observer();
     // Memory peaks while the last part is printed, and no diagnostic can quote the input any more.
     drop(input);

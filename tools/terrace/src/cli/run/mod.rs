@@ -1,33 +1,25 @@
 //! `terrace run`: compiles a module to machine code and calls one of its functions in this process.
 
-mod call;
+mod inputs;
 mod npy;
-mod signature;
-mod sizes;
-mod text;
 
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use terrace_ir::def::Dialect;
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
-use terrace_ir::{Diagnostic, Store};
-use terrace_x86::Target;
+use terrace_ir::{Ir, Store};
 
-use self::npy::Array;
-use self::signature::Signature;
+use super::Tool;
 use super::failure::{Failure, log};
 use super::files::{self, Input, Output};
 use super::flags::{Arguments, Flag, Interface};
 use super::observe::{self, Observer};
 use super::session::{self, Session};
+use crate::jit::{Array, Compiler, Function, Signature, Target};
 
 pub(super) const SUMMARY: &str = "Compile a program to machine code and run it";
-
-/// The function that the pass `add-entry-point` adds.
-const ENTRY_POINT: &str = "terrace_entry";
 
 const FLAGS: &[Flag] = &[
     Flag::value("e", "NAME", "The function to call (default: main)"),
@@ -57,51 +49,49 @@ const INTERFACE: Interface = Interface {
     ],
 };
 
-pub(super) fn main(words: Vec<OsString>, dialects: &[&'static Dialect]) -> Result<(), Failure> {
+pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let calls = arguments.parsed::<NonZeroUsize>("bench", "a positive count")?;
-    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-    let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?.map_or_else(cores, NonZeroU32::get);
-    let (target, observer) = (target(&arguments)?, Observer::new(&arguments)?);
+    let (compiler, observer) = (compiler(&arguments)?, Observer::new(&arguments)?);
     let name = arguments.text("e").unwrap_or_else(|| "main".into());
-    let pipeline = pipeline(&arguments, &name, &target, threads);
+    let pipeline = compiler.pipeline(&name).map_err(Failure::new);
     if arguments.is_on("print-pipeline") {
-        return files::print(&format!("{}\n", pipeline?));
+        return files::print(&format!("{}\n", tool.lowering()?.then(pipeline?)));
     }
     let input = Input::read(&arguments.file)?;
 
     let start = Instant::now();
-    let (store, session) = (Store::new(dialects), Session::new(&input, &arguments));
+    let (store, session) = (Store::new(&tool.dialects), Session::new(&input, &arguments));
     let ctx = &store.context();
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
-    let signature = Signature::find(&session, &ir, &name)?;
+    let run = |pipeline: Pipeline, ir: &mut Ir, verify_each: bool| {
+        let (threads, mut emitted) = (!arguments.is_on("mlir-disable-threading"), Emitted::default());
+        let outcome = pipeline.run(ir, &RunOptions { verify_each, threads, instrument: Some(&observer) }, &mut emitted);
+        emitted.diagnostics.iter().for_each(|diagnostic| log(&session.render(ctx, diagnostic)));
+        outcome
+    };
+    session.check(ctx, run(tool.lowering()?, &mut ir, true))?;
+    let signature = session.check(ctx, Signature::find(&ir, &name))?;
     let mut compile_time = start.elapsed();
     let outputs = arguments.paths("output");
-    let inputs = match arguments.is_on("print-asm") {
+    let mut inputs = match arguments.is_on("print-asm") {
         true => Vec::new(),
-        false => signature.read_inputs(&session, &ir, &arguments.paths("input"), outputs.len())?,
+        false => inputs::read(&session, ctx, &signature, &arguments.paths("input"), outputs.len())?,
     };
 
     let start = Instant::now();
-    let (verify_each, threads) = (arguments.is_on("verify-each"), !arguments.is_on("mlir-disable-threading"));
-    let mut emitted = Emitted::default();
-    let lowered =
-        pipeline?.run(&mut ir, &RunOptions { verify_each, threads, instrument: Some(&observer) }, &mut emitted);
-    emitted.diagnostics.iter().for_each(|diagnostic| log(&session.render(ctx, diagnostic)));
-    let code = lowered
-        .and_then(|()| terrace_ir::verify(&ir, ir.root()))
-        .and_then(|()| observer.timed("Back end", || terrace_x86::compile(&ir, ir.root(), &target)));
+    let code = run(pipeline?, &mut ir, arguments.is_on("verify-each"))
+        .and_then(|()| observer.timed("Back end", || compiler.machine_code(&ir)));
     observer.report_times();
     let code = session.check(ctx, code)?;
     if arguments.is_on("print-asm") {
         return files::print(&code.listing());
     }
-    let executable = session.check(ctx, code.load())?;
-    let missing = || Diagnostic::error(signature.loc, format!("the pipeline left no `{ENTRY_POINT}` to call"));
-    let entry = session.check(ctx, executable.function(ENTRY_POINT).ok_or_else(missing))?;
+    let function = session.check(ctx, Function::load(signature, &code))?;
     compile_time += start.elapsed();
 
-    let (results, run_time) = call::best_of(calls.unwrap_or(NonZeroUsize::MIN), entry, &signature, &inputs);
+    let outcome = inputs::best_of(calls.unwrap_or(NonZeroUsize::MIN), &function, &mut inputs);
+    let (results, run_time) = session.check(ctx, outcome)?;
     deliver(&results, &outputs)?;
     report_times(&arguments, calls, compile_time, run_time)
 }
@@ -117,27 +107,25 @@ fn target(arguments: &Arguments) -> Result<Target, Failure> {
     Ok(target)
 }
 
-fn pipeline(arguments: &Arguments, entry: &str, target: &Target, threads: u32) -> Result<Pipeline, Failure> {
+fn compiler(arguments: &Arguments) -> Result<Compiler, Failure> {
+    let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?;
     let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
-    let text = terrace_pipelines::to_llvm(&terrace_pipelines::Options {
-        entry: Some(entry.into()),
-        optimize: level.is_none_or(|(name, _)| name == "O3"),
-        strict_fp: arguments.is_on("strict-fp"),
-        vector_bits: target.vector_bits(),
-        vector_registers: target.vector_registers(),
-        threads,
-    });
-    Pipeline::parse(&text).map_err(Failure::new)
+    let mut compiler = Compiler::new(target(arguments)?);
+    let options = &mut compiler.options;
+    options.optimize = level.is_none_or(|(name, _)| name == "O3");
+    options.strict_fp = arguments.is_on("strict-fp");
+    options.threads = threads.map_or(options.threads, NonZeroU32::get);
+    Ok(compiler)
 }
 
 /// Saves the first results in `outputs`, all or none, and prints the others.
 fn deliver(results: &[Array], outputs: &[PathBuf]) -> Result<(), Failure> {
     let mut drafts = Vec::new();
     for (array, path) in results.iter().zip(outputs) {
-        drafts.push_mut(Output::new(path)).write(|out| array.encode(out))?;
+        drafts.push_mut(Output::new(path)).write(|out| npy::encode(array, out))?;
     }
     drafts.into_iter().try_for_each(Output::commit)?;
-    results[outputs.len()..].iter().try_for_each(|array| files::print(&(text::format(array) + "\n")))
+    results[outputs.len()..].iter().try_for_each(|array| files::print(&format!("{array}\n")))
 }
 
 fn report_times(

@@ -1,128 +1,65 @@
 //! NumPy's `.npy` format, versions 1 to 3.
 
-use std::{fmt, io};
+use std::io;
+
+use crate::jit::{Array, Dtype, describe, for_each_offset, tuple};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 const HEADER_ALIGNMENT: usize = 64;
 
-/// An element type, as NumPy's letter for its kind and its size in bytes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Dtype {
-    pub(super) kind: char,
-    pub(super) size: usize,
-}
+pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
+    let (header, data_start) = split_header(&file)?;
+    let field = |name: &str| {
+        let value = ["'", "\""].iter().find_map(|quote| header.split_once(&format!("{quote}{name}{quote}")));
+        let value = value.and_then(|(_, rest)| rest.trim_start().strip_prefix(':'));
+        value.map(str::trim_start).ok_or_else(|| format!("the .npy header has no `{name}`"))
+    };
+    let (dtype, big_endian) = parse_dtype(field("descr")?)?;
+    let shape = parse_shape(field("shape")?).ok_or("the shape in the .npy header is malformed")?;
+    let column_major = match field("fortran_order")? {
+        order if order.starts_with("True") => true,
+        order if order.starts_with("False") => false,
+        _ => return Err("`fortran_order` in the .npy header is neither True nor False".to_owned()),
+    };
 
-impl fmt::Display for Dtype {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self.kind {
-            'b' => return f.write_str("bool"),
-            'i' => "int",
-            'u' => "uint",
-            'f' => "float",
-            'c' => "complex",
-            _ => "void",
-        };
-        write!(f, "{name}{}", self.size * 8)
-    }
-}
-
-/// An array in row-major order, with little-endian elements.
-pub(super) struct Array {
-    pub(super) dtype: Dtype,
-    pub(super) shape: Vec<usize>,
-    pub(super) data: Vec<u8>,
-}
-
-impl Array {
-    pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
-        let (header, data_start) = split_header(&file)?;
-        let field = |name: &str| {
-            let value = ["'", "\""].iter().find_map(|quote| header.split_once(&format!("{quote}{name}{quote}")));
-            let value = value.and_then(|(_, rest)| rest.trim_start().strip_prefix(':'));
-            value.map(str::trim_start).ok_or_else(|| format!("the .npy header has no `{name}`"))
-        };
-        let (dtype, big_endian) = parse_dtype(field("descr")?)?;
-        let shape = parse_shape(field("shape")?).ok_or("the shape in the .npy header is malformed")?;
-        let column_major = match field("fortran_order")? {
-            order if order.starts_with("True") => true,
-            order if order.starts_with("False") => false,
-            _ => return Err("`fortran_order` in the .npy header is neither True nor False".to_owned()),
-        };
-
-        // Strides are computed from the other sizes even when one size is zero, so they must fit too.
-        let span = shape.iter().try_fold(dtype.size, |bytes, &size| bytes.checked_mul(size.max(1)));
-        let span =
-            span.filter(|&span| isize::try_from(span).is_ok()).ok_or("the shape in the .npy header is too large")?;
-        let (expected, found) = (if shape.contains(&0) { 0 } else { span }, file.len() - data_start);
-        if found != expected {
-            let problem = if found < expected { "is truncated" } else { "is too long" };
-            let array = describe(dtype, &shape);
-            return Err(format!("the file {problem}: {array} takes {expected} bytes, and it holds {found}"));
-        }
-
-        file.drain(..data_start);
-        if big_endian {
-            let part = if dtype.kind == 'c' { dtype.size / 2 } else { dtype.size };
-            file.chunks_exact_mut(part).for_each(<[u8]>::reverse);
-        }
-        if column_major {
-            let strides = shape.iter().scan(1, |stride, size| Some(std::mem::replace(stride, *stride * size) as isize));
-            let mut data = Vec::with_capacity(file.len());
-            for_each_offset(&shape, &strides.collect::<Vec<_>>(), |offset| {
-                data.extend_from_slice(&file[offset as usize * dtype.size..][..dtype.size]);
-            });
-            file = data;
-        }
-        Ok(Array { dtype, shape, data: file })
+    // Strides are computed from the other sizes even when one size is zero, so they must fit too.
+    let span = shape.iter().try_fold(dtype.size, |bytes, &size| bytes.checked_mul(size.max(1)));
+    let span = span.filter(|&span| isize::try_from(span).is_ok()).ok_or("the shape in the .npy header is too large")?;
+    let (expected, found) = (if shape.contains(&0) { 0 } else { span }, file.len() - data_start);
+    if found != expected {
+        let problem = if found < expected { "is truncated" } else { "is too long" };
+        let array = describe(dtype, &shape);
+        return Err(format!("the file {problem}: {array} takes {expected} bytes, and it holds {found}"));
     }
 
-    /// The shape as types hold it.
-    pub(super) fn signed_shape(&self) -> Vec<i64> {
-        self.shape.iter().map(|&size| size as i64).collect()
+    file.drain(..data_start);
+    if big_endian {
+        let part = if dtype.kind == 'c' { dtype.size / 2 } else { dtype.size };
+        file.chunks_exact_mut(part).for_each(<[u8]>::reverse);
     }
-
-    pub(super) fn encode(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let Dtype { kind, size } = self.dtype;
-        let order = if size == 1 { '|' } else { '<' };
-        let mut header =
-            format!("{{'descr': '{order}{kind}{size}', 'fortran_order': False, 'shape': {}, }}", tuple(&self.shape));
-        let (version, length_bytes) =
-            if header.len() + HEADER_ALIGNMENT <= usize::from(u16::MAX) { (1, 2) } else { (2, 4) };
-        let unpadded = MAGIC.len() + 2 + length_bytes + header.len() + 1;
-        header += &" ".repeat(unpadded.next_multiple_of(HEADER_ALIGNMENT) - unpadded);
-        header.push('\n');
-        out.write_all(
-            &[MAGIC, &[version, 0], &header.len().to_le_bytes()[..length_bytes], header.as_bytes()].concat(),
-        )?;
-        out.write_all(&self.data)
+    if column_major {
+        let strides = shape.iter().scan(1, |stride, size| Some(std::mem::replace(stride, *stride * size) as isize));
+        let mut data = Vec::with_capacity(file.len());
+        for_each_offset(&shape, &strides.collect::<Vec<_>>(), |offset| {
+            data.extend_from_slice(&file[offset as usize * dtype.size..][..dtype.size]);
+        });
+        file = data;
     }
+    Ok(Array { dtype, shape, data: file })
 }
 
-/// An array's type in NumPy's words.
-pub(super) fn describe(dtype: Dtype, shape: &[usize]) -> String {
-    format!("{dtype} of shape {}", tuple(shape))
-}
-
-/// Visits the offset of each element of a strided array, in row-major order.
-pub(super) fn for_each_offset(shape: &[usize], strides: &[isize], mut visit: impl FnMut(isize)) {
-    if shape.contains(&0) {
-        return;
-    }
-    let (mut position, mut offset) = (vec![0; shape.len()], 0);
-    loop {
-        visit(offset);
-        let Some(advancing) = (0..shape.len()).rfind(|&dim| position[dim] + 1 < shape[dim]) else { return };
-        for dim in advancing + 1..shape.len() {
-            offset -= std::mem::take(&mut position[dim]) as isize * strides[dim];
-        }
-        position[advancing] += 1;
-        offset += strides[advancing];
-    }
-}
-
-fn tuple(shape: &[usize]) -> String {
-    let sizes: Vec<_> = shape.iter().map(usize::to_string).collect();
-    format!("({}{})", sizes.join(", "), if sizes.len() == 1 { "," } else { "" })
+pub(super) fn encode(array: &Array, out: &mut dyn io::Write) -> io::Result<()> {
+    let Dtype { kind, size } = array.dtype;
+    let order = if size == 1 { '|' } else { '<' };
+    let mut header =
+        format!("{{'descr': '{order}{kind}{size}', 'fortran_order': False, 'shape': {}, }}", tuple(&array.shape));
+    let (version, length_bytes) =
+        if header.len() + HEADER_ALIGNMENT <= usize::from(u16::MAX) { (1, 2) } else { (2, 4) };
+    let unpadded = MAGIC.len() + 2 + length_bytes + header.len() + 1;
+    header += &" ".repeat(unpadded.next_multiple_of(HEADER_ALIGNMENT) - unpadded);
+    header.push('\n');
+    out.write_all(&[MAGIC, &[version, 0], &header.len().to_le_bytes()[..length_bytes], header.as_bytes()].concat())?;
+    out.write_all(&array.data)
 }
 
 /// The header's text, and the offset of the data.

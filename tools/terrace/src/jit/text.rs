@@ -2,7 +2,7 @@
 
 use terrace_ir::numeric::{Float, FloatFormat};
 
-use super::npy::{Array, Dtype};
+use super::{Array, Dtype};
 
 pub(super) fn format(array: &Array) -> String {
     // Lists nest down to the first dimension of size zero, whose lists are empty.

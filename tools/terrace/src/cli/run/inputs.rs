@@ -1,0 +1,82 @@
+//! Arguments from `.npy` files, and repeated calls on them.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use terrace_ir::{Context, Result};
+
+use super::npy;
+use crate::cli::failure::Failure;
+use crate::cli::session::Session;
+use crate::jit::{Array, Function, Input, Passing, Signature};
+
+const ALIGNMENT: usize = 64;
+
+/// An array, and the copy of it that calls get, which starts on a cache line.
+pub(super) struct Argument {
+    array: Array,
+    passing: Passing,
+    storage: Vec<u8>,
+}
+
+impl Argument {
+    /// If `is_stale`, the copy gets the array's contents first.
+    fn input(&mut self, is_stale: bool) -> Input<'_> {
+        let start = self.storage.as_ptr().align_offset(ALIGNMENT);
+        let bytes = &mut self.storage[start..][..self.array.data.len()];
+        if is_stale {
+            bytes.copy_from_slice(&self.array.data);
+        }
+        Input::from_bytes(self.array.dtype, &self.array.shape, bytes)
+    }
+}
+
+/// Reads an array per argument, and checks it. `outputs` is the number of files that are to take results.
+pub(super) fn read(
+    session: &Session,
+    ctx: &Context,
+    signature: &Signature,
+    paths: &[PathBuf],
+    outputs: usize,
+) -> Result<Vec<Argument>, Failure> {
+    let refuse = |cause: String| session.check(ctx, Err(signature.error(cause)));
+    let (expected, found, results) = (signature.arguments.len(), paths.len(), signature.results.len());
+    if found != expected {
+        return refuse(format!("the function needs an `--input` per argument: expected {expected}, found {found}"));
+    }
+    if outputs > results {
+        return refuse(format!("each `--output` takes a result: expected at most {results}, found {outputs}"));
+    }
+    let mut arguments = Vec::new();
+    for (path, slot) in paths.iter().zip(&signature.arguments) {
+        let bytes = std::fs::read(path).map_err(|error| Failure::io(path, "read", &error))?;
+        let array = npy::decode(bytes).map_err(|cause| Failure::in_file(path, cause))?;
+        arguments.push(Argument { storage: vec![0; array.data.len() + ALIGNMENT], array, passing: slot.passing });
+    }
+    let inputs: Vec<_> = arguments.iter_mut().map(|argument| argument.input(true)).collect();
+    session.check(ctx, signature.check_inputs(&inputs, &|position| paths[position].display().to_string()))?;
+    Ok(arguments)
+}
+
+/// Gives the results of the last of `calls` calls, and the time of the fastest.
+#[allow(unsafe_code, reason = "running the user's program is the command's job")]
+pub(super) fn best_of(
+    calls: NonZeroUsize,
+    function: &Function,
+    arguments: &mut [Argument],
+) -> Result<(Vec<Array>, Duration)> {
+    let (mut results, mut best) = (Vec::new(), Duration::MAX);
+    for call in 1..=calls.get() {
+        // A memref gets back the contents that the previous call may have changed.
+        let mut inputs: Vec<_> =
+            arguments.iter_mut().map(|it| it.input(call > 1 && it.passing == Passing::MemRef)).collect();
+        // SAFETY: what the program does with memory is its author's business, as with any compiler.
+        let returned = unsafe { function.invoke(&mut inputs) }?;
+        best = best.min(returned.elapsed);
+        if call == calls.get() {
+            results = returned.arrays();
+        }
+    }
+    Ok((results, best))
+}

@@ -1,0 +1,141 @@
+//! Arrays whose element type and shape are known at run time.
+
+use std::fmt;
+
+use super::Output;
+
+/// An element type: [`Element::DTYPE`], or one of the two that Rust lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dtype {
+    /// NumPy's letter.
+    pub(crate) kind: char,
+    /// In bytes.
+    pub(crate) size: usize,
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.kind {
+            'b' => return f.write_str("bool"),
+            'i' => "int",
+            'u' => "uint",
+            'f' => "float",
+            'c' => "complex",
+            _ => "void",
+        };
+        write!(f, "{name}{}", self.size * 8)
+    }
+}
+
+impl Dtype {
+    /// IEEE half precision.
+    pub const F16: Dtype = Dtype { kind: 'f', size: 2 };
+    /// The upper half of an `f32`.
+    pub const BF16: Dtype = Dtype { kind: 'V', size: 2 };
+}
+
+mod sealed {
+    pub trait FromBytes {
+        fn from_bytes(bytes: &[u8]) -> Self;
+    }
+}
+
+/// A number that compiled code can take or give. `bool` is `i1`, and `index` is any integer of 64 bits.
+pub trait Element: Copy + sealed::FromBytes {
+    /// The type, as a value.
+    const DTYPE: Dtype;
+}
+
+macro_rules! elements {
+    ($($kind:literal: $($ty:ty)*;)*) => {$($(
+        impl Element for $ty {
+            const DTYPE: Dtype = Dtype { kind: $kind, size: size_of::<$ty>() };
+        }
+
+        impl sealed::FromBytes for $ty {
+            fn from_bytes(bytes: &[u8]) -> Self {
+                Self::from_le_bytes(bytes.try_into().expect("the size was checked"))
+            }
+        }
+    )*)*};
+}
+
+elements! {
+    'i': i8 i16 i32 i64 isize;
+    'u': u8 u16 u32 u64 usize;
+    'f': f32 f64;
+}
+
+impl Element for bool {
+    const DTYPE: Dtype = Dtype { kind: 'b', size: 1 };
+}
+
+impl sealed::FromBytes for bool {
+    fn from_bytes(bytes: &[u8]) -> Self {
+        bytes[0] != 0
+    }
+}
+
+/// A result of any type, in row-major order. A scalar has an empty shape. It displays as nested lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Array {
+    pub(crate) dtype: Dtype,
+    pub(crate) shape: Vec<usize>,
+    pub(crate) data: Vec<u8>,
+}
+
+impl Array {
+    /// The element type.
+    pub fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The elements, little-endian.
+    pub fn bytes(&self) -> &[u8] {
+        &self.data
+    }
+
+    /// The elements, if they are `T`s.
+    pub fn into_vec<T: Element>(self) -> Option<Vec<T>> {
+        (self.dtype == T::DTYPE).then(|| Vec::from_array(self))
+    }
+}
+
+impl fmt::Display for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&super::text::format(self))
+    }
+}
+
+/// An array's type in NumPy's words.
+pub(crate) fn describe(dtype: Dtype, shape: &[usize]) -> String {
+    format!("{dtype} of shape {}", tuple(shape))
+}
+
+/// Visits the offset of each element of a strided array, in row-major order.
+pub(crate) fn for_each_offset(shape: &[usize], strides: &[isize], mut visit: impl FnMut(isize)) {
+    if shape.contains(&0) {
+        return;
+    }
+    let (mut position, mut offset) = (vec![0; shape.len()], 0);
+    loop {
+        visit(offset);
+        let Some(advancing) = (0..shape.len()).rfind(|&dim| position[dim] + 1 < shape[dim]) else { return };
+        for dim in advancing + 1..shape.len() {
+            offset -= std::mem::take(&mut position[dim]) as isize * strides[dim];
+        }
+        position[advancing] += 1;
+        offset += strides[advancing];
+    }
+}
+
+/// A shape as Python writes it.
+pub(crate) fn tuple(shape: &[usize]) -> String {
+    let sizes: Vec<_> = shape.iter().map(usize::to_string).collect();
+    format!("({}{})", sizes.join(", "), if sizes.len() == 1 { "," } else { "" })
+}

@@ -1,0 +1,84 @@
+//! Compiles IR to machine code in this process, and calls it on Rust's own values.
+//!
+//! ```
+//! use terrace::{Store, jit};
+//!
+//! let store = Store::new(terrace::DIALECTS);
+//! let text = "func.func @scale(%x: f32, %by: f32) -> f32 {
+//!   %y = arith.mulf %x, %by : f32
+//!   return %y : f32
+//! }";
+//! let mut ir = terrace::parse::read(&store.context(), "scale.mlir", text)?;
+//! let scale = jit::compile(&mut ir, "scale")?;
+//! // SAFETY: the program only multiplies.
+//! let y: f32 = unsafe { scale.call((1.5_f32, 4.0_f32)) }?;
+//! assert_eq!(y, 6.0);
+//! # Ok::<(), terrace::Diagnostic>(())
+//! ```
+
+mod array;
+mod call;
+mod signature;
+mod sizes;
+mod text;
+mod values;
+
+use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
+use terrace_ir::{Diagnostic, Ir, Loc, Result};
+pub use terrace_pipelines::Options;
+pub use terrace_x86::Target;
+
+pub use self::array::{Array, Dtype, Element};
+pub(crate) use self::array::{describe, for_each_offset, tuple};
+pub use self::call::Function;
+pub(crate) use self::signature::{Passing, Signature};
+pub use self::values::{Input, Inputs, Output, Outputs};
+
+/// Compiles the module `ir` for this processor, and gives its function `name`. The IR is left in the `llvm` dialect.
+pub fn compile(ir: &mut Ir, name: &str) -> Result<Function> {
+    Compiler::for_host()?.compile(ir, name)
+}
+
+/// The choices that [`compile`] makes, for changing.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    /// The processor.
+    pub target: Target,
+    /// What the passes are put together for. The `entry` is set by each compilation.
+    pub options: Options,
+}
+
+impl Compiler {
+    /// Optimizes for `target`, and for as many threads as this machine runs.
+    pub fn new(target: Target) -> Self {
+        let (vector_bits, vector_registers) = (target.vector_bits(), target.vector_registers());
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+        Self { target, options: Options { vector_bits, vector_registers, threads, ..Options::default() } }
+    }
+
+    /// Optimizes for this processor. Fails if no back end serves it.
+    pub fn for_host() -> Result<Self> {
+        Target::host().map(Self::new).map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))
+    }
+
+    /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
+    pub fn pipeline(&self, name: &str) -> Result<Pipeline> {
+        let options = Options { entry: Some(name.into()), ..self.options.clone() };
+        Ok(Pipeline::parse(&terrace_pipelines::to_llvm(&options))?)
+    }
+
+    /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.
+    pub fn compile(&self, ir: &mut Ir, name: &str) -> Result<Function> {
+        terrace_ir::verify(ir, ir.root())?;
+        let signature = Signature::find(ir, name)?;
+        let options = RunOptions { verify_each: false, ..RunOptions::default() };
+        self.pipeline(name)?.run(ir, &options, &mut Emitted::default())?;
+        Function::load(signature, &self.machine_code(ir)?)
+    }
+
+    /// The code for a module that the [pipeline](Self::pipeline) has lowered.
+    pub(crate) fn machine_code(&self, ir: &Ir) -> Result<terrace_x86::Code> {
+        terrace_ir::verify(ir, ir.root())?;
+        terrace_x86::compile(ir, ir.root(), &self.target)
+    }
+}
