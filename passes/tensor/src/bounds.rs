@@ -5,6 +5,9 @@ use terrace_ir::indexing::Size;
 use terrace_ir::prelude::*;
 use terrace_scf::ForOp;
 
+/// How many ops deep the computation of an index is followed.
+const MAX_DEPTH: usize = 4;
+
 /// A number that `index` never exceeds.
 pub(crate) fn upper_bound(ir: &Ir, index: IndexValue) -> Option<i64> {
     index.constant(ir).or_else(|| {
@@ -29,10 +32,27 @@ pub(crate) fn loop_of(ir: &Ir, value: Value) -> Option<ForOp> {
 
 /// Whether `index` is known to be a multiple of `factor`, which is positive.
 pub(crate) fn is_multiple(ir: &Ir, index: IndexValue, factor: i64) -> bool {
+    is_multiple_within(ir, index, factor, MAX_DEPTH)
+}
+
+fn is_multiple_within(ir: &Ir, index: IndexValue, factor: i64, depth: usize) -> bool {
     let Some(value) = index.folded(ir).as_value() else { return index.constant(ir).is_some_and(|it| it % factor == 0) };
-    if let Some(apply) = value.defined_by::<ApplyOp>(ir) {
-        return apply.map(ir).results(ir)[0].is_multiple_of(ir, factor);
-    }
-    let parts = loop_of(ir, value).map(|op| [op.lower_bound(ir), op.step(ir)]);
-    parts.is_some_and(|parts| parts.into_iter().all(|part| is_multiple(ir, part.into(), factor)))
+    let Some(depth) = depth.checked_sub(1).filter(|_| factor > 1) else { return factor == 1 };
+    let divides = |part: IndexValue| is_multiple_within(ir, part, factor, depth);
+    let op = match value.def(ir) {
+        ValueDef::Arg(block, _) => {
+            let Some(op) = block.parent(ir).and_then(|op| op.cast::<LoopLikeOp>(ir)) else { return false };
+            let mut counters = op.induction_vars(ir).into_iter().zip(op.loop_bounds(ir));
+            return counters.any(|(counter, bounds)| counter == value && divides(bounds.lower) && divides(bounds.step));
+        }
+        ValueDef::Result(op, _) => op,
+        ValueDef::Placeholder => return false,
+    };
+    let map = op.cast::<ApplyOp>(ir).map(|it| it.map(ir)).or_else(|| op.cast::<MinOp>(ir).map(|it| it.map(ir)));
+    let Some(map) = map else { return false };
+    let input = |(position, &operand): (usize, &Value)| {
+        AffineExpr::dim(ir, position).mul(ir, if divides(operand.into()) { factor } else { 1 })
+    };
+    let inputs: Vec<AffineExpr> = op.operands(ir).iter().enumerate().map(input).collect();
+    map.substitute(ir, &inputs, inputs.len(), 0).results(ir).iter().all(|result| result.is_multiple_of(ir, factor))
 }

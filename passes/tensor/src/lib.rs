@@ -11,7 +11,9 @@ mod pack;
 mod shaped;
 mod softmax;
 mod strategy;
+mod subscript;
 mod tile;
+mod tiling;
 mod vectorize;
 mod vectorize_pack;
 
@@ -20,5 +22,7 @@ pub use crate::lower_pack::LowerPack;
 pub use crate::pack::PackContractions;
 pub use crate::softmax::DecomposeSoftmax;
 pub use crate::strategy::{TileForCache, TileForRegisters};
-pub use crate::tile::Tile;
+pub use crate::tiling::{
+    Extent, Fuse, Loops, Stretch, Tile, Tileable, TileableOp, Tiling, copy_on_parts, tile_and_fuse,
+};
 pub use crate::vectorize::Vectorize;

@@ -3,7 +3,9 @@
 use terrace_ir::indexing::Slice;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
-use terrace_tensor as tensor;
+use terrace_tensor::{self as tensor, PadOp};
+
+use crate::tiling::{Extent, Stretch};
 
 pub(crate) fn sizes_of(b: &mut Builder, value: Value) -> Vec<IndexValue> {
     (0..value.ty(b).rank(b)).map(|dim| terrace_linalg::size_of(b, value, dim)).collect()
@@ -20,4 +22,21 @@ pub(crate) fn can_slice(ctx: &Context, ty: Type) -> bool {
         TypeKind::MemRef { .. } => ty.strides(ctx).is_some(),
         _ => true,
     }
+}
+
+/// The slice of `value` that `part` describes.
+pub(crate) fn slice_of(b: &mut Builder, value: Value, part: &Extent) -> Slice {
+    let stretch = |(dim, stretch): (usize, &Option<Stretch>)| match *stretch {
+        Some(Stretch { offset, size }) => (offset, size),
+        None => (0.into(), terrace_linalg::size_of(b, value, dim)),
+    };
+    let (offsets, sizes): (Vec<IndexValue>, Vec<_>) = part.iter().enumerate().map(stretch).unzip();
+    Slice::new(&offsets, &sizes)
+}
+
+/// The value of the whole border of `pad`, if it has one, where the builder stands.
+pub(crate) fn border_value(b: &mut Builder, pad: PadOp) -> Option<Value> {
+    let value = pad.uniform_value(b)?;
+    let constant = value.defining_op(b).filter(|_| value.is_defined_inside(b, *pad));
+    Some(constant.map_or(value, |constant| b.copy(constant, &mut Mapping::default()).result_at(b, 0)))
 }

@@ -8,33 +8,7 @@ use terrace_linalg::{self as linalg, LinalgOp};
 use terrace_scf as scf;
 use terrace_tensor as tensor;
 
-use crate::shaped::{self, can_slice, sizes_of};
-
-/// Tiles every structured op by the given sizes, outermost loop first.
-#[derive(Pass)]
-#[pass(name = "linalg-tile")]
-pub struct Tile {
-    /// A size per loop. A loop whose size is 0 or missing is left whole.
-    sizes: Vec<i64>,
-    /// Gives the last, partial tile code of its own, so that the others have a static size.
-    peel: bool,
-}
-
-impl Run for Tile {
-    fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
-        ensure!(ir, scope, self.sizes.iter().all(|&size| size >= 0), "cannot be tiled by a negative size");
-        let tail = if self.peel { Tail::Peel } else { Tail::Clamp };
-        for op in innermost_ops(ir, scope) {
-            let sizes = self.sizes.iter().take(op.loop_count(ir)).enumerate().filter(|&(_, &size)| size > 0);
-            let steps: Vec<Step> = sizes.map(|(dim, &size)| Step { dim, size, tail }).collect();
-            if let Some(step) = steps.iter().find(|step| !can_tile(ir, op, step.dim)) {
-                return Err(op.error(ir, format!("cannot be tiled in loop {}: an operand is no plain slice", step.dim)));
-            }
-            tile(ir, op, &steps);
-        }
-        Ok(())
-    }
-}
+use crate::shaped::{self, sizes_of};
 
 /// The structured ops in `scope` that hold no other, so that rewriting one leaves the rest as they are.
 pub(crate) fn innermost_ops(ir: &Ir, scope: Op) -> Vec<LinalgOp> {
@@ -60,13 +34,6 @@ pub(crate) struct Step {
     pub(crate) dim: usize,
     pub(crate) size: i64,
     pub(crate) tail: Tail,
-}
-
-/// Whether a stretch of the loop `dim` touches just the same stretch of each operand dimension that depends on it.
-pub(crate) fn can_tile(ir: &Ir, op: LinalgOp, dim: usize) -> bool {
-    let plain = |expr: &AffineExpr| expr.as_dim(ir).is_some() || !expr.uses_dim(ir, dim);
-    op.operand_types(ir).all(|ty| can_slice(ir, ty))
-        && op.indexing_maps(ir).iter().all(|map| map.results(ir).iter().all(plain))
 }
 
 /// Replaces `op` with a loop nest, the first step outermost.

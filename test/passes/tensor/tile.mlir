@@ -26,7 +26,7 @@ func.func @index_counts_from_the_start(%t: tensor<10xindex>) -> tensor<10xindex>
 // CHECK: memref.subview %arg1[%{{.*}}, 0] [4, 3] [1, 1]
 // WINDOW: tile.mlir:[[@LINE+2]]:3: error: 'linalg.generic' op cannot be tiled in loop 1
 func.func @buffers_get_subviews(%in: memref<6xf32>, %out: memref<8x3xf32>) {
-  linalg.generic {indexing_maps = [affine_map<(i, j) -> (j * 2)>, affine_map<(i, j) -> (i, j)>],
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (4 - j * 2)>, affine_map<(i, j) -> (i, j)>],
                   iterator_types = ["parallel", "parallel"]} ins(%in : memref<6xf32>) outs(%out : memref<8x3xf32>) {
   ^bb0(%x: f32, %old: f32):
     linalg.yield %x : f32
