@@ -5,8 +5,8 @@
 
 // The passes register themselves, provided that their crates are linked.
 use {
-    terrace_bufferize as _, terrace_loop_passes as _, terrace_tensor_passes as _, terrace_to_llvm as _,
-    terrace_transforms as _, terrace_vector_passes as _,
+    terrace_bufferize as _, terrace_execution_passes as _, terrace_loop_passes as _, terrace_tensor_passes as _,
+    terrace_to_llvm as _, terrace_transforms as _, terrace_vector_passes as _,
 };
 
 /// What the pipeline is put together for.
@@ -24,12 +24,22 @@ pub struct Options {
     pub vector_registers: u32,
     /// The number of threads that the code is meant for. With one, parallel loops become plain loops.
     pub threads: u32,
+    /// Whether the code counts the time that it spends in each kernel.
+    pub time_kernels: bool,
 }
 
 impl Default for Options {
     /// Optimized code for AVX2 and one thread, with no entry point.
     fn default() -> Self {
-        Self { entry: None, optimize: true, strict_fp: false, vector_bits: 256, vector_registers: 16, threads: 1 }
+        Self {
+            entry: None,
+            optimize: true,
+            strict_fp: false,
+            vector_bits: 256,
+            vector_registers: 16,
+            threads: 1,
+            time_kernels: false,
+        }
     }
 }
 
@@ -55,12 +65,19 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let entry_point = format!("add-entry-point{{name={name}}}");
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
     let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
+    let (threads, is_timed) = (options.threads, options.time_kernels);
+    let outline = format!("outline-parallel-loops{{strict-fp={strict_fp} only-reductions={}}}", threads == 1);
+    let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
+        (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, functions, &["lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "cse"]),
-        (ALWAYS, module, &[&bufferize, "buffer-deallocation-pipeline"]),
+        (ALWAYS, module, &[&bufferize]),
+        (is_timed, module, &["time-kernels"]),
+        (optimize, module, &[&outline]),
+        (ALWAYS, module, &["buffer-deallocation-pipeline"]),
         (entry.is_some(), module, &[&entry_point]),
         (ALWAYS, functions, &["convert-linalg-to-loops"]),
         (optimize, functions, &["canonicalize"]),
@@ -69,6 +86,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, module, &["convert-to-llvm"]),
         // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
         (optimize, lowered, &["canonicalize", "loop-invariant-code-motion", "cse"]),
+        (optimize && threads > 1, module, &[&dispatch]),
         (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}", "add-runtime"]),
         (optimize, lowered, &["canonicalize", "cse"]),
     ];

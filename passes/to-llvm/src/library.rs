@@ -32,6 +32,15 @@ pub fn string_constant(b: &mut Builder, text: &[u8]) -> Value {
     llvm::addressof(b, name)
 }
 
+/// Gives `global`, which holds a `ty` and has no value yet, an initializer that is all zeros.
+pub(crate) fn fill_with_zeros(b: &mut Builder, global: llvm::GlobalOp, ty: Type) {
+    let initializer = global.initializer(b);
+    b.fill(initializer, &[], |b, _| {
+        let zero = llvm::zero(b, ty);
+        llvm::ret(b, Some(zero));
+    });
+}
+
 /// `bytes` of memory from `malloc`.
 pub(crate) fn allocate(b: &mut Builder, bytes: Value) -> Value {
     let pointer = llvm::ptr_type(b);

@@ -63,6 +63,8 @@ pub mod passes {
     #[cfg(feature = "passes")]
     pub use terrace_bufferize as bufferize;
     #[cfg(feature = "passes")]
+    pub use terrace_execution_passes as execution;
+    #[cfg(feature = "passes")]
     pub use terrace_loop_passes as loops;
     #[cfg(feature = "passes")]
     pub use terrace_pipelines as pipelines;

@@ -8,7 +8,7 @@ use terrace_memref as memref;
 use super::{add, add_effect, sizes};
 use crate::address::{self, i64_value, multiply};
 use crate::descriptor::{pointers, row_major};
-use crate::library::{allocate, free, in_space_of};
+use crate::library::{allocate, fill_with_zeros, free, in_space_of};
 use crate::types::{convert_type, element_layout, lowered, nested_arrays, pointer_type};
 use crate::{Descriptor, Fields};
 
@@ -119,11 +119,7 @@ fn lower_global(c: &mut Converter, op: memref::GlobalOp, contents: Type) -> Resu
     global.set_alignment(c, alignment);
     global.set_address_space(c, space);
     if (is_defined || is_private) && value.is_none() {
-        let initializer = global.initializer(c);
-        c.fill(initializer, &[], |b, _| {
-            let zero = llvm::zero(b, contents);
-            llvm::ret(b, Some(zero));
-        });
+        fill_with_zeros(c, global, contents);
     }
     c.erase_op(op.op());
     Ok(())

@@ -188,18 +188,24 @@ llvm.func @terrace.copy_runs(%from: !llvm.ptr, %to: !llvm.ptr, %dims: i64, %size
   llvm.return
 }
 
-// The nanoseconds since 1970.
-llvm.func @_mlir_ciface_nanoTime() -> i64 {
+// The nanoseconds on a clock: 0 counts from 1970, and 1 is never set.
+llvm.func @terrace.clock(%clock: i32) -> i64 {
   %two = llvm.mlir.constant(2) : i64
   %time = llvm.alloca %two x i64 : (i64) -> !llvm.ptr
-  %real_time = llvm.mlir.constant(0 : i32) : i32
-  llvm.call @clock_gettime(%real_time, %time) : (i32, !llvm.ptr) -> i32
+  llvm.call @clock_gettime(%clock, %time) : (i32, !llvm.ptr) -> i32
   %fraction_at = llvm.getelementptr %time[1] : (!llvm.ptr) -> !llvm.ptr, i64
   %seconds = llvm.load %time : !llvm.ptr -> i64
   %fraction = llvm.load %fraction_at : !llvm.ptr -> i64
   %billion = llvm.mlir.constant(1000000000) : i64
   %whole = llvm.mul %seconds, %billion : i64
   %now = llvm.add %whole, %fraction : i64
+  llvm.return %now : i64
+}
+
+// The nanoseconds since 1970.
+llvm.func @_mlir_ciface_nanoTime() -> i64 {
+  %real_time = llvm.mlir.constant(0 : i32) : i32
+  %now = llvm.call @terrace.clock(%real_time) : (i32) -> i64
   llvm.return %now : i64
 }
 

@@ -8,7 +8,7 @@ use terrace_ir::parse::{ParseOptions, Source, parse_module};
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
-use crate::library::{STRING_PREFIX, call_as};
+use crate::library::{STRING_PREFIX, call_as, fill_with_zeros};
 use crate::string_constant;
 
 /// Defines the run-time functions that a module of the `llvm` dialect only declares, such as `printMemrefF32`.
@@ -35,7 +35,8 @@ fn define(ir: &mut Ir, module: Op, function: llvm::FuncOp) -> Result<()> {
         let (found, expected) = (found.display(ir), expected.display(ir));
         return Err(Diagnostic::error(loc, format!("`@{name}` is declared as `{found}`, but it is `{expected}`")));
     }
-    function.set_linkage(ir, llvm::Linkage::Internal);
+    let is_exported = original.linkage(&library) == llvm::Linkage::Weak;
+    function.set_linkage(ir, if is_exported { llvm::Linkage::Weak } else { llvm::Linkage::Internal });
     let needed = Importer { library: &library, module, mapping: Mapping::default(), needed: Vec::new() }.copy(
         ir,
         original.body(&library),
@@ -43,6 +44,13 @@ fn define(ir: &mut Ir, module: Op, function: llvm::FuncOp) -> Result<()> {
         loc,
     );
     needed.into_iter().try_for_each(|function| define(ir, module, function))
+}
+
+fn define_pool(b: &mut Builder, name: Name) {
+    let ty = llvm::array_type(b, sources::POOL.1, Type::I64);
+    let pool = llvm::global(b, name, ty, llvm::Linkage::Internal, None);
+    pool.set_alignment(b, Some(128));
+    fill_with_zeros(b, pool, ty);
 }
 
 /// Copies a body out of the `Ir` that its text was read into. The text defines each value before it uses it.
@@ -95,9 +103,14 @@ impl Importer<'_, '_> {
             if let Some(text) = name.bytes(b).strip_prefix(STRING_PREFIX.as_bytes()) {
                 return vec![string_constant(b, text)];
             }
-            // The only other addresses are those of the functions that print an element.
-            let signature = llvm::FunctionType::of(b, &[llvm::ptr_type(b)], None);
-            self.declare(b, name, signature);
+            let (text, pointer) = (name.as_str(b), llvm::ptr_type(b));
+            if text == sources::POOL.0 {
+                b.declare_symbol(self.module, name, move |b| define_pool(b, name));
+            } else {
+                // The only other addresses are those of a thread's function, and of those that print an element.
+                let signature = llvm::FunctionType::of(b, &[pointer], (text == "terrace.serve").then_some(pointer));
+                self.declare(b, name, signature);
+            }
         }
         b.create(state).results(b).to_vec()
     }

@@ -3,7 +3,10 @@
 //! What it calls needs no declaration, and the address of `@".str.TEXT"` is that of the C string `TEXT`.
 
 /// The functions that are written out.
-const LIBRARY: &str = include_str!("library.mlir");
+const LIBRARIES: [&str; 2] = [include_str!("library.mlir"), include_str!("threads.mlir")];
+
+/// The name of the thread pool's state, and its size in words; see `threads.mlir`.
+pub(super) const POOL: (&str, i64) = ("terrace.pool", 64 + 16 * crate::dispatch::MOST_THREADS as i64);
 
 /// A type of the elements that memrefs are printed with.
 struct Element {
@@ -34,7 +37,12 @@ const ELEMENTS: [Element; 11] = [
 /// The definition of the function `name`, if it is part of the run-time support.
 pub(super) fn definition(name: &str) -> Option<String> {
     let header = format!("llvm.func @{name}(");
-    let written = LIBRARY.split("\n\n").find(|function| function.lines().any(|line| line.starts_with(&header)));
+    let weak = format!("llvm.func weak @{name}(");
+    let mut functions = LIBRARIES.iter().flat_map(|library| library.split("\n\n"));
+    let written = functions.find(|function| {
+        let first = function.lines().find(|line| !line.starts_with("//"));
+        first.is_some_and(|line| line.starts_with(&header) || line.starts_with(&weak))
+    });
     let generated =
         || Some(format!("{header}{}\nllvm.return\n}}", simple_printer(name).or_else(|| memref_printer(name))?));
     written.map(str::to_owned).or_else(generated)

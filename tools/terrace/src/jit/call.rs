@@ -9,8 +9,9 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
+use terrace_execution_passes::KERNEL_TIMES;
 use terrace_ir::{Result, Strides};
-use terrace_to_llvm::ENTRY_POINT;
+use terrace_to_llvm::{ENTRY_POINT, STOP_THREADS};
 use terrace_x86::{Code, Executable};
 
 use super::signature::{Passing, Signature, Slot};
@@ -84,6 +85,25 @@ impl Function {
             }
         }
         Ok(Returned { slots: results, words, elapsed, inputs: PhantomData })
+    }
+
+    /// The nanoseconds and the runs of each kernel since this was last asked. `kernels` is their number.
+    pub(crate) fn take_kernel_times(&self, kernels: usize) -> Vec<[u64; 2]> {
+        let mut words = vec![std::ptr::null_mut(); 2 * kernels];
+        if let Some(take) = self.executable.function(KERNEL_TIMES) {
+            // SAFETY: `time-kernels` wrote this function, which stores two words for each kernel.
+            unsafe { take.call(&mut words) };
+        }
+        words.chunks_exact(2).map(|pair| [pair[0].addr() as u64, pair[1].addr() as u64]).collect()
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        if let Some(stop) = self.executable.function(STOP_THREADS) {
+            // SAFETY: the run-time support has this function, which reads no argument, and no call is running.
+            unsafe { stop.call(&mut []) };
+        }
     }
 }
 

@@ -18,14 +18,16 @@ pub(super) struct Argument {
     array: Array,
     passing: Passing,
     storage: Vec<u8>,
+    /// Whether a call may have written to the copy.
+    is_stale: bool,
 }
 
 impl Argument {
-    /// If `is_stale`, the copy gets the array's contents first.
-    fn input(&mut self, is_stale: bool) -> Input<'_> {
+    /// The copy, with the array's contents.
+    fn input(&mut self) -> Input<'_> {
         let start = self.storage.as_ptr().align_offset(ALIGNMENT);
         let bytes = &mut self.storage[start..][..self.array.data.len()];
-        if is_stale {
+        if std::mem::replace(&mut self.is_stale, self.passing == Passing::MemRef) {
             bytes.copy_from_slice(&self.array.data);
         }
         Input::from_bytes(self.array.dtype, &self.array.shape, bytes)
@@ -52,9 +54,10 @@ pub(super) fn read(
     for (path, slot) in paths.iter().zip(&signature.arguments) {
         let bytes = std::fs::read(path).map_err(|error| Failure::io(path, "read", &error))?;
         let array = npy::decode(bytes).map_err(|cause| Failure::in_file(path, cause))?;
-        arguments.push(Argument { storage: vec![0; array.data.len() + ALIGNMENT], array, passing: slot.passing });
+        let storage = vec![0; array.data.len() + ALIGNMENT];
+        arguments.push(Argument { storage, array, passing: slot.passing, is_stale: true });
     }
-    let inputs: Vec<_> = arguments.iter_mut().map(|argument| argument.input(true)).collect();
+    let inputs: Vec<_> = arguments.iter_mut().map(Argument::input).collect();
     session.check(ctx, signature.check_inputs(&inputs, &|position| paths[position].display().to_string()))?;
     Ok(arguments)
 }
@@ -68,9 +71,7 @@ pub(super) fn best_of(
 ) -> Result<(Vec<Array>, Duration)> {
     let (mut results, mut best) = (Vec::new(), Duration::MAX);
     for call in 1..=calls.get() {
-        // A memref gets back the contents that the previous call may have changed.
-        let mut inputs: Vec<_> =
-            arguments.iter_mut().map(|it| it.input(call > 1 && it.passing == Passing::MemRef)).collect();
+        let mut inputs: Vec<_> = arguments.iter_mut().map(Argument::input).collect();
         // SAFETY: what the program does with memory is its author's business, as with any compiler.
         let returned = unsafe { function.invoke(&mut inputs) }?;
         best = best.min(returned.elapsed);

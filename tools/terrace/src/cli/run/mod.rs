@@ -1,6 +1,7 @@
 //! `terrace run`: compiles a module to machine code and calls one of its functions in this process.
 
 mod inputs;
+mod kernels;
 mod npy;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
 use terrace_ir::{Ir, Store};
 
+use self::kernels::{Ops, Profile, milliseconds};
 use super::Tool;
 use super::failure::{Failure, log};
 use super::files::{self, Input, Output};
@@ -28,10 +30,11 @@ const FLAGS: &[Flag] = &[
     Flag::switch("O0", "Take the plain route through loops, without tiling or vectorization"),
     Flag::switch("O3", "Optimize (the default)"),
     Flag::switch("strict-fp", "Round each product of a linalg reduction before adding it"),
-    Flag::value("threads", "N", "The most threads that the program may use; compiled code uses one"),
+    Flag::value("threads", "N", "The most threads that the program may use (default: one for each core)"),
     Flag::value("backend", "x86", "The back end"),
     Flag::value("target-cpu", "NAME", "native (the default), x86-64-v3 or x86-64-v4"),
     Flag::value("bench", "N", "Call the function N times, and report the best time"),
+    Flag::switch("kernels", "Also list the time of each kernel, from further calls"),
     Flag::switch("json", "Print the times as a last line of JSON"),
     Flag::switch("print-pipeline", "Print the passes, as `terrace opt --pass-pipeline` takes them, and exit"),
     Flag::switch("print-asm", "Print the machine code instead of running it"),
@@ -93,7 +96,19 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let outcome = inputs::best_of(calls.unwrap_or(NonZeroUsize::MIN), &function, &mut inputs);
     let (results, run_time) = session.check(ctx, outcome)?;
     deliver(&results, &outputs)?;
-    report_times(&arguments, calls, compile_time, run_time)
+    let mut profile = None;
+    if arguments.is_on("kernels") {
+        drop(function);
+        let (mut timing, mut ir) = (compiler, session.load(ctx)?);
+        timing.options.time_kernels = true;
+        let measured = run(tool.lowering()?, &mut ir, true).and_then(|()| {
+            let ops = Ops::of(&ir);
+            let function = timing.compile(&mut ir, &name)?;
+            Profile::measure((&ir, &ops), &function, calls.unwrap_or(NonZeroUsize::MIN), &mut inputs)
+        });
+        profile = Some(session.check(ctx, measured)?);
+    }
+    report_times(&arguments, calls, [compile_time, run_time], profile)
 }
 
 fn target(arguments: &Arguments) -> Result<Target, Failure> {
@@ -131,17 +146,14 @@ fn deliver(results: &[Array], outputs: &[PathBuf]) -> Result<(), Failure> {
 fn report_times(
     arguments: &Arguments,
     calls: Option<NonZeroUsize>,
-    compile: Duration,
-    run: Duration,
+    times: [Duration; 2],
+    profile: Option<Profile>,
 ) -> Result<(), Failure> {
-    let [compile, run] = [compile, run].map(|time| time.as_secs_f64() * 1e3);
-    match calls {
-        _ if arguments.is_on("json") => {
-            files::print(&format!("{{\"compile_ms\": {compile:.3}, \"run_ms\": {run:.6}}}\n"))
-        }
-        Some(calls) => {
-            files::print(&format!("compiled in {compile:.1} ms; the best of {calls} calls took {run:.3} ms\n"))
-        }
-        None => Ok(()),
+    let [compile, run] = times.map(milliseconds);
+    if arguments.is_on("json") {
+        let kernels = profile.map_or(String::new(), |profile| format!(", \"kernels\": {}", profile.json()));
+        return files::print(&format!("{{\"compile_ms\": {compile:.3}, \"run_ms\": {run:.6}{kernels}}}\n"));
     }
+    let best = calls.map(|calls| format!("compiled in {compile:.1} ms; the best of {calls} calls took {run:.3} ms\n"));
+    files::print(&(profile.map(|profile| profile.text()).unwrap_or_default() + &best.unwrap_or_default()))
 }

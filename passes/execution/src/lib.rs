@@ -1,0 +1,8 @@
+//! Passes that change how a program runs, and not what it computes: on threads, timed, or checked.
+
+mod calls;
+mod parallel;
+mod timing;
+
+pub use crate::parallel::OutlineParallelLoops;
+pub use crate::timing::{KERNEL_TIMES, MarkKernelDrivers, TimeKernels, timed_kernels};
