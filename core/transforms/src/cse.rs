@@ -56,7 +56,8 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn visit_regions(&mut self, ir: &mut Ir, op: Op) {
         // An op that no dialect defines might be isolated.
-        let isolated = op.has(ir, Trait::IsolatedFromAbove) || !op.def(ir).is_registered();
+        let isolated =
+            op.has(ir, Trait::IsolatedFromAbove) || op.has(ir, Trait::AltersNestedOps) || !op.def(ir).is_registered();
         let outer = isolated.then(|| std::mem::take(&mut self.known));
         for position in 0..op.regions(ir).len() {
             self.visit_region(ir, op.region_at(ir, position));

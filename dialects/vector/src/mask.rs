@@ -105,7 +105,7 @@ pub trait Maskable {
 
 /// Runs the one op in its region on only the lanes that are on.
 #[derive(Op)]
-#[op(name = "vector.mask", traits(SingleBlock, RecursiveMemoryEffects, NoRegionArguments))]
+#[op(name = "vector.mask", traits(SingleBlock, RecursiveMemoryEffects, NoRegionArguments, AltersNestedOps))]
 #[op(terminator = "vector.yield", syntax, verify, canonicalize(NeedlessMask))]
 pub struct Mask {
     mask: Operand<VectorOf<I1>>,

@@ -45,6 +45,8 @@ pub enum Trait {
     GraphRegions,
     /// Its regions use no value from outside.
     IsolatedFromAbove,
+    /// The ops in its regions mean something else there, as under a mask, so none stands for an op outside.
+    AltersNestedOps,
     /// Defines the symbol that its `sym_name` attribute names.
     Symbol,
     /// Its one block holds symbols with distinct names.
