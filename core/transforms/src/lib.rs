@@ -17,7 +17,7 @@ mod symbol_dce;
 pub use crate::canonicalize::{Canonicalizer, RegionSimplification};
 pub use crate::cse::{Cse, eliminate_common_subexpressions};
 pub use crate::inline::{Inliner, can_inline, inline_call};
-pub use crate::licm::{LoopInvariantCodeMotion, hoist_invariants};
+pub use crate::licm::{LoopInvariantCodeMotion, hoist_invariants, hoist_invariants_if};
 pub use crate::mem2reg::Mem2Reg;
 pub use crate::op_graph::ViewOpGraph;
 pub use crate::op_stats::PrintOpStats;

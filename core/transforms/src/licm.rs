@@ -18,6 +18,11 @@ impl Run for LoopInvariantCodeMotion {
 
 /// Moves the pure ops directly in `outer` that use nothing defined there in front of it. Tells whether there were any.
 pub fn hoist_invariants(ir: &mut Ir, outer: LoopLikeOp) -> bool {
+    hoist_invariants_if(ir, outer, |_, _| true)
+}
+
+/// Like [`hoist_invariants`], but moves only the ops that `select` picks.
+pub fn hoist_invariants_if(ir: &mut Ir, outer: LoopLikeOp, select: impl Fn(&Ir, Op) -> bool) -> bool {
     if outer.has(ir, Trait::IsolatedFromAbove) {
         return false;
     }
@@ -26,7 +31,7 @@ pub fn hoist_invariants(ir: &mut Ir, outer: LoopLikeOp) -> bool {
     let mut moved = false;
     while let Some(op) = pending.pop() {
         let varies = |value: &Value| value.parent_block(ir).and_then(|block| block.parent(ir)) == Some(*outer);
-        let candidate = op.parent(ir) == Some(*outer) && !op.has(ir, Trait::Terminator);
+        let candidate = op.parent(ir) == Some(*outer) && !op.has(ir, Trait::Terminator) && select(ir, op);
         if candidate && !op.walk(ir).any(|it| it.operands(ir).iter().any(varies)) && op.is_pure(ir) {
             ir.move_op(op, Point::Before(*outer));
             moved = true;

@@ -135,6 +135,13 @@ impl Attr {
         }
     }
 
+    /// The attribute as a dense constant, also if it is a `dense_resource` whose contents are known.
+    pub fn as_loaded_dense<'c>(self, ctx: &Context<'c>) -> Option<Dense<'c>> {
+        let AttrKind::DenseResource { ty, name } = self.kind(ctx) else { return self.as_dense(ctx) };
+        let bytes = Dense::element_size(ctx, ty.element(ctx))?.checked_mul(ty.element_count(ctx)? as usize)?;
+        Some(Dense { ty, data: ctx.resource(name)?.1.get(..bytes)?, splat: false })
+    }
+
     /// The one element of a splat.
     pub fn as_splat(self, ctx: &Context) -> Option<Attr> {
         self.as_dense(ctx).filter(|dense| dense.splat).map(|dense| dense.element(ctx, 0))
