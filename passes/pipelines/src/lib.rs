@@ -52,6 +52,22 @@ pub struct Step {
     pub pass: String,
 }
 
+/// The passes that reduce a graph of structured ops to few, large ones.
+const GRAPH: &[&str] = &[
+    "linalg-hoist-invariants",
+    "linalg-fold-constants",
+    "linalg-fold-unit-extent-dims{named-ops}",
+    "cse",
+    "linalg-propagate-reshapes",
+    "linalg-fold-moves",
+    // With their broadcasts folded, contractions may have loops to merge, and so new reshapes after them.
+    "linalg-collapse-dims{contractions}",
+    "linalg-propagate-reshapes",
+    "linalg-fuse-elementwise-ops",
+    "cse",
+    "linalg-unshare-destinations",
+];
+
 /// The passes, in order.
 pub fn steps(options: &Options) -> Vec<Step> {
     const ALWAYS: bool = true;
@@ -71,6 +87,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, functions, &["lower-affine", "linalg-decompose-softmax"]),
+        (optimize, functions, GRAPH),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "cse"]),

@@ -6,6 +6,7 @@
 mod bounds;
 mod contraction;
 mod generalize;
+pub mod graph;
 mod lower_pack;
 mod pack;
 mod shaped;
