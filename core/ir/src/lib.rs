@@ -26,7 +26,7 @@ mod shortcuts;
 mod types;
 mod verify;
 
-pub use terrace_derive::{Attr, Enum, Op, Pass, Type, interface};
+pub use terrace_derive::{Attr, Enum, Op, Pass, Type, interface, nested, rewrite};
 pub use terrace_numeric as numeric;
 
 pub use crate::affine::{
@@ -48,10 +48,13 @@ pub mod prelude {
     /// The derives name this crate, which a user of the `terrace` crate does not depend on directly.
     #[doc(hidden)]
     pub use crate::__private::terrace_ir;
+    pub use terrace_derive::{nested, rewrite};
+
     pub use crate::conversion::{Conversion, ConversionSet, Converter, TypeConverter};
     pub use crate::def::{
-        Alias, AttrType, ConcreteOp, Constraint, Dialect, Directive, Enumeration, Flags, Fold, FoldResult, Folded,
-        InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, Types, ValueNames, Verify, VerifyParams,
+        Alias, AttrOf, AttrType, ConcreteOp, Constraint, Dialect, Directive, Enumeration, Flags, Fold, FoldResult,
+        Folded, InferTypes, NameValues, OpView, ParamSyntax, Syntax, Trait, TypeOf, Types, ValueNames, Verify,
+        VerifyParams,
     };
     pub use crate::fields::*;
     pub use crate::indexing::{ResultSizes, Size, Slice, Slicing};
@@ -74,5 +77,8 @@ pub mod __private {
 
     pub use crate as terrace_ir;
     pub use crate::builder::Operands;
+    pub use crate::def::enabled;
+    pub use crate::def::handle_interface::{HandleAttachment, Implementors};
     pub use crate::def::interface::Receiver;
+    pub use crate::rewrite::rule::{Stage, can_have_operands, is_float, is_integer, orders, replace};
 }

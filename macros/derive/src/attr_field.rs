@@ -37,6 +37,11 @@ pub(crate) enum Presence {
 
 impl AttrField {
     pub(crate) fn parse(ident: &Ident, field: &Field) -> Result<Self> {
+        syntax::refuse(
+            &field.attrs,
+            &["type_of", "fixed_type", "effects", "sizes", "op", "ty", "attribute"],
+            "an attribute or parameter",
+        )?;
         let inner = argument_of(&field.ty, "Option");
         let ty = inner.unwrap_or(&field.ty).clone();
         let presence = match inner {

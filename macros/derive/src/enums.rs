@@ -109,7 +109,7 @@ fn wrapper(input: &DeriveInput, name: &LitStr, options: &Options) -> Result<Toke
     let format = options.format.clone().unwrap_or_else(|| LitStr::new("`<` $value `>`", name.span()));
     let text = parametric::format_text(&format, &input.ident, &[Parameter { name: "value", ..Parameter::default() }])?;
     let (ident, doc, dialect) =
-        (&input.ident, syntax::doc_text(&input.attrs), syntax::dialect(options.dialect.as_ref()));
+        (&input.ident, syntax::doc_text(&input.attrs), syntax::dialect(options.dialect.as_ref(), name));
     Ok(quote! {
         static WRAPPER: terrace_ir::def::AttrDef = terrace_ir::def::AttrDef {
             doc: #doc,

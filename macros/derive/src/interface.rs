@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{Error, FnArg, GenericParam, Ident, ItemTrait, Pat, Result, TraitItem, TraitItemFn, Visibility, parse_quote};
 
+use crate::parametric::Kind;
 use crate::syntax;
 
 /// What one method adds to the table's type, to a table, and to the view.
@@ -14,25 +15,37 @@ struct Method {
     call: TokenStream,
 }
 
-pub(crate) fn expand(mut item: ItemTrait) -> Result<TokenStream> {
-    let (vis, name) = (item.vis.clone(), item.ident.clone());
-    let (view, table) = (format_ident!("{name}Op"), format_ident!("{name}Methods"));
+pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<TokenStream> {
+    let kind = match subject {
+        Some(word) if word == "Type" => Some(Kind::Type),
+        Some(word) if word == "Attr" => Some(Kind::Attr),
+        Some(word) if word != "Op" => return Err(Error::new(word.span(), "expected `Op`, `Type` or `Attr`")),
+        _ => None,
+    };
+    let (vis, name, handle) = (item.vis.clone(), item.ident.clone(), kind.map_or(format_ident!("Op"), Kind::handle));
+    let (view, table) = (format_ident!("{name}{handle}"), format_ident!("{name}Methods"));
+    let subject = kind.map_or_else(|| for_ops(&view), |kind| for_handles(kind, &name, &view));
     let methods = item.items.iter().map(|member| match member {
-        TraitItem::Fn(function) => method(function, &name, &vis),
+        TraitItem::Fn(function) => method(function, &name, &vis, &subject),
         other => Err(Error::new(other.span(), "an interface has only methods")),
     });
     let methods = methods.collect::<Result<Vec<_>>>()?;
     let (slots, entries) = (methods.iter().map(|it| &it.slot), methods.iter().map(|it| &it.entry));
     let calls = methods.iter().map(|it| &it.call);
-    item.supertraits.push(parse_quote!(terrace_ir::def::OpView));
-    item.supertraits.push(parse_quote!(::core::ops::Deref<Target = terrace_ir::Op>));
+    let Subject { receiver, handle_field, supertrait, attachment_type, attachment, view_impls, .. } = &subject;
+    item.supertraits.push(parse_quote!(#supertrait));
+    item.supertraits.push(parse_quote!(::core::ops::Deref<Target = terrace_ir::#handle>));
     item.items.push(parse_quote! {
         /// This type's methods, to list in a definition that is built from data.
         const IMPLEMENTATION: terrace_ir::def::Implementation =
             terrace_ir::def::Implementation { interface: #view::ID, methods: &#table { #(#entries),* } };
     });
-    let (text, doc) = (name.to_string(), format!("An op that has the interface [`{name}`]."));
-    let handle = syntax::handle_wrapper(&view, &quote!(terrace_ir::Op), &quote!(receiver.op));
+    item.items.push(parse_quote! {
+        #[doc(hidden)]
+        const ATTACHMENT: #attachment_type = #attachment_type { #attachment, implementation: <Self as #name>::IMPLEMENTATION };
+    });
+    let (text, doc) = (name.to_string(), format!("Any `{handle}` that has the interface [`{name}`]."));
+    let conversions = syntax::handle_wrapper(&view, &quote!(terrace_ir::#handle), handle_field);
     Ok(quote! {
         #item
 
@@ -42,12 +55,12 @@ pub(crate) fn expand(mut item: ItemTrait) -> Result<TokenStream> {
         #[doc = #doc]
         #[derive(Clone, Copy)]
         #vis struct #view {
-            receiver: terrace_ir::__private::Receiver,
+            receiver: #receiver,
             #[allow(dead_code)]
             methods: &'static #table,
         }
 
-        #handle
+        #conversions
 
         #[allow(dead_code, clippy::too_many_arguments, clippy::wrong_self_convention)]
         impl #view {
@@ -59,21 +72,105 @@ pub(crate) fn expand(mut item: ItemTrait) -> Result<TokenStream> {
             #(#calls)*
         }
 
-        impl terrace_ir::def::OpView for #view {
-            #[inline]
-            fn view(op: terrace_ir::Op, def: &'static terrace_ir::def::OpDef) -> Option<Self> {
-                Some(Self { receiver: terrace_ir::__private::Receiver { op, def }, methods: def.methods(Self::ID)? })
-            }
-
-            #[inline]
-            fn op(self) -> terrace_ir::Op { self.receiver.op }
-
-            fn covers_directly(def: &'static terrace_ir::def::OpDef) -> bool { def.lists(Self::ID) }
-        }
+        #view_impls
     })
 }
 
-fn method(function: &TraitItemFn, interface: &Ident, vis: &Visibility) -> Result<Method> {
+/// What differs between the interfaces of ops and those of types and attributes.
+struct Subject {
+    /// What the functions of a table take first, and how they make `Self` of it.
+    receiver: TokenStream,
+    as_self: TokenStream,
+    handle_field: TokenStream,
+    supertrait: TokenStream,
+    /// What `attach!` registers, and its fields beside the implementation.
+    attachment_type: TokenStream,
+    attachment: TokenStream,
+    view_impls: TokenStream,
+}
+
+fn for_ops(view: &Ident) -> Subject {
+    Subject {
+        receiver: quote!(terrace_ir::__private::Receiver),
+        as_self: quote!(receiver_.view()),
+        handle_field: quote!(receiver.op),
+        supertrait: quote!(terrace_ir::def::OpView),
+        attachment_type: quote!(terrace_ir::def::Attachment),
+        attachment: quote!(covers: <Self as terrace_ir::def::OpView>::covers_directly),
+        view_impls: quote! {
+            impl terrace_ir::def::OpView for #view {
+                #[inline]
+                fn view(op: terrace_ir::Op, def: &'static terrace_ir::def::OpDef) -> Option<Self> {
+                    Some(Self { receiver: terrace_ir::__private::Receiver { op, def }, methods: def.methods(Self::ID)? })
+                }
+
+                #[inline]
+                fn op(self) -> terrace_ir::Op { self.receiver.op }
+
+                fn covers_directly(def: &'static terrace_ir::def::OpDef) -> bool { def.lists(Self::ID) }
+            }
+        },
+    }
+}
+
+/// The view also serves as a field of definitions, and that of types as a constraint.
+fn for_handles(kind: Kind, name: &Ident, view: &Ident) -> Subject {
+    let handle = kind.handle();
+    let handle = quote!(terrace_ir::#handle);
+    let supertrait = quote!(terrace_ir::def::HandleView<#handle>);
+    let (base, constraint);
+    if kind == Kind::Type {
+        let text = format!("type with the interface `{name}`");
+        base = quote!(terrace_ir::fields::TypeAttr<#view>);
+        constraint = quote! {
+            impl terrace_ir::def::Constraint for #view {
+                fn accepts(ctx: &terrace_ir::Context, ty: #handle) -> bool { Self::cast(ctx, ty).is_some() }
+                fn describe() -> String { #text.into() }
+            }
+        };
+    } else {
+        let text = format!("an attribute with the interface `{name}`");
+        base = quote!(Refined);
+        constraint = quote! {
+            terrace_ir::attr_constraint!(Refined: #handle, #text, |ctx, attr| #view::cast(ctx, attr).is_some());
+        };
+    }
+    let base = quote!(<#base as terrace_ir::def::AttrType>);
+    let view_impls = quote! {
+        impl #view {
+            /// The view of `handle`, if it has the interface.
+            pub fn cast(ctx: &terrace_ir::Context, handle: #handle) -> Option<Self> {
+                static ALL: terrace_ir::__private::Implementors<#handle> = terrace_ir::__private::Implementors::new();
+                Some(Self { receiver: handle, methods: ALL.methods(Self::ID, ctx, handle)? })
+            }
+        }
+
+        const _: () = {
+            #constraint
+
+            impl terrace_ir::def::AttrType for #view {
+                type Value<'c> = Self;
+                type Arg<'a> = #handle;
+                const SPEC: &'static terrace_ir::def::AttrSpec = #base::SPEC;
+                fn decode(ctx: &terrace_ir::Context, attr: terrace_ir::Attr) -> Self {
+                    Self::cast(ctx, #base::decode(ctx, attr)).expect("the attribute has been verified")
+                }
+                fn encode(ctx: &terrace_ir::Context, handle: #handle) -> terrace_ir::Attr { #base::encode(ctx, handle) }
+            }
+        };
+    };
+    Subject {
+        as_self: quote!(<Self as #supertrait>::wrap(receiver_)),
+        handle_field: quote!(receiver),
+        attachment_type: quote!(terrace_ir::__private::HandleAttachment::<#handle>),
+        attachment: quote!(covers: <Self as #supertrait>::covers, def: <Self as #supertrait>::DEFINITION),
+        receiver: handle,
+        supertrait,
+        view_impls,
+    }
+}
+
+fn method(function: &TraitItemFn, interface: &Ident, vis: &Visibility, subject: &Subject) -> Result<Method> {
     let signature = &function.sig;
     if signature.receiver().is_none_or(|receiver| receiver.reference.is_some()) {
         return Err(Error::new(signature.ident.span(), "a method of an interface takes `self` by value"));
@@ -91,9 +188,10 @@ fn method(function: &TraitItemFn, interface: &Ident, vis: &Visibility) -> Result
     }
     let (name, lifetimes, output) = (&signature.ident, &signature.generics.params, &signature.output);
     let doc = syntax::doc_or(&function.attrs, format!("See [`{interface}::{name}`]."));
+    let Subject { receiver, as_self, .. } = subject;
     Ok(Method {
-        slot: quote!(#name: for<#lifetimes> fn(terrace_ir::__private::Receiver, #(#types),*) #output),
-        entry: quote!(#name: |receiver_, #(#names),*| <Self as #interface>::#name(receiver_.view(), #(#names),*)),
+        slot: quote!(#name: for<#lifetimes> fn(#receiver, #(#types),*) #output),
+        entry: quote!(#name: |receiver_, #(#names),*| <Self as #interface>::#name(#as_self, #(#names),*)),
         call: quote! {
             #[doc = #doc]
             #[inline]

@@ -1,4 +1,4 @@
-//! The macros that define ops, types, attributes, enums, interfaces and passes.
+//! The macros that define ops, types, attributes, enums, interfaces, passes and rewrites.
 //!
 //! Each reads a declaration, checks it, and emits a static table with thin accessors; the algorithms are in
 //! `terrace-ir`. Generated code names that crate as `terrace_ir`, which its prelude brings into scope.
@@ -6,9 +6,11 @@
 mod attr_field;
 mod enums;
 mod interface;
+mod nested;
 mod op;
 mod parametric;
 mod pass;
+mod rewrite;
 mod syntax;
 
 use proc_macro::TokenStream;
@@ -66,6 +68,7 @@ pub fn derive_op(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `name = "llvm.ptr"`, `dialect = PATH` | As for an op. |
 /// | `format = "..."` | What follows the name. By default, the parameters in angle brackets. |
+/// | `interfaces(...)` | Interfaces that the wrapper implements. |
 /// | `syntax`, `verify`, `alias` | The wrapper implements `ParamSyntax`, `VerifyParams` or `Alias`. |
 ///
 /// A field takes `#[attr(default = EXPR)]` and `#[attr(build)]` as in an op.
@@ -102,9 +105,51 @@ pub fn derive_enum(input: TokenStream) -> TokenStream {
 /// For `trait LoopLike` it emits `LoopLikeOp`, a view of any op that has the interface, with the same methods:
 /// `op.cast::<LoopLikeOp>(ir)`. An op has it if its wrapper implements the trait, and either its definition lists it in
 /// `interfaces(...)` or `attach!` adds it.
+///
+/// `#[interface(Type)]` and `#[interface(Attr)]` do the same for types and attributes. For `trait Priced` they emit
+/// `PricedType` or `PricedAttr`, with `cast(ctx, handle)`. That view can be a field, and for types a constraint.
 #[proc_macro_attribute]
-pub fn interface(_: TokenStream, input: TokenStream) -> TokenStream {
-    finish(interface::expand(parse_macro_input!(input as ItemTrait)))
+pub fn interface(subject: TokenStream, input: TokenStream) -> TokenStream {
+    finish(syn::parse(subject).and_then(|subject| interface::expand(subject, syn::parse::<ItemTrait>(input)?)))
+}
+
+/// Defines patterns that match a tree of ops and replace its root: `Name: TREE if GUARD => REPLACEMENT;`.
+///
+/// ```ignore
+/// rewrite! {
+///     /// Turns `(x - y) + y` into `x`.
+///     pub CancelSub: AddIOp(SubIOp(x, y), y) => x;
+///     Distribute: MulIOp(AddIOp(x, const c: i64), const d: i64) if d > 1 => addi(b, muli(b, x, d), c.wrapping_mul(d));
+/// }
+/// ```
+///
+/// | In the tree | Matches |
+/// |---|---|
+/// | `AddIOp(p, q)` | A result of that op or interface, whose operands match `p` and `q`; in either order if it is `Commutative`. |
+/// | `op @ AddIOp(p, q)` | The same, and names the op. |
+/// | `CmpIOp(p, q) { predicate: Eq }` | The same, if the accessor `predicate` gives what the Rust pattern matches. |
+/// | `x`, `_` | Any value. A name that is repeated stands for the same value. |
+/// | `const c`, `const c: i64` | A constant, as an `Attr` or any other `FromConstant`. |
+/// | `0`, `-1`, `1.0`, `true` | That integer or float constant, or a splat of it. |
+/// | `..`, `rest @ ..` | The remaining operands, as `Values`. |
+///
+/// The guard is the condition of an `if`, which reads through `ir`; what its `let`s bind stays in scope. It may run
+/// twice. The replacement reads and builds through `b`, with calls nested as in [`nested!`], and may use `?`. It gives
+/// a `Replacement`: a value, a list of values, an op, a constant, or `()` if it has changed the IR itself.
+#[proc_macro]
+pub fn rewrite(input: TokenStream) -> TokenStream {
+    rewrite::expand(parse_macro_input!(input as rewrite::Rules)).into()
+}
+
+/// Lets calls of builder functions nest: `nested!(addi(b, muli(b, x, y), z))`.
+///
+/// Where the first argument or the receiver of a call is a variable, the other arguments that name it are evaluated
+/// before the call borrows it. That goes for calls in blocks, closures and branches too.
+#[proc_macro]
+pub fn nested(input: TokenStream) -> TokenStream {
+    let mut expr = parse_macro_input!(input as syn::Expr);
+    nested::hoist(&mut expr);
+    quote::quote!(#expr).into()
 }
 
 /// Defines a pass, which also implements `Run`. Each field is an option, written with dashes for its underscores, whose

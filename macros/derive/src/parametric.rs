@@ -14,6 +14,18 @@ pub(crate) enum Kind {
     Attr,
 }
 
+impl Kind {
+    /// The name of the helper attribute that holds the options.
+    fn attribute(self) -> &'static str {
+        if self == Kind::Type { "ty" } else { "attribute" }
+    }
+
+    /// The name of the handle's type, which wrappers end in.
+    pub(crate) fn handle(self) -> Ident {
+        format_ident!("{}", if self == Kind::Type { "Type" } else { "Attr" })
+    }
+}
+
 struct Definition {
     kind: Kind,
     name: LitStr,
@@ -28,6 +40,7 @@ struct Definition {
 struct Options {
     dialect: Option<Path>,
     format: Option<LitStr>,
+    interfaces: Vec<Path>,
     syntax: bool,
     verify: bool,
     alias: bool,
@@ -37,7 +50,13 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
     let definition = Definition::parse(input, kind)?;
     let Definition { wrapper, handle, .. } = &definition;
     let (vis, doc) = (&input.vis, syntax::doc_or(&input.attrs, format!("`{}`.", definition.name.value())));
-    let (used, table) = (syntax::mark_used(input)?, definition.table(&syntax::doc_text(&input.attrs))?);
+    // A faulty format still leaves the accessors, so that one slip gives one error.
+    let table = definition.table(input).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!({ #error terrace_ir::def::ParamDef::new("", &terrace_ir::builtin::DIALECT) })
+    });
+    let (used, interfaces) = (syntax::mark_used(input)?, &definition.options.interfaces);
+    let hooks = syntax::enabled_hooks(&input.attrs, kind.attribute(), wrapper);
     let conversions = syntax::handle_wrapper(wrapper, &quote!(terrace_ir::#handle), &quote!(0));
     let (methods, as_field) = (definition.methods(), definition.as_field());
     Ok(quote! {
@@ -48,6 +67,8 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
         #vis struct #wrapper(terrace_ir::#handle);
 
         #conversions
+        #hooks
+        #(terrace_ir::attach!(#wrapper: #interfaces);)*
 
         const _: () = {
             static DEFINITION: terrace_ir::def::ParamDef<terrace_ir::#handle> = #table;
@@ -71,6 +92,14 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
                 #methods
             }
 
+            impl terrace_ir::def::HandleView<terrace_ir::#handle> for #wrapper {
+                const DEFINITION: Option<&'static terrace_ir::def::ParamDef<terrace_ir::#handle>> = Some(&DEFINITION);
+                #[inline]
+                fn covers(ctx: &terrace_ir::Context, handle: terrace_ir::#handle) -> bool { Self::cast(ctx, handle).is_some() }
+                #[inline]
+                fn wrap(handle: terrace_ir::#handle) -> Self { Self(handle) }
+            }
+
             #as_field
         };
 
@@ -81,24 +110,31 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
 /// The `text` entry for a format, which is checked against `parameters`.
 pub(crate) fn format_text(format: &LitStr, owner: &Ident, parameters: &[Parameter]) -> Result<TokenStream> {
     let compiled = terrace_format::compile_parameters(&format.value(), &owner.to_string(), parameters)
-        .map_err(|error| Error::new(format.span(), error))?;
+        .map_err(|error| syntax::format_error(format, &error))?;
     let directives = syntax::directives(format, &compiled.customs);
     Ok(quote!(terrace_ir::def::ParamText::Format { text: #format, directives: #directives }))
 }
 
 impl Definition {
     fn parse(input: &DeriveInput, kind: Kind) -> Result<Self> {
-        let (attribute, handle) = if kind == Kind::Type { ("ty", "Type") } else { ("attribute", "Attr") };
+        let (attribute, handle) = (kind.attribute(), kind.handle());
+        syntax::refuse(&input.attrs, &["attr"], &format!("the struct, whose options are in `#[{attribute}(...)]`"))?;
         let (mut name, mut options) = (None, Options::default());
         syntax::options(&input.attrs, attribute, |option, meta| {
             match option {
                 "name" => name = Some(value(&meta)?),
                 "dialect" => options.dialect = Some(value(&meta)?),
                 "format" => options.format = Some(value(&meta)?),
+                "interfaces" => options.interfaces.extend(syntax::list(&meta)?),
                 "syntax" => options.syntax = true,
                 "verify" => options.verify = true,
                 "alias" => options.alias = true,
-                _ => return Err(syntax::unknown_option(&meta, "name, dialect, format, syntax, verify, alias")),
+                _ => {
+                    return Err(syntax::unknown_option(
+                        &meta,
+                        "name, dialect, format, interfaces, syntax, verify, alias",
+                    ));
+                }
             }
             Ok(())
         })?;
@@ -110,15 +146,16 @@ impl Definition {
             kind,
             name: syntax::full_name(name, input, attribute)?,
             wrapper: format_ident!("{}{handle}", input.ident),
-            handle: format_ident!("{handle}"),
+            handle,
             params: fields.map(|(ident, field)| AttrField::parse(ident, field)).collect::<Result<_>>()?,
             options,
         })
     }
 
-    fn table(&self, doc: &str) -> Result<TokenStream> {
+    fn table(&self, input: &DeriveInput) -> Result<TokenStream> {
         let Self { name, wrapper, options, .. } = self;
-        let dialect = syntax::dialect(options.dialect.as_ref());
+        let dialect = syntax::dialect(options.dialect.as_ref(), name);
+        let (doc, field_docs) = (syntax::doc_text(&input.attrs), syntax::field_docs(input)?);
         let params = self.params.iter().map(AttrField::table_entry);
         let type_param = optional(self.params.iter().position(|param| param.own_type));
         let hook =
@@ -128,7 +165,8 @@ impl Definition {
         let text = self.text()?;
         Ok(quote! {
             terrace_ir::def::ParamDef {
-                doc: #doc, params: &[#(#params),*], type_param: #type_param, text: #text, verify: #verify, alias: #alias,
+                doc: #doc, field_docs: #field_docs, params: &[#(#params),*], type_param: #type_param,
+                text: #text, verify: #verify, alias: #alias,
                 ..terrace_ir::def::ParamDef::new(#name, #dialect)
             }
         })

@@ -23,15 +23,66 @@ pub(crate) fn doc_or(attrs: &[Attribute], fallback: String) -> String {
     Some(doc_text(attrs)).filter(|doc| !doc.is_empty()).unwrap_or(fallback)
 }
 
-/// Calls `option` for each entry of each `#[name(...)]` among `attrs`.
+/// Calls `option` for each entry of each `#[name(...)]` among `attrs`. Only a list may be given more than once.
 pub(crate) fn options(
     attrs: &[Attribute],
     name: &str,
     mut option: impl FnMut(&str, ParseNestedMeta) -> Result<()>,
 ) -> Result<()> {
+    let mut seen = Vec::new();
     attrs.iter().filter(|attr| attr.path().is_ident(name)).try_for_each(|attr| {
-        attr.parse_nested_meta(|meta| option(&meta.path.require_ident()?.unraw().to_string(), meta))
+        attr.parse_nested_meta(|meta| {
+            let key = meta.path.require_ident()?.unraw().to_string();
+            if !meta.input.peek(syn::token::Paren) {
+                if seen.contains(&key) {
+                    return Err(meta.error(format!("`{key}` is given twice")));
+                }
+                seen.push(key.clone());
+            }
+            option(&key, meta)
+        })
     })
+}
+
+/// Refuses each of the helper attributes `names` among `attrs`, where it would have no effect.
+pub(crate) fn refuse(attrs: &[Attribute], names: &[&str], place: &str) -> Result<()> {
+    let is_misplaced = |ident: &&Ident| names.iter().any(|name| *ident == name);
+    match attrs.iter().filter_map(|attr| attr.path().get_ident()).find(is_misplaced) {
+        Some(name) => Err(Error::new(name.span(), format!("`#[{name}]` does not go on {place}"))),
+        None => Ok(()),
+    }
+}
+
+/// The `field_docs` entry of a definition.
+pub(crate) fn field_docs(input: &DeriveInput) -> Result<TokenStream> {
+    let docs = named_fields(input)?.into_iter().map(|(name, field)| (name.unraw().to_string(), doc_text(&field.attrs)));
+    let docs = docs.filter(|(_, doc)| !doc.is_empty()).map(|(name, doc)| quote!((#name, #doc)));
+    Ok(quote!(&[#(#docs),*]))
+}
+
+/// A mistake in `format`. Stable Rust cannot point into a string, so the message shows the place.
+pub(crate) fn format_error(format: &LitStr, error: &terrace_format::Error) -> Error {
+    const CONTEXT: usize = 40;
+    let text = format.value().replace('\n', " ");
+    let shown = text.get(error.range.clone()).filter(|part| part.len() < text.len()).map(|part| {
+        let (before, after) = (&text[..error.range.start], &text[error.range.end..]);
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..];
+        let (indent, carets) = (" ".repeat(before.chars().count()), "^".repeat(part.chars().count().max(1)));
+        format!("\n  {before}{part}{}\n  {indent}{carets}", &after[..after.floor_char_boundary(CONTEXT)])
+    });
+    Error::new(format.span(), format!("{error}{}", shown.unwrap_or_default()))
+}
+
+/// Tells the hooks' traits that the definition of `wrapper` has their options, which are among `attrs`.
+///
+/// It reads past any mistake, so that one slip gives one error.
+pub(crate) fn enabled_hooks(attrs: &[Attribute], name: &str, wrapper: &Ident) -> TokenStream {
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident(name)).filter_map(|attr| attr.meta.require_list().ok());
+    let words: Vec<_> = lists.flat_map(|list| list.tokens.clone()).map(|token| token.to_string()).collect();
+    let marks = ["Verify", "Fold", "Infer", "Names", "Syntax", "Alias"].into_iter();
+    let marks =
+        marks.filter(|mark| words.contains(&mark.to_lowercase())).map(|mark| Ident::new(mark, Span::call_site()));
+    quote!(#(impl terrace_ir::__private::enabled::#marks for #wrapper {})*)
 }
 
 pub(crate) fn unknown_option(meta: &ParseNestedMeta, known: &str) -> Error {
@@ -110,9 +161,12 @@ pub(crate) fn full_name(name: Option<LitStr>, input: &DeriveInput, attribute: &s
     }
 }
 
-/// A reference to the dialect that a definition belongs to.
-pub(crate) fn dialect(path: Option<&Path>) -> TokenStream {
-    path.map_or_else(|| quote!(&crate::DIALECT), |path| quote!(&#path))
+/// A reference to the dialect that the definition `name` belongs to, for a static. It checks the name's prefix.
+pub(crate) fn dialect(path: Option<&Path>, name: &LitStr) -> TokenStream {
+    let dialect = path.map_or_else(|| quote_spanned!(name.span()=> crate::DIALECT), |path| quote!(#path));
+    let prefix = name.value().split('.').next().unwrap_or_default().to_owned();
+    let message = format!("`{prefix}` is not the name of this dialect; `dialect = PATH` chooses another");
+    quote_spanned!(name.span()=> { assert!(#dialect.is_named(#prefix), #message); &#dialect })
 }
 
 /// The table of the hooks that the `custom<...>` directives of `format` name.

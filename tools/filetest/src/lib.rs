@@ -1,13 +1,13 @@
 //! Runs the `// RUN:` lines of test files under `cargo test`, with no shell, Python or LLVM installed.
 //!
-//! In a test target with `harness = false`:
-//!
 //! ```ignore
-//! fn main() -> std::process::ExitCode {
-//!     let suite = Suite::new("test").with_program("my-opt", env!("CARGO_BIN_EXE_my-opt"));
-//!     terrace_filetest::run(suite.trials())
+//! #[test]
+//! fn files() {
+//!     Suite::new("test").with_program("my-opt", env!("CARGO_BIN_EXE_my-opt")).assert_passes();
 //! }
 //! ```
+//!
+//! To make each file a test of its own, give the target `harness = false` and hand [`Suite::trials`] to [`run`].
 
 mod command;
 mod execute;
@@ -50,6 +50,14 @@ impl Suite {
         };
         let message = format!("{}: {problem}", self.root.display());
         vec![Trial::test("file tests", move || Err(message.into()))]
+    }
+
+    /// Runs all files, as the body of one `#[test]`, and panics after reporting those that fail.
+    #[track_caller]
+    pub fn assert_passes(&self) {
+        let arguments = libtest_mimic::Arguments { quiet: true, ..Default::default() };
+        let failed = libtest_mimic::run(&arguments, self.trials()).num_failed;
+        assert!(failed == 0, "{failed} of the files in {} failed, as reported above", self.root.display());
     }
 
     /// Runs the RUN lines of one file in order, up to the first that fails.

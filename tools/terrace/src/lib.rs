@@ -1,7 +1,7 @@
 //! terrace is a compiler framework with MLIR's model and text format, from tensors down to machine code.
 //!
 //! This crate gathers the others. The core is at its root, and [`prelude`] has what defining ops, patterns and passes
-//! needs. Each dialect and back end is a module with a Cargo feature of the same name; all are on by default.
+//! needs. Each dialect and back end is a module with a Cargo feature of the same name; all but `vulkan` are on by default.
 //!
 //! A driver for a dialect of your own has every flag of `terrace opt`:
 //!
@@ -18,6 +18,7 @@
 mod cli;
 #[cfg(feature = "x86")]
 pub mod jit;
+pub mod reference;
 
 pub use terrace_ir::*;
 
@@ -33,6 +34,8 @@ pub use terrace_arith as arith;
 pub use terrace_bufferization as bufferization;
 #[cfg(feature = "cf")]
 pub use terrace_cf as cf;
+#[cfg(feature = "filetest")]
+pub use terrace_filetest as filetest;
 #[cfg(feature = "func")]
 pub use terrace_func as func;
 #[cfg(feature = "gpu")]
@@ -77,10 +80,12 @@ pub mod passes {
     pub use terrace_vector_passes as vector;
 }
 
-/// The back ends, which take the `llvm` dialect.
+/// The back ends, which take the `llvm` or the `spirv` dialect.
 pub mod backends {
     #[cfg(feature = "llvm-ir")]
     pub use terrace_llvm_ir as llvm_ir;
+    #[cfg(feature = "vulkan")]
+    pub use terrace_vulkan as vulkan;
     #[cfg(feature = "x86")]
     pub use terrace_x86 as x86;
 }

@@ -6,7 +6,7 @@
 pub(crate) mod arena;
 mod registry;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -14,6 +14,7 @@ use self::arena::Table;
 use crate::affine::AffineExprs;
 use crate::attrs::Attrs;
 use crate::def::{Dialect, OpDef, PerOp};
+use crate::rewrite::Watcher;
 use crate::types::Types;
 use crate::{AffineExpr, Attr, Name, Type};
 
@@ -25,6 +26,7 @@ pub struct Store {
     dialects: Vec<&'static Dialect>,
     /// The default attributes of each op definition.
     defaults: PerOp<Box<[Option<Attr>]>>,
+    pub(crate) watcher: OnceLock<Arc<dyn Watcher>>,
     resources: Mutex<HashMap<Name, usize>>,
     resource_data: boxcar::Vec<(u32, Vec<u8>)>,
 }
@@ -40,6 +42,7 @@ impl Store {
             exprs: Table::default(),
             dialects: Dialect::with_needs(dialects).unwrap_or_else(|clash| panic!("{clash}")),
             defaults: PerOp::default(),
+            watcher: OnceLock::new(),
             resources: Mutex::default(),
             resource_data: boxcar::Vec::new(),
         };

@@ -126,10 +126,17 @@ impl<'a> Driver<'a> {
         let unconvertible = patterns.peek().and_then(|_| types.find(|&ty| self.session.parts(ir, ty).is_none()));
         drop(types);
         let mut reasons = Vec::new();
+        let watcher = ir.watcher().inspect(|watcher| watcher.converting(ir, op));
         for pattern in patterns.filter(|_| unconvertible.is_none()) {
             match (pattern.rule)(&mut Converter::before(ir, op, &mut self.session), op) {
-                Ok(applied) => return applied.map(|()| Attempt::Converted(pattern.name)),
-                Err(reason) => reasons.push((pattern.name, reason)),
+                Ok(applied) => {
+                    watcher.inspect(|watcher| watcher.converted(pattern.name));
+                    return applied.map(|()| Attempt::Converted(pattern.name));
+                }
+                Err(reason) => {
+                    watcher.inspect(|watcher| watcher.declined(ir, op, pattern.name, reason));
+                    reasons.push((pattern.name, reason));
+                }
             }
         }
         Ok(if !must_go {

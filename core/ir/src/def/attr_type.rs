@@ -42,6 +42,10 @@ pub enum AttrSyntax {
 }
 
 /// A Rust type that an attribute field of a definition can have. [`fields`](crate::fields) lists those built in.
+#[diagnostic::on_unimplemented(
+    message = "a field of a definition cannot be a `{Self}`",
+    note = "an operand is an `Operand<C>`, a result an `Output<C>` and a string a `Name`; the module `fields` lists all"
+)]
 pub trait AttrType: 'static {
     /// What the accessor gives.
     type Value<'c>;

@@ -18,6 +18,10 @@ pub struct TypeConstraint {
 /// A set of types, named by a Rust type so that sets compose: `Or<Index, VectorOf<AnyFloat>>`.
 ///
 /// [`fields`](crate::fields) lists those built in, and [`type_constraint!`](crate::type_constraint) defines more.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no constraint on types",
+    note = "a constraint is a name such as `I32` or `AnyFloat`, or the wrapper of a dialect's type, which ends in `Type`"
+)]
 pub trait Constraint: 'static {
     /// See [`TypeConstraint::fixed`].
     const FIXED: Option<fn(&Context) -> Type> = None;

@@ -14,6 +14,8 @@ use crate::{Attr, Builder, Ir, Name, Op, Result, Type, Value};
 pub struct Dialect {
     /// The prefix of its names.
     pub name: &'static str,
+    /// The introduction to its reference page, in Markdown.
+    pub doc: &'static str,
     /// The dialects whose ops or attributes it creates or embeds.
     pub needs: &'static [&'static Dialect],
     /// Creates an op that gives a constant, if it can. Folds and builders of this dialect's ops use it.
@@ -58,6 +60,7 @@ impl Dialect {
         let contents = ManuallyDrop::new(OnceLock::new());
         Self {
             name,
+            doc: "",
             needs: &[],
             materialize: None,
             verify_attr: None,
@@ -94,6 +97,18 @@ impl Dialect {
         }
         all.sort_by_key(|dialect| dialect.name);
         Ok(all)
+    }
+
+    /// Whether `prefix` is its name. The derives ask while they are compiled.
+    #[doc(hidden)]
+    pub const fn is_named(&self, prefix: &str) -> bool {
+        let (mut own, mut other) = (self.name.as_bytes(), prefix.as_bytes());
+        while let ([a, own_rest @ ..], [b, other_rest @ ..]) = (own, other)
+            && *a == *b
+        {
+            (own, other) = (own_rest, other_rest);
+        }
+        own.is_empty() && other.is_empty()
     }
 
     /// Its ops, sorted by name.

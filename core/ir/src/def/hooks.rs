@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::enabled;
 use crate::parse::{Bindings, Parser};
 use crate::print::{Arguments, Printer};
 use crate::{Attr, Context, Ir, Op, OpState, Result, Type, Value};
@@ -12,13 +13,15 @@ use crate::{Attr, Context, Ir, Op, OpState, Result, Type, Value};
 pub type Types = SmallVec<[Type; 4]>;
 
 /// The option `verify` of an op: rules that its table cannot express.
-pub trait Verify {
+#[diagnostic::on_unimplemented(message = "the option `verify` needs `impl Verify for {Self}`")]
+pub trait Verify: enabled::Verify {
     /// Checks the op. By now it, and every op near it, fits its table, so accessors are safe to call.
     fn verify(self, ir: &Ir) -> Result<()>;
 }
 
 /// The option `infer` of an op: result types that follow from the rest of it, regions included.
-pub trait InferTypes {
+#[diagnostic::on_unimplemented(message = "the option `infer` needs `impl InferTypes for {Self}`")]
+pub trait InferTypes: enabled::Infer {
     /// The types of all results. The op may have no results yet, and has not met its [`Verify`] hook.
     fn infer_types(self, ir: &Ir) -> Result<Types>;
 }
@@ -78,7 +81,8 @@ impl From<FoldResult> for Folded {
 }
 
 /// The option `fold` of an op: simplifications that need no new op.
-pub trait Fold {
+#[diagnostic::on_unimplemented(message = "the option `fold` needs `impl Fold for {Self}`")]
+pub trait Fold: enabled::Fold {
     /// Folds the op. `constants` has an entry per operand, which is set if the operand is known to be that constant.
     fn fold(self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded>;
 }
@@ -104,13 +108,15 @@ impl ValueNames {
 }
 
 /// The option `names` of an op: names such as `%c0` in place of numbers.
-pub trait NameValues {
+#[diagnostic::on_unimplemented(message = "the option `names` needs `impl NameValues for {Self}`")]
+pub trait NameValues: enabled::Names {
     /// Names results of the op, or arguments of its regions.
     fn name_values(self, ir: &Ir, names: &mut ValueNames);
 }
 
 /// The option `syntax` of an op: custom syntax that no format can express.
-pub trait Syntax {
+#[diagnostic::on_unimplemented(message = "the option `syntax` needs `impl Syntax for {Self}`")]
+pub trait Syntax: enabled::Syntax {
     /// Reads what follows the op's name. Result types that the definition infers may be left out of `state`.
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()>;
 
@@ -142,7 +148,8 @@ impl DirectiveDef {
 }
 
 /// The option `syntax` of a type or attribute: syntax that no format can express.
-pub trait ParamSyntax: Sized {
+#[diagnostic::on_unimplemented(message = "the option `syntax` needs `impl ParamSyntax for {Self}`")]
+pub trait ParamSyntax: Sized + enabled::Syntax {
     /// Reads what follows the name.
     fn parse(parser: &mut Parser) -> Result<Self>;
 
@@ -151,13 +158,15 @@ pub trait ParamSyntax: Sized {
 }
 
 /// The option `verify` of a type or attribute: rules on its parameters.
-pub trait VerifyParams {
+#[diagnostic::on_unimplemented(message = "the option `verify` needs `impl VerifyParams for {Self}`")]
+pub trait VerifyParams: enabled::Verify {
     /// Says what is wrong, if anything. The parser adds the place.
     fn verify(self, ctx: &Context) -> Result<(), String>;
 }
 
 /// The option `alias` of a type or attribute: a short name, defined at the top of the file.
-pub trait Alias {
+#[diagnostic::on_unimplemented(message = "the option `alias` needs `impl Alias for {Self}`")]
+pub trait Alias: enabled::Alias {
     /// The name without `#` or `!`, or `None` to be written in place. The printer makes names unique.
     fn alias(self, ctx: &Context) -> Option<String>;
 }

@@ -7,6 +7,9 @@ use crate::Op;
 
 /// A typed view of an op: the wrapper of one definition, that of an interface, or [`Op`](struct@crate::Op) itself.
 pub trait OpView: Copy + 'static {
+    /// The definition, if the view is the wrapper of just one.
+    const ONLY: Option<&'static OpDef> = None;
+
     /// The view of `op`, whose definition is `def`, if it has one. [`Op::cast`] is the usual way to call this.
     fn view(op: Op, def: &'static OpDef) -> Option<Self>;
 
@@ -83,18 +86,14 @@ pub struct Attachment {
 
 inventory::collect!(Attachment);
 
-/// Lets ops of another crate have an interface: `attach!(scf::ForOp: Bufferizable)`, beside the `impl`.
+/// Gives an interface to ops, types or attributes of another crate: `attach!(scf::ForOp: Costed)`, beside the `impl`.
 ///
-/// The left side may be the wrapper of an interface. That covers each op whose own definition lists that interface.
+/// The left side may be the wrapper of an op interface. That covers each op whose own definition lists that interface.
+/// For builtin types and attributes it is a [`TypeOf`](super::TypeOf) or an [`AttrOf`](super::AttrOf).
 #[macro_export]
 macro_rules! attach {
     ($($view:ty: $interface:path),+ $(,)?) => {
-        $($crate::__private::inventory::submit! {
-            $crate::def::Attachment {
-                covers: <$view as $crate::def::OpView>::covers_directly,
-                implementation: <$view as $interface>::IMPLEMENTATION,
-            }
-        })+
+        $($crate::__private::inventory::submit!(<$view as $interface>::ATTACHMENT);)+
     };
 }
 
@@ -112,6 +111,14 @@ impl OpDef {
     #[doc(hidden)]
     pub fn lists(&self, interface: &'static InterfaceId) -> bool {
         self.interfaces.iter().any(|it| std::ptr::eq(it.interface, interface))
+    }
+
+    /// The names of its interfaces, attached ones included, sorted.
+    pub fn interface_names(&'static self) -> Vec<&'static str> {
+        let mut names: Vec<_> = self.interfaces.iter().chain(self.attached()).map(|it| it.interface.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     #[inline]

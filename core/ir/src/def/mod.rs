@@ -6,7 +6,10 @@
 mod attr_type;
 mod constraint;
 mod dialect;
+#[doc(hidden)]
+pub mod enabled;
 mod enums;
+pub(crate) mod handle_interface;
 mod hooks;
 mod infer;
 pub(crate) mod interface;
@@ -19,6 +22,7 @@ pub use self::attr_type::{AttrSpec, AttrSyntax, AttrType, Slot};
 pub use self::constraint::{Constraint, TypeConstraint};
 pub use self::dialect::{Dialect, Registration};
 pub use self::enums::{EnumDef, Enumeration, Flags};
+pub use self::handle_interface::{AttrOf, HandleView, TypeOf};
 pub use self::hooks::{
     Alias, Directive, DirectiveDef, Fold, FoldResult, Folded, InferTypes, NameValues, ParamSyntax, Syntax, Types,
     ValueNames, Verify, VerifyParams,

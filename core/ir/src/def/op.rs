@@ -27,6 +27,8 @@ pub struct OpDef {
     pub name: &'static str,
     /// The description, in Markdown.
     pub doc: &'static str,
+    /// The name and description of each field that has one.
+    pub field_docs: &'static [(&'static str, &'static str)],
     /// The dialect that the op belongs to.
     pub dialect: &'static Dialect,
     /// The groups of operands.
@@ -179,6 +181,7 @@ impl OpDef {
         Self {
             name,
             doc: "",
+            field_docs: &[],
             dialect,
             operands: &[],
             results: &[],

@@ -23,6 +23,8 @@ pub struct ParamDef<H: 'static> {
     pub name: &'static str,
     /// The description, in Markdown.
     pub doc: &'static str,
+    /// The name and description of each field that has one.
+    pub field_docs: &'static [(&'static str, &'static str)],
     /// The dialect that it belongs to.
     pub dialect: &'static Dialect,
     /// The parameters.
@@ -90,7 +92,18 @@ impl<H: Parametric> ParamDef<H> {
     /// The definition of a type or attribute with nothing but a name.
     pub const fn new(name: &'static str, dialect: &'static Dialect) -> Self {
         let (text, compiled) = (ParamText::Format { text: "", directives: &[] }, ManuallyDrop::new(OnceLock::new()));
-        Self { name, doc: "", dialect, params: &[], type_param: None, text, verify: None, alias: None, compiled }
+        Self {
+            name,
+            doc: "",
+            field_docs: &[],
+            dialect,
+            params: &[],
+            type_param: None,
+            text,
+            verify: None,
+            alias: None,
+            compiled,
+        }
     }
 
     /// The instance with `params`, where an empty slot stands for the parameter's default if it has one.

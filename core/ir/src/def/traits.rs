@@ -1,7 +1,7 @@
 //! Traits: yes-or-no facts about an op, one bit each.
 
 /// A fact about every op of one definition. The verifier checks those that can be checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::Enum)]
 #[non_exhaustive]
 pub enum Trait {
     /// Both `NoMemoryEffect` and `Speculatable`.
@@ -20,7 +20,7 @@ pub enum Trait {
     Idempotent,
     /// `f(f(x))` is `x`.
     Involution,
-    /// Has no operand and one result, and folds to the constant that it stands for.
+    /// Has no operand and one result, and folds to the constant that it stands for: by default its one attribute.
     ConstantLike,
     /// Built with nothing but a result type, it stands for a value of that type that is never looked at.
     Poison,
@@ -74,9 +74,9 @@ pub enum Trait {
 }
 
 impl Trait {
-    const fn bits(self) -> u64 {
+    const fn mask(self) -> u64 {
         match self {
-            Self::Pure => Self::NoMemoryEffect.bits() | Self::Speculatable.bits(),
+            Self::Pure => Self::NoMemoryEffect.mask() | Self::Speculatable.mask(),
             _ => 1 << self as u32,
         }
     }
@@ -91,7 +91,7 @@ impl Traits {
     pub const fn of(mut traits: &[Trait]) -> Self {
         let mut bits = 0;
         while let [first, rest @ ..] = traits {
-            (bits, traits) = (bits | first.bits(), rest);
+            (bits, traits) = (bits | first.mask(), rest);
         }
         Self(bits)
     }
@@ -99,7 +99,7 @@ impl Traits {
     /// Whether the set has `op_trait`.
     #[inline]
     pub const fn has(self, op_trait: Trait) -> bool {
-        self.0 & op_trait.bits() == op_trait.bits()
+        self.0 & op_trait.mask() == op_trait.mask()
     }
 
     /// Whether the set has any of `others`.

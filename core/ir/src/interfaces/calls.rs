@@ -4,20 +4,30 @@ use std::ops::Range;
 
 use terrace_derive::interface;
 
+use super::functions::declared_signature;
 use crate::def::Types;
 use crate::{Attr, Block, Builder, Ir, Op, Region, Type, Value};
 
 /// A symbol that can be called. Its first region is its body, which a declaration leaves empty.
+///
+/// By default the signature is the function type in the attribute `function_type`.
 #[interface]
 pub trait FunctionLike {
     /// The types of the parameters.
-    fn parameter_types(self, ir: &Ir) -> Types;
+    fn parameter_types(self, ir: &Ir) -> Types {
+        declared_signature(ir, self.op()).0.into()
+    }
 
     /// The types of what is returned.
-    fn return_types(self, ir: &Ir) -> Types;
+    fn return_types(self, ir: &Ir) -> Types {
+        declared_signature(ir, self.op()).1.into()
+    }
 
     /// Changes the declared signature, and nothing in the body.
-    fn set_signature(self, ir: &mut Ir, parameters: &[Type], results: &[Type]);
+    fn set_signature(self, ir: &mut Ir, parameters: &[Type], results: &[Type]) {
+        let ty = Attr::of_type(ir, Type::function(ir, parameters, results));
+        ir.set_attr(self.op(), "function_type", Some(ty));
+    }
 
     /// Whether a call may pass more arguments than there are parameters.
     fn is_variadic(self, _ir: &Ir) -> bool {

@@ -7,6 +7,7 @@
 mod calls;
 mod control_flow;
 mod effects;
+mod functions;
 mod loops;
 mod slots;
 mod values;
@@ -14,6 +15,7 @@ mod values;
 pub use self::calls::*;
 pub use self::control_flow::*;
 pub use self::effects::*;
+pub use self::functions::*;
 pub use self::loops::*;
 pub use self::slots::*;
 pub use self::values::*;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::Rewrite;
 use crate::def::{FoldResult, Folded, Trait, Traits};
 use crate::interfaces::CastLikeOp;
 use crate::{Attr, Builder, Ir, Op, Point, Value, Values};
@@ -51,14 +52,16 @@ enum Outcome {
     Replaceable(Values),
 }
 
-fn fold_step(ir: &mut Ir, op: Op) -> Outcome {
+/// A fold that is part of another rewrite is not `watched` on its own.
+fn fold_step(ir: &mut Ir, op: Op, watched: bool) -> Outcome {
     let def = op.def(ir);
     let may_fold = def.fold.is_some() || def.traits.intersects(FOLDING) || op.is::<CastLikeOp>(ir);
     // A constant folds to itself, for ever.
     if !may_fold || def.traits.has(Trait::ConstantLike) {
         return Outcome::Nothing;
     }
-    let values = match op.fold_with(ir, &op.operand_constants(ir)) {
+    let allowed = |_: &Folded| ir.watcher().is_none_or(|watcher| !watched || watcher.allows(ir, op, Rewrite::Fold));
+    let values = match op.fold_with(ir, &op.operand_constants(ir)).filter(allowed) {
         None => None,
         Some(Folded::InPlace(change)) => {
             change(ir);
@@ -93,7 +96,7 @@ fn materialize(ir: &mut Ir, op: Op, folded: &[FoldResult]) -> Option<Values> {
 
 /// Folds `op`, which is in a block, once. Tells whether it was changed or replaced.
 pub fn fold_op(ir: &mut Ir, op: Op) -> bool {
-    match fold_step(ir, op) {
+    match fold_step(ir, op, true) {
         Outcome::Nothing => return false,
         Outcome::ChangedInPlace => {}
         Outcome::Replaceable(values) => ir.replace_op(op, &values),
@@ -106,7 +109,7 @@ impl Builder<'_, '_> {
     pub fn fold_new(&mut self, op: Op) -> Values {
         debug_assert_ne!(self.point(), Point::Before(op), "the op was built at the cursor");
         loop {
-            match fold_step(self, op) {
+            match fold_step(self, op, false) {
                 Outcome::Nothing => return op.results(self).iter().collect(),
                 Outcome::ChangedInPlace => {}
                 Outcome::Replaceable(values) => {

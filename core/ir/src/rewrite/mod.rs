@@ -9,7 +9,9 @@ mod greedy;
 mod merge;
 mod pattern;
 mod regions;
+pub(crate) mod rule;
 mod set;
+mod watch;
 
 pub use self::constants::ConstantPool;
 pub use self::fold::fold_op;
@@ -17,4 +19,6 @@ pub use self::greedy::{Greedy, Progress, apply_greedily, apply_once};
 pub use self::merge::merge_identical_blocks;
 pub use self::pattern::{Declined, Pattern, PatternSet, require};
 pub use self::regions::{erase_dead_values, erase_unreachable_blocks};
+pub use self::rule::{FromConstant, Replacement};
 pub(crate) use self::set::{Indexed, short_type_name};
+pub use self::watch::{Rewrite, Watcher};

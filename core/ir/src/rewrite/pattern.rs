@@ -1,7 +1,7 @@
 //! Patterns: local rewrites that first decide, then change.
 
-use super::{Indexed, short_type_name};
-use crate::def::OpView;
+use super::{Indexed, Rewrite, short_type_name};
+use crate::def::{OpDef, OpView};
 use crate::{Builder, Context, Ir, Op, Result};
 
 /// Why a pattern does not apply. It converts from a string, so `option.ok_or("why")?` gives one.
@@ -74,7 +74,7 @@ impl PatternSet {
         if self.0.lacks::<P>() {
             let name = pattern.name();
             let rule = move |ir: &mut Ir, op| {
-                attempt(ir, op, |ir, root| pattern.find(ir, root), |b, root, found| pattern.apply(b, root, found))
+                attempt(ir, op, name, |ir, root| pattern.find(ir, root), |b, root, found| pattern.apply(b, root, found))
             };
             self.0.add::<P::Root>(name, P::BENEFIT, Box::new(rule));
         }
@@ -88,13 +88,18 @@ impl PatternSet {
         find: impl Fn(&Ir, Root) -> Result<Match, Declined> + Send + Sync + 'static,
         apply: impl Fn(&mut Builder, Root, Match) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.0.add::<Root>(name, 1, Box::new(move |ir, op| attempt(ir, op, &find, &apply)));
+        self.0.add::<Root>(name, 1, Box::new(move |ir, op| attempt(ir, op, name, &find, &apply)));
         self
     }
 
     /// Drops the patterns whose names `keep` refuses.
     pub fn retain(&mut self, keep: impl FnMut(&str) -> bool) {
         self.0.retain(keep);
+    }
+
+    /// The names of the patterns for the ops of `def`, in the order in which they are tried.
+    pub fn names_for(&self, def: &'static OpDef) -> impl Iterator<Item = &'static str> {
+        self.0.for_op(def).map(|entry| entry.name)
     }
 
     /// Applies the best pattern that matches `op`, which is in a block, and gives its name.
@@ -113,10 +118,18 @@ impl PatternSet {
 fn attempt<Root: OpView, Match>(
     ir: &mut Ir,
     op: Op,
+    name: &'static str,
     find: impl Fn(&Ir, Root) -> Result<Match, Declined>,
     apply: impl Fn(&mut Builder, Root, Match) -> Result<()>,
 ) -> Result<bool> {
     let Some(root) = op.cast::<Root>(ir) else { return Ok(false) };
-    let Ok(found) = find(ir, root) else { return Ok(false) };
+    let found = match (find(ir, root), ir.watcher()) {
+        (Ok(found), watcher) if watcher.is_none_or(|it| it.allows(ir, op, Rewrite::Pattern(name))) => found,
+        (Err(reason), Some(watcher)) => {
+            watcher.declined(ir, op, name, reason);
+            return Ok(false);
+        }
+        _ => return Ok(false),
+    };
     apply(&mut Builder::before(ir, op), root, found).map(|()| true)
 }

@@ -3,6 +3,7 @@
 
 mod calc;
 mod conversion;
+mod dialects;
 mod editing;
 mod formats;
 mod graphs;
@@ -11,6 +12,7 @@ mod passes;
 mod printing;
 mod reference_grammar;
 mod rewriting;
+mod rules;
 
 use terrace_ir::Store;
 use terrace_ir::def::Dialect;

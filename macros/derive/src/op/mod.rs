@@ -30,7 +30,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         quote!(#error static DEFINITION: terrace_ir::def::OpDef = terrace_ir::def::OpDef::new("", &terrace_ir::builtin::DIALECT);)
     });
     let wrapper_type = wrapper_type(input, &wrapper, &definition);
-    Ok(quote!(#used #wrapper_type #rest))
+    let hooks = syntax::enabled_hooks(&input.attrs, "op", &wrapper);
+    Ok(quote!(#used #wrapper_type #hooks #rest))
 }
 
 fn wrapper_type(input: &DeriveInput, wrapper: &Ident, definition: &TokenStream) -> TokenStream {
@@ -52,6 +53,8 @@ fn wrapper_type(input: &DeriveInput, wrapper: &Ident, definition: &TokenStream) 
             }
 
             impl terrace_ir::def::OpView for #wrapper {
+                const ONLY: Option<&'static terrace_ir::def::OpDef> = Some(&DEFINITION);
+
                 #[inline]
                 fn view(op: terrace_ir::Op, def: &'static terrace_ir::def::OpDef) -> Option<Self> {
                     ::core::ptr::eq(def, &DEFINITION).then_some(Self(op))

@@ -20,6 +20,7 @@ pub(super) struct Schema {
     pub(super) wrapper: Ident,
     pub(super) vis: Visibility,
     pub(super) doc: String,
+    pub(super) field_docs: proc_macro2::TokenStream,
     pub(super) options: Options,
     pub(super) operands: Vec<Values>,
     pub(super) results: Vec<Values>,
@@ -74,6 +75,7 @@ pub(super) struct Child {
 
 impl Schema {
     pub(super) fn parse(input: &DeriveInput, wrapper: Ident) -> Result<Self> {
+        syntax::refuse(&input.attrs, &["attr", "type_of", "fixed_type", "effects", "sizes"], "the struct")?;
         let mut options = Options::parse(input)?;
         let mut this = Self {
             name: syntax::full_name(options.name.take(), input, "op")?,
@@ -81,6 +83,7 @@ impl Schema {
             wrapper,
             vis: input.vis.clone(),
             doc: syntax::doc_text(&input.attrs),
+            field_docs: syntax::field_docs(input)?,
             options,
             operands: Vec::new(),
             results: Vec::new(),
@@ -174,6 +177,7 @@ fn peel(ty: &Type) -> (Arity, &Type) {
 impl Values {
     fn parse(ident: &Ident, field: &Field, what: &str) -> Result<Self> {
         let (arity, inner) = peel(&field.ty);
+        syntax::refuse(&field.attrs, &["attr", "op"], "an operand or result")?;
         let constraint = head(inner).1.cloned().unwrap_or_else(|| parse_quote!(terrace_ir::fields::AnyType));
         let name = ident.unraw().to_string();
         let mut this = Self {
@@ -199,8 +203,6 @@ impl Values {
                 this.fixed = true;
             } else if attr.path().is_ident("sizes") {
                 this.sizes_name = Some(attr.parse_args::<LitStr>()?.value());
-            } else if attr.path().is_ident("attr") {
-                return Err(Error::new(attr.span(), format!("`{ident}` is no attribute")));
             }
         }
         if this.sizes_name.is_some() != (arity == Arity::VariadicOfVariadic) {
@@ -224,6 +226,11 @@ fn parse_type_of(input: ParseStream) -> Result<(Ident, Option<Expr>)> {
 impl Child {
     fn parse(ident: &Ident, field: &Field, what: &str, earlier: &[Child]) -> Result<Self> {
         let (arity, inner) = peel(&field.ty);
+        syntax::refuse(
+            &field.attrs,
+            &["attr", "type_of", "fixed_type", "effects", "sizes", "op"],
+            &format!("a {what}"),
+        )?;
         if !matches!(arity, Arity::Single | Arity::Variadic) {
             return Err(Error::new(field.ty.span(), format!("a {what} stands alone or in one `Vec`")));
         }

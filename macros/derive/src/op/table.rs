@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Error, LitStr, Result};
+use syn::{Error, Ident, LitStr, Result};
 use terrace_format::{Arity, AttributeField, ListField, ValueField};
 
 use super::options::Hook;
@@ -12,8 +12,8 @@ use crate::attr_field::Presence;
 use crate::syntax::{self, optional};
 
 pub(super) fn expand(schema: &Schema) -> Result<TokenStream> {
-    let Schema { name, doc, wrapper, options, size_attrs, .. } = schema;
-    let dialect = syntax::dialect(options.dialect.as_ref());
+    let Schema { name, doc, field_docs, wrapper, options, size_attrs, .. } = schema;
+    let dialect = syntax::dialect(options.dialect.as_ref(), name);
     let (operands, results) = (schema.operands.iter().map(value_field), schema.results.iter().map(value_field));
     let attrs = schema.attrs.iter().map(|attr| attr.table_entry());
     let regions = schema.regions.iter().map(region_field);
@@ -31,6 +31,7 @@ pub(super) fn expand(schema: &Schema) -> Result<TokenStream> {
         #checks
         static DEFINITION: terrace_ir::def::OpDef = terrace_ir::def::OpDef {
             doc: #doc,
+            field_docs: #field_docs,
             operands: &[#(#operands),*],
             results: &[#(#results),*],
             attrs: &[#(#attrs,)* #(terrace_ir::def::AttrField::sizes(#size_attrs)),*],
@@ -84,33 +85,35 @@ fn region_field(Child { name, variadic, kind, .. }: &Child) -> TokenStream {
 
 fn hooks(schema: &Schema) -> TokenStream {
     let (wrapper, options) = (&schema.wrapper, &schema.options);
-    let hook = |hook: &Option<Hook>, method: TokenStream, extra: TokenStream| {
+    let hook = |hook: &Option<Hook>, implemented: TokenStream, method: TokenStream, extra: TokenStream| {
         hook.as_ref().map(|Hook { option, function }| match function {
             Some(function) => quote!(#function),
             None => {
-                let method = quote_spanned!(option.span()=> terrace_ir::def::#method);
-                quote!(|ir, op #extra| #method(#wrapper(op), ir #extra))
+                let located = Ident::new(&wrapper.to_string(), wrapper.span().located_at(option.span()));
+                quote!(|ir, op #extra| <#located as terrace_ir::def::#implemented>::#method(#wrapper(op), ir #extra))
             }
         })
     };
-    let verify = optional(hook(&options.verify, quote!(Verify::verify), quote!()));
-    let fold = optional(hook(&options.fold, quote!(Fold::fold), quote!(, constants)));
+    let verify = optional(hook(&options.verify, quote!(Verify), quote!(verify), quote!()));
+    let constant = (options.has_trait("ConstantLike") && schema.attrs.len() == 1)
+        .then(|| quote!(|ir, op, _| op.slot_or_default(ir, 0).map(terrace_ir::def::Folded::Attr)));
+    let fold = optional(hook(&options.fold, quote!(Fold), quote!(fold), quote!(, constants)).or(constant));
     let first_result = options
         .result_name
         .as_ref()
         .map(|name| quote!(|ir, op, names| if let Some(result) = op.results(ir).get(0) { names.set(result, #name) }));
     let by_field = (schema.results.len() > 1).then(|| quote!(terrace_ir::def::ValueNames::from_fields));
-    let names = hook(&options.names, quote!(NameValues::name_values), quote!(, names));
+    let names = hook(&options.names, quote!(NameValues), quote!(name_values), quote!(, names));
     let names = optional(names.or(first_result).or(by_field));
-    let inference = match (hook(&options.infer, quote!(InferTypes::infer_types), quote!()), types::result_rules(schema))
-    {
-        (Some(hook), _) => quote!(Hook(#hook)),
-        (None, Some(rules)) if !rules.is_empty() => {
-            let rules = rules.iter().map(Rule::table_entry);
-            quote!(Rules(&[#(#rules),*]))
-        }
-        _ => quote!(None),
-    };
+    let inference =
+        match (hook(&options.infer, quote!(InferTypes), quote!(infer_types), quote!()), types::result_rules(schema)) {
+            (Some(hook), _) => quote!(Hook(#hook)),
+            (None, Some(rules)) if !rules.is_empty() => {
+                let rules = rules.iter().map(Rule::table_entry);
+                quote!(Rules(&[#(#rules),*]))
+            }
+            _ => quote!(None),
+        };
     let (patterns, function) = (&options.patterns, options.pattern_function.iter());
     let canonicalize = (!patterns.is_empty() || options.pattern_function.is_some())
         .then(|| quote!(|set| { #(set.add(#patterns);)* #(#function(set);)* }));
@@ -142,7 +145,7 @@ fn text(schema: &Schema) -> Result<(TokenStream, TokenStream)> {
 fn format_text(schema: &Schema, text: &LitStr) -> Result<(TokenStream, TokenStream)> {
     let name = schema.ident.to_string();
     let format = terrace_format::compile(&text.value(), &format_schema(schema, &name))
-        .map_err(|error| Error::new(text.span(), error))?;
+        .map_err(|error| syntax::format_error(text, &error))?;
     let written = |&member: &Member| match member {
         Member::Operand(position) => format.operand_types_written[position],
         Member::Result(position) => format.result_types_written[position],

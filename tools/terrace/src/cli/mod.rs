@@ -1,5 +1,6 @@
 //! The command line. Only this module touches files, streams and exit statuses.
 
+mod doc;
 mod failure;
 mod files;
 mod flags;
@@ -8,6 +9,7 @@ mod opt;
 #[cfg(feature = "x86")]
 mod run;
 mod session;
+mod trace;
 #[cfg(any(feature = "llvm-ir", feature = "spirv"))]
 mod translate;
 
@@ -66,6 +68,7 @@ const COMMANDS: &[Command] = &[
     Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
     #[cfg(feature = "x86")]
     Command { name: "run", summary: run::SUMMARY, run: run::main },
+    Command { name: "doc", summary: doc::SUMMARY, run: doc::main },
 ];
 
 /// The whole `terrace` command, on the arguments of this process.
@@ -127,6 +130,10 @@ fn on_large_stack(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode
 /// Sets up the threads on which passes and the verifier run. A pool that the program has set up itself stays.
 fn start_workers(arguments: &flags::Arguments) {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    let pool = if arguments.is_on("mlir-disable-threading") { pool.num_threads(1).use_current_thread() } else { pool };
+    let pool = if arguments.is_on("mlir-disable-threading") || trace::is_on(arguments) {
+        pool.num_threads(1).use_current_thread()
+    } else {
+        pool
+    };
     let _ = pool.build_global();
 }

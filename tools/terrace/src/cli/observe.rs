@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use terrace_ir::pass::{self, Instrument, Outcome, Pass};
@@ -10,6 +11,7 @@ use terrace_ir::{Ir, Op, did_you_mean};
 
 use super::failure::{Failure, log};
 use super::flags::{Arguments, Flag};
+use super::trace::Tracer;
 
 pub(super) const PRINTING_FLAGS: &[Flag] = &[
     Flag::switch("mlir-print-op-generic", "Print the generic form"),
@@ -31,6 +33,13 @@ pub(super) const PASS_FLAGS: &[Flag] = &[
     Flag::switch("mlir-print-ir-after-failure", "Print after a pass only if it failed"),
     Flag::switch("mlir-print-ir-module-scope", "Print the whole module, not just the op that a pass runs on"),
     Flag::switch("mlir-timing", "Report the time that each step took"),
+    Flag::optional(
+        "trace-rewrites",
+        "all",
+        "List each fold and pattern that applies; with `all`, also those that decline",
+    ),
+    Flag::value("rewrite-limit", "N", "Apply only the first N folds and patterns, and name the last"),
+    Flag::value("rewrites-in", "PASS,...", "Trace and limit only the rewrites of these passes"),
 ];
 
 pub(super) fn print_options(arguments: &Arguments) -> Result<PrintOptions, Failure> {
@@ -75,6 +84,8 @@ impl Selection {
 pub(super) struct Observer {
     before: Selection,
     after: Selection,
+    tracer: Option<Arc<Tracer>>,
+    traced: Selection,
     only_changes: bool,
     only_failures: bool,
     module_scope: bool,
@@ -88,6 +99,8 @@ impl Observer {
         let mut observer = Observer {
             before: Selection::read(arguments, "mlir-print-ir-before")?,
             after: Selection::read(arguments, "mlir-print-ir-after")?,
+            tracer: Tracer::new(arguments)?,
+            traced: Selection::read(arguments, "rewrites-in")?,
             only_changes: arguments.is_on("mlir-print-ir-after-change"),
             only_failures: arguments.is_on("mlir-print-ir-after-failure"),
             module_scope: arguments.is_on("mlir-print-ir-module-scope"),
@@ -95,6 +108,7 @@ impl Observer {
             times: arguments.is_on("mlir-timing").then(RefCell::default),
         };
         observer.after.all |= observer.after.names.is_empty() && (observer.only_changes || observer.only_failures);
+        observer.traced.all = observer.traced.names.is_empty();
         Ok(observer)
     }
 
@@ -143,6 +157,9 @@ impl Observer {
 
 impl Instrument for Observer {
     fn before(&self, pass: &dyn Pass, ir: &Ir, op: Op) {
+        if let Some(tracer) = &self.tracer {
+            tracer.enter(ir, self.traced.has(pass).then_some(pass.def().name));
+        }
         if self.before.has(pass) {
             self.dump("Before", "", pass, ir, op);
         }
