@@ -93,49 +93,24 @@ impl<T: OpView> Pattern for MergeOffsets<T> {
     }
 }
 
-/// Turns `(x * c1) * c2` into `x * (c1 * c2)`.
-pub(crate) struct MergeFactors;
+rewrite! {
+    /// Turns `(x * c1) * c2` into `x * (c1 * c2)`.
+    pub(crate) MergeFactors: MulIOp(MulIOp(x, const c1: Int), const c2: Int)
+        if let Ok(factor) = attr_like(ir, x, &c1.mul(&c2))
+        => crate::muli(b, x, crate::constant(b, factor));
 
-impl Pattern for MergeFactors {
-    type Root = MulIOp;
-    type Match = (Value, Attr);
+    /// Turns `x + y * -1` into `x - y`.
+    pub(crate) AddOfNegation: AddIOp(x, MulIOp(y, -1)) => crate::subi(b, x, y);
 
-    fn find(&self, ir: &Ir, outer: MulIOp) -> Result<Self::Match, Declined> {
-        let inner: MulIOp = outer.lhs(ir).defined_by(ir).ok_or("the left side is no product")?;
-        require(inner.lhs(ir) != outer.lhs(ir), "the ops form a cycle")?;
-        let factor = |mul: MulIOp| int_constant(ir, mul.rhs(ir)).ok_or("a factor is no constant");
-        Ok((inner.lhs(ir), attr_like(ir, outer.result(ir), &factor(inner)?.mul(&factor(outer)?))?))
-    }
+    /// Tests two integers for equality before they are extended.
+    pub(crate) EqualityOfExtensions: cmp @ CmpIOp(..) { predicate: IntPredicate::Eq | IntPredicate::Ne }
+        if let Ok((narrow, _)) = extended_operands(ir, *cmp)
+        => b.set_operands(*cmp, &narrow);
 
-    fn apply(&self, b: &mut Builder, outer: MulIOp, (value, factor): Self::Match) -> Result<()> {
-        let factor = crate::constant(b, factor);
-        let product = crate::muli(b, value, factor);
-        b.replace_op(outer.op(), &[product]);
-        Ok(())
-    }
-}
-
-/// Turns `a + b * -1` into `a - b`.
-pub(crate) struct AddOfNegation;
-
-impl Pattern for AddOfNegation {
-    type Root = AddIOp;
-    type Match = (Value, Value);
-
-    fn find(&self, ir: &Ir, add: AddIOp) -> Result<Self::Match, Declined> {
-        let difference = |minuend, negation: Value| {
-            let mul: MulIOp = negation.defined_by(ir)?;
-            int_constant(ir, mul.rhs(ir))?.is_all_ones().then(|| (minuend, mul.lhs(ir)))
-        };
-        let (lhs, rhs) = (add.lhs(ir), add.rhs(ir));
-        Ok(difference(lhs, rhs).or_else(|| difference(rhs, lhs)).ok_or("no operand is a product with -1")?)
-    }
-
-    fn apply(&self, b: &mut Builder, add: AddIOp, (minuend, subtrahend): Self::Match) -> Result<()> {
-        let difference = crate::subi(b, minuend, subtrahend);
-        b.replace_op(add.op(), &[difference]);
-        Ok(())
-    }
+    /// Extends less far in place of truncating an extension.
+    pub(crate) TruncationOfExtension: TruncIOp(wide) { out }
+        if let Some((narrow, signedness)) = extension_of(ir, wide) && width(ir, narrow.ty(ir)) < width(ir, out.ty(ir))
+        => crate::cast_int(b, narrow, out.ty(b), signedness);
 }
 
 /// The inputs of the two operands of `op`, if those are the same extension from the same type.
@@ -163,24 +138,6 @@ impl<T: OpView> Pattern for BitwiseOfExtensions<T> {
         };
         let wide = crate::cast_int(b, narrow, op.result_at(b, 0).ty(b), signedness);
         b.replace_op(op, &[wide]);
-        Ok(())
-    }
-}
-
-/// Tests two integers for equality before they are extended.
-pub(crate) struct EqualityOfExtensions;
-
-impl Pattern for EqualityOfExtensions {
-    type Root = CmpIOp;
-    type Match = [Value; 2];
-
-    fn find(&self, ir: &Ir, cmp: CmpIOp) -> Result<Self::Match, Declined> {
-        require(matches!(cmp.predicate(ir), IntPredicate::Eq | IntPredicate::Ne), "it is an ordering")?;
-        Ok(extended_operands(ir, cmp.op())?.0)
-    }
-
-    fn apply(&self, b: &mut Builder, cmp: CmpIOp, narrow: Self::Match) -> Result<()> {
-        b.set_operands(cmp.op(), &narrow);
         Ok(())
     }
 }
@@ -268,26 +225,6 @@ impl<T: OpView> Pattern for MergeExtensions<T> {
     fn apply(&self, b: &mut Builder, root: T, (narrow, signedness): Self::Match) -> Result<()> {
         let cast = crate::cast_int(b, narrow, root.op().result_at(b, 0).ty(b), signedness);
         b.replace_op(root.op(), &[cast]);
-        Ok(())
-    }
-}
-
-/// Extends less far in place of truncating an extension.
-pub(crate) struct TruncationOfExtension;
-
-impl Pattern for TruncationOfExtension {
-    type Root = TruncIOp;
-    type Match = (Value, Signedness);
-
-    fn find(&self, ir: &Ir, trunc: TruncIOp) -> Result<Self::Match, Declined> {
-        let (narrow, signedness) = extension_of(ir, trunc.input(ir)).ok_or("the input is no extension")?;
-        require(width(ir, narrow.ty(ir)) < width(ir, trunc.out(ir).ty(ir)), "no added bit is kept")?;
-        Ok((narrow, signedness))
-    }
-
-    fn apply(&self, b: &mut Builder, trunc: TruncIOp, (narrow, signedness): Self::Match) -> Result<()> {
-        let cast = crate::cast_int(b, narrow, trunc.out(b).ty(b), signedness);
-        b.replace_op(trunc.op(), &[cast]);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 
 /// An integer, a float, or the elements of a vector, tensor or memref.
 #[derive(Op)]
-#[op(name = "arith.constant", traits(ConstantLike, Pure), format = "attr-dict $value", verify, fold, names)]
+#[op(name = "arith.constant", traits(ConstantLike, Pure), format = "attr-dict $value", verify, names)]
 pub struct Constant {
     value: TypedAttr,
     #[type_of(value)]
@@ -30,12 +30,6 @@ fn objection(ctx: &Context, value: Attr, ty: Type) -> Option<&'static str> {
 impl Verify for ConstantOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         objection(ir, self.value(ir), self.result(ir).ty(ir)).map_or(Ok(()), |why| Err(self.error(ir, why)))
-    }
-}
-
-impl Fold for ConstantOp {
-    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-        Some(self.value(ir).into())
     }
 }
 

@@ -141,8 +141,7 @@ impl Pattern for CallConstantDirectly {
     traits(ConstantLike, Pure),
     format = "attr-dict $value `:` type($result)",
     result_name = "f",
-    verify,
-    fold
+    verify
 )]
 pub struct Constant {
     value: SymbolRef,
@@ -158,12 +157,6 @@ impl Verify for ConstantOp {
         let matches = function.function_type(ir) == self.result(ir).ty(ir);
         ensure!(ir, self, matches, "reference to function with mismatched type");
         Ok(())
-    }
-}
-
-impl Fold for ConstantOp {
-    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-        self.slots(ir)[Self::VALUE.index()].map(Folded::Attr)
     }
 }
 

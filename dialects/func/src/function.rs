@@ -9,7 +9,7 @@ use terrace_ir::prelude::*;
     traits(Symbol, IsolatedFromAbove, AffineScope, AutomaticAllocationScope),
     interfaces(FunctionLike, Inlining),
     default_dialect = "func",
-    syntax,
+    syntax(parse_function, print_function),
     verify,
     no_builder
 )]
@@ -66,44 +66,6 @@ impl FuncOp {
     }
 }
 
-/// The attributes that the syntax writes in places of their own.
-const IN_SIGNATURE: [&str; 5] = ["sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs"];
-
-impl Syntax for FuncOp {
-    fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
-        if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|keyword| p.eat(keyword)) {
-            state.set(p, Self::SYM_VISIBILITY, Name::new(p, visibility));
-        }
-        let (name, signature) = (p.symbol_name()?, p.signature()?);
-        state.set(p, Self::SYM_NAME, name);
-        state.set(p, Self::FUNCTION_TYPE, Type::function(p, &signature.inputs(), &signature.results));
-        state.slots[Self::ARG_ATTRS.index()] = signature.argument_attrs(p);
-        state.slots[Self::RES_ATTRS.index()] = signature.result_attrs(p);
-        if p.eat("attributes") {
-            let (loc, attrs) = (p.loc(), p.dictionary()?);
-            if let Some(name) = IN_SIGNATURE[..3].iter().find(|name| attrs.entry(p, name).is_some()) {
-                let message = format!(
-                    "'{name}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
-                );
-                return Err(p.error_at(loc, message));
-            }
-            state.add_attrs(p, attrs.as_dictionary(p).unwrap_or_default());
-        }
-        state.regions.push(p.function_body(&signature)?);
-        Ok(())
-    }
-
-    fn print(self, p: &mut Printer) {
-        let ir = p.ir();
-        if let Some(visibility) = self.sym_visibility(ir) {
-            p.text(" ").text(visibility.as_str(ir));
-        }
-        let (inputs, results) = self.signature(ir);
-        p.text(" ").symbol(self.sym_name(ir)).signature(*self, inputs, false, results);
-        p.attr_dict_with_keyword(*self, &IN_SIGNATURE).function_body(self.body(ir));
-    }
-}
-
 impl Verify for FuncOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let is_public = self.sym_visibility(ir).is_none_or(|visibility| visibility.as_str(ir) == "public");
@@ -112,19 +74,7 @@ impl Verify for FuncOp {
     }
 }
 
-impl FunctionLike for FuncOp {
-    fn parameter_types(self, ir: &Ir) -> Types {
-        self.signature(ir).0.into()
-    }
-
-    fn return_types(self, ir: &Ir) -> Types {
-        self.signature(ir).1.into()
-    }
-
-    fn set_signature(self, ir: &mut Ir, parameters: &[Type], results: &[Type]) {
-        self.set_function_type(ir, Type::function(ir, parameters, results));
-    }
-}
+impl FunctionLike for FuncOp {}
 
 impl Inlining for FuncOp {
     fn can_inline(self, ir: &Ir, _: Op) -> bool {
@@ -140,32 +90,11 @@ impl Inlining for FuncOp {
     parents("func.func"),
     interfaces(InlinableReturn),
     format = "attr-dict ($operands^ `:` type($operands))?",
-    verify,
+    verify = verify_returned,
     builder = return_
 )]
 pub struct Return {
     operands: Vec<Operand>,
-}
-
-impl Verify for ReturnOp {
-    fn verify(self, ir: &Ir) -> Result<()> {
-        let Some(function) = self.enclosing::<FuncOp>(ir) else { return Ok(()) };
-        let (operands, (_, results)) = (self.operands(ir), function.signature(ir));
-        let name = || function.sym_name(ir).as_str(ir);
-        let message = if operands.len() != results.len() {
-            format!("has {} operands, but enclosing function (@{}) returns {}", operands.len(), name(), results.len())
-        } else if let Some(at) = operands.iter().zip(results).position(|(value, &ty)| value.ty(ir) != ty) {
-            let (found, expected) = (operands[at].ty(ir).display(ir), results[at].display(ir));
-            format!(
-                "type of return operand {at} ('{found}') doesn't match function result type ('{expected}') \
-                 in function @{}",
-                name()
-            )
-        } else {
-            return Ok(());
-        };
-        Err(self.error(ir, message))
-    }
 }
 
 impl InlinableReturn for ReturnOp {

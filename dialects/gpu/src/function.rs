@@ -71,14 +71,10 @@ impl FuncOp {
 
 impl Syntax for FuncOp {
     fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
-        let (name, loc, mut signature) = (p.symbol_name()?, p.loc(), p.signature()?);
+        let (loc, mut signature) = (p.loc(), p.function_head(state)?);
         if signature.arguments.iter().any(|argument| argument.name.is_none()) {
             return Err(p.error_at(loc, "requires named arguments"));
         }
-        state.add_attrs(p, &[(Name::SYM_NAME, name.attr())]);
-        state.set(p, Self::FUNCTION_TYPE, Type::function(p, &signature.inputs(), &signature.results));
-        state.slots[Self::ARG_ATTRS.index()] = signature.argument_attrs(p);
-        state.slots[Self::RES_ATTRS.index()] = signature.result_attrs(p);
         let dictionaries = Attributions::parse(p, state, &mut signature.arguments)?;
         for (slot, dictionaries) in
             [Self::WORKGROUP_ATTRIB_ATTRS, Self::PRIVATE_ATTRIB_ATTRS].into_iter().zip(dictionaries)
@@ -97,10 +93,7 @@ impl Syntax for FuncOp {
 
     fn print(self, p: &mut Printer) {
         let ir = p.ir();
-        let (inputs, results) = self.signature(ir);
-        p.text(" ")
-            .symbol(self.symbol_name(ir).expect("a function has a name"))
-            .signature(*self, inputs, false, results);
+        p.function_head(*self);
         let [workgroup, private] =
             [self.workgroup_attrib_attrs(ir), self.private_attrib_attrs(ir)].map(Option::unwrap_or_default);
         self.attributions(ir).print(p, [&workgroup, &private]);
@@ -133,18 +126,6 @@ impl Verify for FuncOp {
 }
 
 impl FunctionLike for FuncOp {
-    fn parameter_types(self, ir: &Ir) -> Types {
-        self.signature(ir).0.into()
-    }
-
-    fn return_types(self, ir: &Ir) -> Types {
-        self.signature(ir).1.into()
-    }
-
-    fn set_signature(self, ir: &mut Ir, parameters: &[Type], results: &[Type]) {
-        self.set_function_type(ir, Type::function(ir, parameters, results));
-    }
-
     fn has_hidden_args(self, _: &Ir) -> bool {
         true
     }

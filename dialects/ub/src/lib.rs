@@ -12,12 +12,7 @@ pub struct Poisoned {}
 
 /// A value on which no behaviour may depend. Most ops give poison if an operand is.
 #[derive(Op)]
-#[op(
-    name = "ub.poison",
-    traits(ConstantLike, Poison, Pure),
-    format = "attr-dict (`<` $value^ `>`)? `:` type($result)",
-    fold
-)]
+#[op(name = "ub.poison", traits(ConstantLike, Poison, Pure), format = "attr-dict (`<` $value^ `>`)? `:` type($result)")]
 pub struct Poison {
     #[attr(default = poison_attr(ctx))]
     value: AnyPoison,
@@ -27,12 +22,6 @@ pub struct Poison {
 attr_constraint!(/** An attribute that stands for poison. */ pub AnyPoison: Attr, "a poison attribute", |ctx, attr| {
     is_poison(ctx, attr)
 });
-
-impl Fold for PoisonOp {
-    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-        Some(self.value(ir).into())
-    }
-}
 
 /// Ends a block that control never reaches.
 #[derive(Op)]

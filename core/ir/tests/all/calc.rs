@@ -28,17 +28,11 @@ pub fn assert_ir(ir: &Ir, expected: &str) {
 }
 
 #[derive(Op)]
-#[op(name = "calc.constant", dialect = DIALECT, traits(Pure, ConstantLike), fold, format = "attr-dict $value")]
+#[op(name = "calc.constant", dialect = DIALECT, traits(Pure, ConstantLike), format = "attr-dict $value")]
 pub struct Constant {
     value: TypedAttr,
     #[type_of(value)]
     result: Output,
-}
-
-impl Fold for ConstantOp {
-    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-        Some(self.value(ir).into())
-    }
 }
 
 #[derive(Op)]

@@ -9,7 +9,7 @@ use crate::{CooperativeMatrixType, NullAttr, UndefinedAttr, part_count, part_typ
 
 /// A constant.
 #[derive(Op)]
-#[op(name = "spirv.Constant", traits(Pure, ConstantLike), syntax, verify, fold, names, builder = constant)]
+#[op(name = "spirv.Constant", traits(Pure, ConstantLike), syntax, verify, names, builder = constant)]
 pub struct Constant {
     value: Attr,
     constant: Output,
@@ -103,12 +103,6 @@ impl Verify for ConstantOp {
         let ty = self.constant(ir).ty(ir);
         ensure!(ir, self, fits(ir, Some(*self), self.value(ir), ty), "has a value that is no '{}'", ty.display(ir));
         Ok(())
-    }
-}
-
-impl Fold for ConstantOp {
-    fn fold(self, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-        Some(self.value(ir).into())
     }
 }
 

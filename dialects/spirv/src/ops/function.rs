@@ -29,20 +29,7 @@ impl FuncOp {
     }
 }
 
-impl FunctionLike for FuncOp {
-    fn parameter_types(self, ir: &Ir) -> Types {
-        self.signature(ir).0.into()
-    }
-
-    fn return_types(self, ir: &Ir) -> Types {
-        self.signature(ir).1.into()
-    }
-
-    fn set_signature(self, ir: &mut Ir, parameters: &[Type], results: &[Type]) {
-        let ty = Type::function(ir, parameters, results);
-        self.set_function_type(ir, ty);
-    }
-}
+impl FunctionLike for FuncOp {}
 
 impl Inlining for FuncOp {
     /// More blocks would put unstructured branches into the caller.
@@ -59,11 +46,7 @@ impl Inlining for FuncOp {
 
 impl Syntax for FuncOp {
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()> {
-        let (name, signature) = (parser.symbol_name()?, parser.signature()?);
-        state.set(parser, Self::SYM_NAME, name);
-        state.set(parser, Self::FUNCTION_TYPE, Type::function(parser, &signature.inputs(), &signature.results));
-        state.slots[Self::ARG_ATTRS.index()] = signature.argument_attrs(parser);
-        state.slots[Self::RES_ATTRS.index()] = signature.result_attrs(parser);
+        let signature = parser.function_head(state)?;
         state.slots[Self::FUNCTION_CONTROL.index()] = Some(FUNCTION_CONTROL.parse_quoted(parser)?);
         parser.attr_dict_with_keyword(state)?;
         state.regions.push(parser.function_body(&signature)?);
@@ -72,9 +55,7 @@ impl Syntax for FuncOp {
 
     fn print(self, printer: &mut Printer) {
         let ir = printer.ir();
-        let (inputs, results) = self.signature(ir);
-        printer.text(" ").symbol(self.sym_name(ir)).signature(*self, inputs, false, results);
-        FUNCTION_CONTROL.print(printer.text(" \""), self.function_control(ir));
+        FUNCTION_CONTROL.print(printer.function_head(*self).text(" \""), self.function_control(ir));
         let written = ["function_type", "arg_attrs", "res_attrs", "sym_name", "function_control"];
         printer.text("\"").attr_dict_with_keyword(*self, &written).function_body(self.body(ir));
     }
