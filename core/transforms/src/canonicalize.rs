@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use terrace_ir::pass::for_each_function;
+use terrace_ir::pass::for_each_part;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::Greedy;
 
@@ -68,7 +68,7 @@ impl Run for Canonicalizer {
         };
         let patterns = self.patterns.get_or_init(|| self.gather_patterns(ir));
         // A function on its own stays in the cache, and is swept again only if it has changed itself.
-        let functions = for_each_function(ir, op, |ir, function| driver.run(ir, function, patterns))?;
+        let functions = for_each_part(ir, op, |ir, function| driver.run(ir, function, patterns))?;
         let rest = Greedy { skip_functions: functions.is_some(), ..driver }.run(ir, op, patterns)?;
         let converged = functions.into_iter().flatten().chain([rest]).all(|progress| progress.converged);
         ensure!(ir, op, converged || !self.test_convergence, "is not canonical after {} sweeps", self.max_iterations);

@@ -4,8 +4,8 @@
 //! memory is entered together with an *epoch*, which changes with each block and at each op that may write.
 
 use foldhash::{HashMap, HashSet};
-use terrace_ir::analysis::Dominance;
-use terrace_ir::pass::for_each_function;
+use terrace_ir::analysis::{Cfg, Dominance, Dominators};
+use terrace_ir::pass::for_each_part;
 use terrace_ir::prelude::*;
 
 /// Replaces each op by an equivalent one that dominates it, and erases dead ops.
@@ -15,12 +15,11 @@ pub struct Cse;
 
 impl Run for Cse {
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
-        let dominance = &*cx.analysis::<Dominance>(ir);
-        let functions = for_each_function(ir, op, |ir, function| {
-            eliminate_common_subexpressions(ir, function, dominance);
-            Ok(function)
+        let parts = for_each_part(ir, op, |ir, part| {
+            eliminate_outside(ir, part, None, HashSet::default());
+            Ok(part)
         })?;
-        eliminate_outside(ir, op, dominance, functions.into_iter().flatten().collect());
+        eliminate_outside(ir, op, None, parts.into_iter().flatten().collect());
         cx.preserve::<Dominance>();
         Ok(())
     }
@@ -28,10 +27,10 @@ impl Run for Cse {
 
 /// Does what [`Cse`] does, on the ops nested in `scope`, for which `dominance` was computed.
 pub fn eliminate_common_subexpressions(ir: &mut Ir, scope: Op, dominance: &Dominance) {
-    eliminate_outside(ir, scope, dominance, HashSet::default());
+    eliminate_outside(ir, scope, Some(dominance), HashSet::default());
 }
 
-fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: &Dominance, done: HashSet<Op>) {
+fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: Option<&Dominance>, done: HashSet<Op>) {
     let known = HashMap::default();
     let mut walker = Walker { dominance, done, known, entered: Vec::new(), epoch: 0, dead: Vec::new() };
     walker.visit_regions(ir, scope);
@@ -42,8 +41,9 @@ fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: &Dominance, done: HashSe
 type Key = (u64, Option<u64>);
 
 struct Walker<'a> {
-    dominance: &'a Dominance,
-    /// The functions that have been seen to on their own.
+    /// Without it, the tree of each region is computed when the region is met.
+    dominance: Option<&'a Dominance>,
+    /// The functions and modules that have been seen to on their own.
     done: HashSet<Op>,
     known: HashMap<Key, Op>,
     /// The keys of `known` in the order of entering, so that a scope can be left.
@@ -76,7 +76,15 @@ impl Walker<'_> {
                 self.visit_block(ir, block);
                 self.leave(start);
             }
-        } else if let Some(tree) = self.dominance.tree(region) {
+        } else if region.entry(ir).is_some() {
+            let computed;
+            let tree = match self.dominance.and_then(|dominance| dominance.tree(region)) {
+                Some(tree) => tree,
+                None => {
+                    computed = Dominators::new(&Cfg::new(ir, region));
+                    &computed
+                }
+            };
             // The dominators of the current block, each with the size of the table at its end.
             let mut path: Vec<(Block, usize)> = Vec::new();
             for block in tree.preorder() {

@@ -214,11 +214,6 @@ impl Region {
         other.ancestors(ir).any(|region| region == self)
     }
 
-    /// How many ops were ever created in the isolated region around this one: a cheap guess at its size.
-    pub(crate) fn ops_created(self, ir: &Ir) -> usize {
-        ir.body(self.body).ops.len()
-    }
-
     /// Whether the region has arenas of its own, as those of isolated ops do.
     pub fn is_isolated(self) -> bool {
         self.index == 0 && self.body != super::ROOT_BODY

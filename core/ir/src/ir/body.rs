@@ -6,12 +6,12 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::symbols::SymbolIndex;
 use super::{Block, Op, Region, Value};
 use crate::def::OpDef;
-use crate::{Attr, Loc, Name, Type};
+use crate::{Attr, Loc, Type};
 
 /// The end of a linked list, or no parent.
 pub(super) const NONE: u32 = u32::MAX;
@@ -114,15 +114,6 @@ pub(super) struct RegionData {
     pub(super) erased: bool,
 }
 
-/// The indexes of what a module holds.
-#[derive(Default)]
-pub(super) struct Members {
-    /// The live ops that have each symbol name, in whichever table.
-    pub(super) symbols: HashMap<Name, SmallVec<[u32; 2]>>,
-    /// The bodies whose top regions ops of this body own.
-    pub(super) children: foldhash::HashSet<BodyId>,
-}
-
 #[derive(Default)]
 pub(super) struct Body {
     pub(super) ops: Vec<OpData>,
@@ -134,10 +125,7 @@ pub(super) struct Body {
     pub(super) values: Vec<ValueData>,
     pub(super) blocks: Vec<BlockData>,
     pub(super) regions: Vec<RegionData>,
-    /// Made on first use, since the body of a function seldom has any.
-    members: Option<Box<Members>>,
-    /// Counts changes, so that one can tell that there were none.
-    pub(super) version: u64,
+    pub(super) symbols: SymbolIndex,
 }
 
 #[cold]
@@ -170,18 +158,6 @@ checked_access!(region region_mut regions RegionData "region" |region| region.er
 checked_access!(value value_mut values ValueData "value" |value| matches!(value.owner, Owner::Erased));
 
 impl Body {
-    pub(super) fn members(&self) -> Option<&Members> {
-        self.members.as_deref()
-    }
-
-    pub(super) fn members_mut(&mut self) -> &mut Members {
-        self.members.get_or_insert_default()
-    }
-
-    pub(super) fn children(&self) -> impl Iterator<Item = BodyId> {
-        self.members().into_iter().flat_map(|members| members.children.iter().copied())
-    }
-
     #[inline]
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner) -> u32 {
         let index = next_index(&self.values);

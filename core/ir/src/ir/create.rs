@@ -97,22 +97,22 @@ impl Ir<'_> {
     }
 
     fn adopt(&mut self, op: Op, position: usize, region: Region) {
-        if region.body != op.body {
-            assert!(region.is_isolated(), "an op takes a region from another isolated region; clone it instead");
-            self.body_mut(op.body).members_mut().children.insert(region.body);
-        }
         let parent = &mut self.body_mut(region.body).region_mut(region.index).parent;
         assert!(parent.replace((op, position as u32)).is_none(), "the region belongs to another op");
+        if region.body != op.body {
+            assert!(region.is_isolated(), "an op takes a region from another isolated region; clone it instead");
+            self.nest_body(op.body, region.body);
+        }
     }
 
     /// Takes `region` from its op, which gets an empty one in its place. It can then be given to a new op.
     pub fn take_region(&mut self, region: Region) -> Region {
         if let Some((op, position)) = self.body_mut(region.body).region_mut(region.index).parent.take() {
             let empty = if region.body == op.body { self.new_region(op) } else { self.new_isolated_region() };
-            let body = self.body_mut(op.body);
             if region.body != op.body {
-                body.members_mut().children.remove(&region.body);
+                self.unnest_body(op.body, region.body);
             }
+            let body = self.body_mut(op.body);
             let extra = body.op(op.index).extra as usize;
             body.extras[extra].regions[position as usize] = empty;
             self.adopt(op, position as usize, empty);

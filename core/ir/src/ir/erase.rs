@@ -101,7 +101,7 @@ impl Ir<'_> {
                 doomed.blocks.extend(region.blocks(self));
                 doomed.regions.push(region);
             } else {
-                self.body_mut(op.body).members_mut().children.remove(&region.body);
+                self.unnest_body(op.body, region.body);
                 self.take_bodies(region.body, &mut Vec::new());
             }
         }

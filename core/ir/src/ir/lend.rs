@@ -4,12 +4,19 @@
 //! owner kept. It may also change the attributes and location of the op itself and ask for declarations: both are noted in the loan,
 //! and take effect when the owner takes it back.
 
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::bodies::Bodies;
 use super::body::{Body, BodyId};
 use super::{Ir, Op};
 use crate::{Attr, Builder, Loc, Name};
 
 type Declare = Box<dyn FnOnce(&mut Builder) + Send>;
-type Bodies = Vec<(BodyId, Box<Body>)>;
+
+/// Enough for the threads to end at about the same time.
+const BATCHES_PER_THREAD: usize = 64;
 
 /// What a worker wants changed outside the loan.
 #[derive(Default)]
@@ -19,14 +26,15 @@ struct Requests {
     /// The location of the lent op.
     loc: Option<Loc>,
     /// Behind a mutex only so that an `Ir` is `Sync`; it is never contended.
-    declarations: Vec<(Op, Name, std::sync::Mutex<Declare>)>,
+    declarations: Vec<(Op, Name, Mutex<Declare>)>,
 }
 
 /// The regions of one isolated op, away from their owner.
-pub(crate) struct Loan {
+struct Loan {
     op: Op,
     bodies: Bodies,
-    requests: Requests,
+    /// Seldom any.
+    requests: Option<Box<Requests>>,
 }
 
 /// What makes an `Ir` a worker's.
@@ -37,15 +45,16 @@ pub(super) struct Borrowed<'c> {
 }
 
 /// Works on loans, one after another. Make one per thread: it costs time in the number of all bodies.
-pub(crate) struct Worker<'c>(Ir<'c>);
+struct Worker<'c>(Ir<'c>);
 
 impl<'c> Worker<'c> {
-    pub(crate) fn new(outer: &'c Ir<'c>) -> Self {
+    fn new(outer: &'c Ir<'c>) -> Self {
         let borrowed = Some(Borrowed { outer, op: Op::DANGLING, requests: Requests::default() });
         let next_body = outer.next_body.clone();
         Self(Ir {
             ctx: outer.ctx,
             bodies: Vec::new(),
+            clock: outer.clock,
             next_body,
             root: outer.root,
             external_resources: Vec::new(),
@@ -55,35 +64,62 @@ impl<'c> Worker<'c> {
     }
 
     /// Runs `work` on the lent op.
-    pub(crate) fn run<T>(&mut self, loan: &mut Loan, work: impl FnOnce(&mut Ir<'c>, Op) -> T) -> T {
+    fn run(&mut self, loan: &mut Loan, work: impl FnOnce(&mut Ir<'c>)) {
         let ir = &mut self.0;
-        loan.bodies.drain(..).for_each(|(id, body)| ir.put_body(id, body));
-        let borrowed = ir.borrowed.as_mut().expect("a worker borrows");
-        (borrowed.op, borrowed.requests) = (loan.op, std::mem::take(&mut loan.requests));
-        let outcome = work(ir, loan.op);
-        loan.requests = std::mem::take(&mut ir.borrowed.as_mut().expect("a worker borrows").requests);
-        loan.bodies = ir.take_regions_of(loan.op);
-        outcome
+        ir.put_bodies(&mut loan.bodies);
+        ir.borrowed.as_mut().expect("a worker borrows").op = loan.op;
+        work(ir);
+        let requests = std::mem::take(&mut ir.borrowed.as_mut().expect("a worker borrows").requests);
+        if requests.attrs.is_some() || requests.loc.is_some() || !requests.declarations.is_empty() {
+            loan.requests = Some(Box::new(requests));
+        }
+        ir.take_regions_of(loan.op, &mut loan.bodies);
     }
 }
 
 impl Ir<'_> {
-    /// Whether each region of `op` has arenas of its own, which [`lend`](Self::lend) needs.
+    /// Whether each region of `op` has arenas of its own, which lending needs.
     pub(crate) fn can_lend(&self, op: Op) -> bool {
         op.regions(self).iter().all(|region| region.body != op.body)
     }
 
+    /// Lends the op of each job to a worker, and runs `work` there.
+    pub(crate) fn run_lent<J: Send>(
+        &mut self,
+        jobs: &mut [J],
+        parallel: bool,
+        op_of: impl Fn(&J) -> Op,
+        work: impl Fn(&mut Ir, &mut J) + Sync,
+    ) {
+        let mut loans: Vec<Loan> = jobs.iter().map(|job| self.lend(op_of(job))).collect();
+        let (outer, idle) = (&*self, Mutex::new(Vec::new()));
+        let run_batch = |(jobs, loans): (&mut [J], &mut [Loan])| {
+            let worker = idle.lock().expect("no work is done under the lock").pop();
+            let mut worker = worker.unwrap_or_else(|| Worker::new(outer));
+            jobs.iter_mut().zip(loans).for_each(|(job, loan)| worker.run(loan, |ir| work(ir, job)));
+            idle.lock().expect("no work is done under the lock").push(worker);
+        };
+        if parallel {
+            let size = jobs.len().div_ceil(BATCHES_PER_THREAD * rayon::current_num_threads()).max(1);
+            jobs.par_chunks_mut(size).zip(loans.par_chunks_mut(size)).with_max_len(1).for_each(run_batch);
+        } else {
+            run_batch((jobs, &mut loans));
+        }
+        drop(idle);
+        self.take_back(loans);
+    }
+
     /// Moves the regions of `op` out. They cannot be read here until [`take_back`](Self::take_back).
-    pub(crate) fn lend(&mut self, op: Op) -> Loan {
-        Loan { op, bodies: self.take_regions_of(op), requests: Requests::default() }
+    fn lend(&mut self, op: Op) -> Loan {
+        let mut loan = Loan { op, bodies: Bodies::new(), requests: None };
+        self.take_regions_of(op, &mut loan.bodies);
+        loan
     }
 
     /// Ends `loans`, and serves their requests in the order given.
-    pub(crate) fn take_back(&mut self, mut loans: Vec<Loan>) {
-        for loan in &mut loans {
-            loan.bodies.drain(..).for_each(|(id, body)| self.put_body(id, body));
-        }
-        for Loan { op, requests, .. } in loans {
+    fn take_back(&mut self, mut loans: Vec<Loan>) {
+        loans.iter_mut().for_each(|loan| self.put_bodies(&mut loan.bodies));
+        for (op, requests) in loans.into_iter().filter_map(|loan| Some((loan.op, *loan.requests?))) {
             if let Some((new_slots, new_extra)) = requests.attrs {
                 self.edit_attrs(op, |slots, extra| {
                     slots.copy_from_slice(&new_slots);
@@ -99,19 +135,10 @@ impl Ir<'_> {
         }
     }
 
-    fn take_regions_of(&mut self, op: Op) -> Bodies {
-        let mut bodies = Vec::new();
+    fn take_regions_of(&mut self, op: Op, into: &mut Bodies) {
         for position in 0..op.regions(self).len() {
-            self.take_bodies(op.region_at(self, position).body, &mut bodies);
+            self.take_bodies(op.region_at(self, position).body, into);
         }
-        bodies
-    }
-
-    /// Moves the body `id` and all bodies nested in it to `into`.
-    pub(super) fn take_bodies(&mut self, id: BodyId, into: &mut Bodies) {
-        let body = self.bodies[id.get() as usize].take().expect("the isolated region is here");
-        body.children().for_each(|child| self.take_bodies(child, into));
-        into.push((id, body));
     }
 
     /// The body `id`, unless it has been erased.

@@ -7,6 +7,7 @@
 mod attributes;
 mod block;
 mod blocks;
+mod bodies;
 mod body;
 mod clone;
 mod create;
@@ -14,6 +15,7 @@ mod erase;
 mod lend;
 mod op;
 mod operands;
+mod parcel;
 mod placement;
 mod side_table;
 mod spare;
@@ -23,16 +25,16 @@ mod uses;
 mod value;
 mod walk;
 
-use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::AtomicU32;
 
 pub use self::block::{Block, Region};
-use self::body::{Body, BodyId};
+use self::bodies::Entry;
+use self::body::BodyId;
 pub use self::clone::Mapping;
-pub(crate) use self::lend::{Loan, Worker};
 pub use self::op::Op;
+pub(crate) use self::parcel::Parcel;
 pub use self::placement::Point;
 pub use self::side_table::{Handle, SideTable};
 pub(crate) use self::spare::SpareArenas;
@@ -68,7 +70,9 @@ pub struct ExternalResource {
 /// A tree of ops. It dereferences to its [`Context`], so most functions take the `Ir` alone.
 pub struct Ir<'c> {
     ctx: Context<'c>,
-    bodies: Vec<Option<Box<Body>>>,
+    bodies: Vec<Entry>,
+    /// Counts changes.
+    clock: u64,
     /// Shared with workers, so that their new bodies get numbers of their own.
     next_body: Arc<AtomicU32>,
     root: Option<Op>,
@@ -90,8 +94,17 @@ impl<'c> Deref for Ir<'c> {
 impl<'c> Ir<'c> {
     /// Makes an IR with no op yet; see [`create_root`](Self::create_root).
     pub fn empty(ctx: &Context<'c>) -> Self {
-        let (bodies, next_body) = (vec![None, Some(Box::default())], Arc::new(AtomicU32::new(2)));
-        Self { ctx: *ctx, bodies, next_body, root: None, external_resources: Vec::new(), journal: None, borrowed: None }
+        let (bodies, next_body) = (vec![Entry::default(), Entry::new()], Arc::new(AtomicU32::new(2)));
+        Self {
+            ctx: *ctx,
+            bodies,
+            clock: 0,
+            next_body,
+            root: None,
+            external_resources: Vec::new(),
+            journal: None,
+            borrowed: None,
+        }
     }
 
     /// A copy of the context handle, which does not borrow the IR.
@@ -131,68 +144,10 @@ impl<'c> Ir<'c> {
         }
     }
 
-    /// A number that differs after any change in the isolated region around `at`, nested isolated regions aside.
-    pub fn version(&self, at: impl Handle) -> u64 {
-        self.body(at.parts().0).version
-    }
-
-    /// A number that differs after any change to the attributes of `op`, or in its regions at any depth.
-    pub(crate) fn fingerprint(&self, op: Op) -> u64 {
-        let hasher = foldhash::quality::FixedState::default();
-        let mut sum = hasher.hash_one((op.slots(self), op.extra_attrs(self)));
-        let mut pending: smallvec::SmallVec<[BodyId; 4]> = op.regions(self).iter().map(|region| region.body).collect();
-        while let Some(id) = pending.pop() {
-            sum = sum.wrapping_add(hasher.hash_one((id, self.body(id).version)));
-            self.body(id).children().for_each(|child| pending.push(child));
-        }
-        sum
-    }
-
     #[inline]
     fn record(&mut self, change: Change) {
         if let Some(journal) = &mut self.journal {
             journal.push(change);
         }
-    }
-
-    #[inline(always)]
-    fn own_body(&self, id: BodyId) -> Option<&Body> {
-        self.bodies.get(id.get() as usize)?.as_deref()
-    }
-
-    #[inline(always)]
-    fn body(&self, id: BodyId) -> &Body {
-        self.own_body(id).unwrap_or_else(|| self.outer_body(id))
-    }
-
-    #[cold]
-    fn outer_body(&self, id: BodyId) -> &Body {
-        match &self.borrowed {
-            Some(borrowed) => borrowed.outer.body(id),
-            None => panic!("use of a handle whose isolated region is erased, or lent to another thread"),
-        }
-    }
-
-    #[inline]
-    fn body_mut(&mut self, id: BodyId) -> &mut Body {
-        let Some(Some(body)) = self.bodies.get_mut(id.get() as usize) else {
-            panic!("change to an isolated region that is erased, or outside the op that the pass runs on")
-        };
-        body.version += 1;
-        body
-    }
-
-    fn new_body(&mut self) -> BodyId {
-        let id = BodyId::new(self.next_body.fetch_add(1, Ordering::Relaxed)).expect("fewer than 2^32 bodies");
-        self.put_body(id, Box::default());
-        id
-    }
-
-    fn put_body(&mut self, id: BodyId, body: Box<Body>) {
-        let index = id.get() as usize;
-        if self.bodies.len() <= index {
-            self.bodies.resize_with(index + 1, || None);
-        }
-        self.bodies[index] = Some(body);
     }
 }

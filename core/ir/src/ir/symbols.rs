@@ -3,9 +3,52 @@
 //! Invariant: each body indexes its named ops by name, kept up as they are created, renamed and erased. So a look-up
 //! is one hash, with no table to build or to go stale.
 
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
 use super::{Ir, Op, Point};
 use crate::def::Trait;
 use crate::{Attr, AttrKind, Builder, Name};
+
+/// The live ops of a body that have each name, in whichever table, the oldest first.
+#[derive(Default)]
+pub(super) enum SymbolIndex {
+    #[default]
+    Empty,
+    /// Many modules hold one function, which is not worth a hash table.
+    One(Name, u32),
+    #[allow(clippy::box_collection, reason = "most bodies are functions, and have no symbols")]
+    Many(Box<HashMap<Name, SmallVec<[u32; 2]>>>),
+}
+
+impl SymbolIndex {
+    fn get(&self, name: Name) -> &[u32] {
+        match self {
+            Self::One(only, op) if *only == name => std::slice::from_ref(op),
+            Self::Many(all) => all.get(&name).map_or(&[], |ops| ops),
+            _ => &[],
+        }
+    }
+
+    fn add(&mut self, name: Name, op: u32) {
+        match self {
+            Self::Empty => *self = Self::One(name, op),
+            Self::One(first, first_op) => {
+                *self = Self::Many(Box::new(HashMap::from_iter([(*first, smallvec![*first_op])])));
+                self.add(name, op);
+            }
+            Self::Many(all) => all.entry(name).or_default().push(op),
+        }
+    }
+
+    fn remove(&mut self, name: Name, op: u32) {
+        match self {
+            Self::One(_, only) if *only == op => *self = Self::Empty,
+            Self::Many(all) => all.get_mut(&name).into_iter().for_each(|ops| ops.retain(|other| *other != op)),
+            _ => {}
+        }
+    }
+}
 
 impl Op {
     /// The name of the symbol that the op defines.
@@ -25,13 +68,25 @@ impl Op {
     pub fn symbol_table(self, ir: &Ir) -> Option<Op> {
         self.ancestors(ir).find(|op| op.has(ir, Trait::SymbolTable))
     }
+
+    /// Whether the op is a module that nothing outside can refer into, and that is better given to one thread whole than
+    /// shared out by functions. Work on what is inside a module never makes this true of it.
+    pub(crate) fn is_small_closed_module(self, ir: &Ir) -> bool {
+        const MOST_MEMBERS: usize = 256;
+        self.has(ir, Trait::SymbolTable)
+            && self.has(ir, Trait::IsolatedFromAbove)
+            && self.prev(ir).or(self.next(ir)).is_some()
+            && self.symbol_name(ir).is_none()
+            && ir.can_lend(self)
+            && self.regions(ir).iter().all(|region| ir.body(region.body).ops.len() <= MOST_MEMBERS)
+    }
 }
 
 impl Ir<'_> {
     /// The symbol `name` of the symbol table `table`; the one created first, if there are several.
     pub fn symbol_in(&self, table: Op, name: Name) -> Option<Op> {
         let region = *table.regions(self).first()?;
-        let candidates = self.body(region.body).members()?.symbols.get(&name)?;
+        let candidates = self.body(region.body).symbols.get(name);
         let mut ops = candidates.iter().map(|&index| Op { body: region.body, index });
         ops.find(|op| op.parent_region(self) == Some(region))
     }
@@ -88,16 +143,14 @@ impl Ir<'_> {
     #[inline]
     pub(super) fn note_symbol(&mut self, op: Op) {
         if let Some(name) = op.symbol_name(self) {
-            self.body_mut(op.body).members_mut().symbols.entry(name).or_default().push(op.index);
+            self.body_mut(op.body).symbols.add(name, op.index);
         }
     }
 
     #[inline]
     pub(super) fn forget_symbol(&mut self, op: Op) {
-        if let Some(ops) =
-            op.symbol_name(self).and_then(|name| self.body_mut(op.body).members_mut().symbols.get_mut(&name))
-        {
-            ops.retain(|index| *index != op.index);
+        if let Some(name) = op.symbol_name(self) {
+            self.body_mut(op.body).symbols.remove(name, op.index);
         }
     }
 }

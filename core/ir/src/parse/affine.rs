@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::names::NameId;
-use super::{MAX_NESTING, Parser, Unresolved};
+use super::{Parser, Unresolved};
 use crate::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, IntegerSet, Result};
 
 /// Up to this many names are searched one by one.
@@ -191,7 +191,7 @@ impl<'s> Parser<'s, '_> {
     fn combine(&self, offset: usize, op: AffineOp, left: Tree, right: Tree) -> Result<Tree> {
         let expr = AffineExpr::binary(self, op, left.0, right.0);
         match expr.kind(self) {
-            AffineKind::Binary(..) if left.1.max(right.1) == MAX_NESTING => {
+            AffineKind::Binary(..) if left.1.max(right.1) == self.size.limit => {
                 Err(self.too_deep(offset, "affine expressions"))
             }
             AffineKind::Binary(..) => Ok((expr, left.1.max(right.1) + 1)),

@@ -13,6 +13,7 @@ use crate::did_you_mean;
 use crate::{Attr, AttrKind, Context, Diagnostic, Name, Result, Type, TypeKind};
 
 /// The types, or the attributes, that have been met so far.
+#[derive(Clone)]
 pub(super) struct Symbols<'s, H: 'static> {
     names: HashMap<&'s str, Symbol<H>>,
     pub(super) spellings: Spellings<'s, H>,

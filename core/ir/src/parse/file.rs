@@ -10,18 +10,27 @@ impl Parser<'_, '_> {
         let loc = Loc::file(self, self.file, 0, 0);
         let block = self.ir.new_block(self.region, &[], loc);
         let scope = self.names.open(Some(loc));
-        loop {
-            match self.lexer.peek() {
-                0 => break,
-                b'#' => self.define_alias(Self::attr)?,
-                b'!' => self.define_alias(Self::ty)?,
-                b'{' if self.eat("{-#") => self.metadata()?,
-                _ => self.op(block)?,
-            }
+        while matches!(self.lexer.peek(), b'#' | b'!') {
+            self.item(block)?;
         }
+        self.with_scouts(|p| {
+            while p.lexer.peek() != 0 {
+                p.item(block)?;
+            }
+            Ok(())
+        })?;
         self.close(scope)?;
         self.apply_deferred_locs()?;
         self.choose_root(block, loc)
+    }
+
+    fn item(&mut self, block: Block) -> Result<()> {
+        match self.lexer.peek() {
+            b'#' => self.define_alias(Self::attr),
+            b'!' => self.define_alias(Self::ty),
+            b'{' if self.eat("{-#") => self.metadata(),
+            _ => self.op(block),
+        }
     }
 
     fn choose_root(&mut self, block: Block, loc: Loc) -> Result<()> {

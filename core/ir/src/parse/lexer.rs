@@ -113,6 +113,25 @@ impl<'s> Lexer<'s> {
         lexer
     }
 
+    /// A cursor that sees only the whole lines in `range`, the first of which has the number `line`.
+    pub(super) fn lines(&self, range: std::ops::Range<usize>, line: u32) -> Self {
+        let (bytes, text) = (&self.bytes[..range.end], &self.text[..range.end]);
+        let mut lexer = Self { bytes, text, offset: 0, next: 0, line, line_start: range.start };
+        lexer.skip_blanks(range.start);
+        lexer
+    }
+
+    /// Moves to the token that another cursor over the same text is at.
+    pub(super) fn catch_up_with(&mut self, other: &Self) {
+        *self = Self { bytes: self.bytes, text: self.text, ..*other };
+    }
+
+    /// Moves to the first token on a later line.
+    pub(super) fn skip_line(&mut self) {
+        let rest = &self.bytes[self.offset..];
+        self.skip_blanks(self.offset + memchr::memchr(b'\n', rest).unwrap_or(rest.len()));
+    }
+
     #[inline(always)]
     pub(super) fn offset(&self) -> usize {
         self.offset

@@ -11,13 +11,20 @@ pub const MAX_NESTING: u32 = 1_000;
 pub const MAX_NODES: u64 = 1 << 24;
 
 /// How far the parser has descended.
-#[derive(Default)]
 pub(super) struct Size {
+    /// The most levels of either kind.
+    pub(super) limit: u32,
     pub(super) regions: u32,
     /// The levels of types and attributes that are open.
     depth: u32,
     /// The extent of the outermost open type or attribute so far, or of the last if none is open.
     extent: Extent,
+}
+
+impl Size {
+    pub(super) fn limited_to(limit: u32) -> Self {
+        Self { limit, regions: 0, depth: 0, extent: Extent::default() }
+    }
 }
 
 /// How large a type or attribute is.
@@ -51,12 +58,12 @@ impl Parser<'_, '_> {
     /// Counts a part of the type or attribute being read, which is written at `offset`.
     #[inline(always)]
     pub(super) fn include(&mut self, part: Extent, offset: usize) -> Result<()> {
-        let Size { depth, extent, .. } = &mut self.size;
+        let Size { limit, depth, extent, .. } = &mut self.size;
         *extent = match *depth {
             0 => part,
             _ => Extent { height: extent.height.max(*depth + part.height), nodes: extent.nodes + part.nodes },
         };
-        if extent.height > MAX_NESTING || extent.nodes > MAX_NODES { Err(self.too_large(offset)) } else { Ok(()) }
+        if extent.height > *limit || extent.nodes > MAX_NODES { Err(self.too_large(offset)) } else { Ok(()) }
     }
 
     #[cold]

@@ -5,6 +5,7 @@
 //! by [`MAX_NESTING`].
 
 mod affine;
+mod ahead;
 mod assemble;
 mod attrs;
 mod bindings;
@@ -34,6 +35,7 @@ use std::ops::{Deref, DerefMut};
 use foldhash::HashMap;
 
 pub use self::affine::AffineOperands;
+use self::ahead::Ahead;
 pub use self::bindings::Bindings;
 use self::bindings::Draft;
 use self::dialect::Symbols;
@@ -92,25 +94,12 @@ fn parse<'c, T>(
     read: impl FnOnce(Parser<'_, 'c>) -> Result<T>,
 ) -> Result<T> {
     let (bytes, text) = source.decode(ctx)?;
-    let mut ir = Ir::empty(ctx);
-    read(Parser {
-        lexer: Lexer::new(bytes, &text, source.first_line),
-        file: Name::new(ctx, source.name),
-        options: *options,
-        region: ir.new_isolated_region(),
-        ir,
-        current: Current::NONE,
-        default_dialect: crate::builtin::DIALECT.name,
-        names: Names::new(bytes.len()),
-        op_names: HashMap::default(),
-        types: Symbols::new(bytes.len()),
-        attrs: Symbols::new(bytes.len()),
-        distinct: HashMap::default(),
-        deferred_locs: Vec::new(),
-        size: Size::default(),
-        drafts: Vec::new(),
-        arenas: Vec::new(),
-    })
+    read(Parser::new(
+        Ir::empty(ctx),
+        Lexer::new(bytes, &text, source.first_line),
+        Name::new(ctx, source.name),
+        *options,
+    ))
 }
 
 /// Reads text. It dereferences to the [`Ir`] that it builds, and so to the [`Context`].
@@ -152,6 +141,7 @@ pub struct Parser<'s, 'c> {
     #[allow(clippy::vec_box, reason = "a draft is taken out and put back for each op")]
     drafts: Vec<Box<Draft>>,
     arenas: Vec<SpareArenas>,
+    ahead: Ahead<'s>,
 }
 
 impl<'c> Deref for Parser<'_, 'c> {
@@ -170,7 +160,29 @@ impl<'c> DerefMut for Parser<'_, 'c> {
     }
 }
 
-impl Parser<'_, '_> {
+impl<'s, 'c> Parser<'s, 'c> {
+    fn new(mut ir: Ir<'c>, lexer: Lexer<'s>, file: Name, options: ParseOptions) -> Self {
+        Self {
+            lexer,
+            file,
+            options,
+            region: ir.new_isolated_region(),
+            ir,
+            current: Current::NONE,
+            default_dialect: crate::builtin::DIALECT.name,
+            names: Names::new(lexer.len()),
+            op_names: HashMap::default(),
+            types: Symbols::new(lexer.len()),
+            attrs: Symbols::new(lexer.len()),
+            distinct: HashMap::default(),
+            deferred_locs: Vec::new(),
+            size: Size::limited_to(MAX_NESTING),
+            drafts: Vec::new(),
+            arenas: Vec::new(),
+            ahead: Ahead::default(),
+        }
+    }
+
     fn whole<T>(&mut self, read: fn(&mut Self) -> Result<T>) -> Result<T> {
         let value = read(self)?;
         if self.lexer.peek() == 0 { Ok(value) } else { Err(self.expected("the end of the input")) }

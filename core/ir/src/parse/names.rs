@@ -100,6 +100,11 @@ impl<'s> Names<'s> {
         self.isolated_op
     }
 
+    /// Whether any open region has named a value.
+    pub(super) fn any_defined(&self) -> bool {
+        !self.defined.is_empty()
+    }
+
     /// Starts a region. If it is isolated, `isolated_op` is where its op is.
     pub(super) fn open(&mut self, isolated_op: Option<Loc>) -> Scope {
         Scope {

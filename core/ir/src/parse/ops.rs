@@ -31,13 +31,20 @@ impl<'s> Parser<'s, '_> {
         if self.at("%") {
             self.result_names(&mut names)?;
         }
-        let loc = self.loc();
-        let op = if self.at("\"") { self.generic_op(block, loc)? } else { self.custom_op(block, loc)? };
+        let known = if self.lexer.offset() >= self.ahead.next { self.take_over(block) } else { None };
+        let op = if let Some(op) = known { op } else { self.bare_op(block)? };
         self.current.custom = false;
         if let Some(loc) = self.trailing_loc()? {
             self.relocate(Located::Op(op), loc);
         }
         if names.is_empty() { Ok(()) } else { self.name_results(op, &names) }
+    }
+
+    /// Reads an op without the names of its results and its location.
+    #[inline(always)]
+    pub(super) fn bare_op(&mut self, block: Block) -> Result<Op> {
+        let loc = self.loc();
+        if self.at("\"") { self.generic_op(block, loc) } else { self.custom_op(block, loc) }
     }
 
     #[inline]

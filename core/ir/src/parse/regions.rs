@@ -1,7 +1,7 @@
 //! Regions, their blocks and their arguments.
 
 use super::locations::{Located, WrittenLoc};
-use super::{MAX_NESTING, Parser, Unresolved};
+use super::{Parser, Unresolved};
 use crate::def::Trait;
 use crate::{Attr, Block, Diagnostic, OpState, Point, Region, Result, Type};
 
@@ -64,7 +64,7 @@ impl Parser<'_, '_> {
 
     /// Reads a region whose entry block has `arguments`. Those without names must be declared by its label.
     pub fn region_with(&mut self, arguments: &[Argument]) -> Result<Region> {
-        if self.size.regions == MAX_NESTING {
+        if self.size.regions == self.size.limit {
             return Err(self.too_deep(self.lexer.offset(), "regions"));
         }
         self.expect_in("{", "to begin a region")?;

@@ -18,11 +18,16 @@ const LONGEST: usize = 256;
 const MOST_ENTRIES: usize = 4096;
 
 /// The latest spelling for each hash.
+#[derive(Clone)]
 pub(super) struct Spellings<'s, H>(Vec<Option<(&'s [u8], H, Extent)>>);
 
 impl<H: Copy> Spellings<'_, H> {
     pub(super) fn new(text_length: usize) -> Self {
         Self(vec![None; (text_length / 128).next_power_of_two().min(MOST_ENTRIES)])
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.fill(None);
     }
 
     /// Where the spelling at the start of `text` belongs. Its end is not known yet, so its first `>` stands in.

@@ -1,17 +1,18 @@
 //! Letting a pass that runs on a module work on the functions in it in parallel.
 
-use rayon::prelude::*;
-
 use super::run::PARALLEL_FROM;
 use crate::def::Trait;
 use crate::interfaces::FunctionLikeOp;
-use crate::ir::{Loan, Worker};
 use crate::{Ir, Op, Result};
 
 impl Op {
-    /// Whether the op is a function that [`for_each_function`] would work on.
-    pub(crate) fn is_separate_function(self, ir: &Ir) -> bool {
+    fn is_separate_function(self, ir: &Ir) -> bool {
         self.has(ir, Trait::IsolatedFromAbove) && self.is::<FunctionLikeOp>(ir) && ir.can_lend(self)
+    }
+
+    /// Whether [`for_each_part`] would work on the op.
+    pub(crate) fn is_separate_part(self, ir: &Ir) -> bool {
+        self.is_small_closed_module(ir) || self.is_separate_function(ir)
     }
 }
 
@@ -25,24 +26,39 @@ pub fn for_each_function<T: Send>(
     scope: Op,
     work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
+    for_each(ir, scope, Op::is_separate_function, work)
+}
+
+/// Like [`for_each_function`], but `work` gets a small nested module that has no name as a whole, in place of its
+/// functions. That is quicker where there are many.
+pub fn for_each_part<T: Send>(
+    ir: &mut Ir,
+    scope: Op,
+    work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
+) -> Result<Option<Vec<T>>> {
+    for_each(ir, scope, Op::is_separate_part, work)
+}
+
+fn for_each<T: Send>(
+    ir: &mut Ir,
+    scope: Op,
+    is_wanted: fn(Op, &Ir) -> bool,
+    work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
+) -> Result<Option<Vec<T>>> {
     if !scope.has(ir, Trait::SymbolTable) {
         return Ok(None);
     }
-    let (mut functions, mut walk) = (Vec::new(), scope.walk(ir));
+    let (mut ops, mut walk) = (Vec::new(), scope.walk(ir));
     while let Some(op) = walk.next() {
-        if op != scope && op.is_separate_function(ir) {
-            functions.push(op);
+        if op != scope && is_wanted(op, ir) {
+            ops.push(op);
             walk.skip_nested();
         }
     }
-    let size: usize = functions.iter().flat_map(|op| op.regions(ir)).map(|region| region.ops_created(ir)).sum();
-    if functions.len() < 2 || size < PARALLEL_FROM {
+    if ops.len() < 2 || ir.size_of(ops.iter().copied(), PARALLEL_FROM) < PARALLEL_FROM {
         return Ok(None);
     }
-    let mut loans: Vec<Loan> = functions.into_iter().map(|op| ir.lend(op)).collect();
-    let outer = &*ir;
-    let runs = loans.par_iter_mut().map_init(|| Worker::new(outer), |worker, loan| worker.run(loan, &work));
-    let outcomes: Vec<Result<T>> = runs.collect();
-    ir.take_back(loans);
-    outcomes.into_iter().collect::<Result<_>>().map(Some)
+    let mut jobs: Vec<(Op, Option<Result<T>>)> = ops.into_iter().map(|op| (op, None)).collect();
+    ir.run_lent(&mut jobs, true, |job| job.0, |ir, (op, outcome)| *outcome = Some(work(ir, *op)));
+    jobs.into_iter().filter_map(|(_, outcome)| outcome).collect::<Result<_>>().map(Some)
 }

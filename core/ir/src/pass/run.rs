@@ -7,13 +7,11 @@
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::pipeline::Step;
 use super::{Emitted, Pass, PassContext, Pipeline};
 use crate::def::Trait;
-use crate::ir::{Loan, Worker};
-use crate::verify::verify_where;
+use crate::verify::verify_changes;
 use crate::{Diagnostic, Ir, Op, Result, ensure};
 
 /// Below this many ops, waking threads costs more than it saves.
@@ -144,7 +142,11 @@ impl Runner<'_> {
         }
         match &mut jobs[..] {
             [job] if job.op == self.root => job.run(pass, ir),
-            jobs => run_lent(ir, pass, jobs, self.options.threads),
+            jobs => {
+                let is_large = || ir.size_of(ops.iter().copied(), PARALLEL_FROM) == PARALLEL_FROM;
+                let parallel = self.options.threads && jobs.len() > 1 && is_large();
+                ir.run_lent(jobs, parallel, |job| job.op, |ir, job| job.run(pass, ir));
+            }
         }
 
         let mut result = jobs.iter().try_for_each(|job| job.result.clone());
@@ -165,53 +167,25 @@ impl Runner<'_> {
         result
     }
 
-    /// Verifies what has changed. If a symbol table has, that is everything, as any call may have lost its callee.
     fn verify(&mut self, ir: &Ir) -> Result<()> {
         let Some(verified) = &mut self.verified else { return Ok(()) };
-        let now = Snapshot::of(ir, self.root);
-        let before = std::mem::replace(verified, now);
-        if before == *verified {
-            return Ok(());
+        let before = std::mem::replace(verified, Snapshot::of(ir, self.root));
+        if before.fingerprint == verified.fingerprint {
+            Ok(())
+        } else {
+            verify_changes(ir, self.root, Some(before.time))
         }
-        let all = before.tables != verified.tables;
-        verify_where(ir, self.root, |op| all || before.members.get(&op) != verified.members.get(&op))
     }
-}
-
-fn run_lent(ir: &mut Ir, pass: &dyn Pass, jobs: &mut [Job], threads: bool) {
-    let size: usize = jobs.iter().flat_map(|job| job.op.regions(ir)).map(|region| region.ops_created(ir)).sum();
-    let mut loans: Vec<Loan> = jobs.iter().map(|job| ir.lend(job.op)).collect();
-    let outer = &*ir;
-    let work = |worker: &mut Worker, (job, loan): (&mut Job, &mut Loan)| worker.run(loan, |ir, _| job.run(pass, ir));
-    if threads && jobs.len() > 1 && size >= PARALLEL_FROM {
-        jobs.par_iter_mut().zip(&mut loans).for_each_init(|| Worker::new(outer), work);
-    } else {
-        let mut worker = Worker::new(outer);
-        jobs.iter_mut().zip(&mut loans).for_each(|pair| work(&mut worker, pair));
-    }
-    ir.take_back(loans);
 }
 
 /// Enough about the IR to tell later which of its parts have changed.
-#[derive(Default, PartialEq)]
 struct Snapshot {
-    /// The versions of the isolated regions that hold the root and the members of each symbol table.
-    tables: Vec<u64>,
-    /// The fingerprint of each of those members that has regions.
-    members: HashMap<Op, u64>,
+    time: u64,
+    fingerprint: u64,
 }
 
 impl Snapshot {
     fn of(ir: &Ir, root: Op) -> Self {
-        let (mut snapshot, mut walk) = (Self { tables: vec![ir.version(root)], ..Self::default() }, root.walk(ir));
-        while let Some(op) = walk.next() {
-            if op.has(ir, Trait::SymbolTable) {
-                snapshot.tables.extend(op.regions(ir).iter().map(|&region| ir.version(region)));
-            } else if !op.regions(ir).is_empty() {
-                snapshot.members.insert(op, ir.fingerprint(op));
-                walk.skip_nested();
-            }
-        }
-        snapshot
+        Self { time: ir.now(), fingerprint: ir.fingerprint(root) }
     }
 }

@@ -36,6 +36,8 @@ pub(super) enum Filling {
     Distinct(u64),
     /// The elements of a dense constant in hexadecimal, which go to the output without being stored.
     Hex(Attr),
+    /// The piece at this index, which another printer has written.
+    Piece(usize),
 }
 
 /// Stored text with its holes.
@@ -48,11 +50,10 @@ pub(super) struct Fragment {
 }
 
 /// What an alias stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Subject {
-    Type,
-    Attr,
-    Loc,
+    Key(Key),
+    Loc(Loc),
 }
 
 /// Where an alias is defined. Each use can only raise it.
@@ -69,6 +70,24 @@ pub(super) struct Alias {
     pub(super) subject: Subject,
     pub(super) definition: Fragment,
     pub(super) placement: Placement,
+}
+
+impl Alias {
+    pub(super) fn is_type(&self) -> bool {
+        matches!(self.subject, Subject::Key(Key::Type(_)))
+    }
+}
+
+impl Hole {
+    /// The same hole for a printer that has each alias at the index that `indices` gives.
+    fn renumbered(self, indices: &[usize]) -> Self {
+        let filling = match self.filling {
+            Filling::Alias(index) => Filling::Alias(indices[index]),
+            Filling::LocAttr(index) => Filling::LocAttr(indices[index]),
+            other => other,
+        };
+        Self { filling, ..self }
+    }
 }
 
 /// A type or an attribute.
@@ -103,6 +122,11 @@ pub(super) struct Aliases {
 impl Aliases {
     pub(super) fn for_ops(enabled: bool) -> Self {
         Self { enabled, caching: true, demand: Placement::BeforeOps, ..Self::default() }
+    }
+
+    /// Empty tables for a printer that writes a piece of the text at this point.
+    pub(super) fn for_piece(&self) -> Self {
+        Self { demand: self.demand, ..Self::for_ops(self.enabled) }
     }
 
     #[inline]
@@ -165,8 +189,7 @@ impl Printer<'_> {
     pub(super) fn record(&mut self, key: Key, name: Option<Cow<'static, str>>, write: impl FnOnce(&mut Self)) {
         let (mark, outer_depth) = (self.mark(), std::mem::take(&mut self.aliases.depth));
         if let Some(name) = name {
-            let subject = if matches!(key, Key::Type(_)) { Subject::Type } else { Subject::Attr };
-            let alias = self.define(name, subject, write);
+            let alias = self.define(name, Subject::Key(key), write);
             self.use_alias(alias, Filling::Alias);
         } else {
             write(self);
@@ -188,11 +211,39 @@ impl Printer<'_> {
     /// Leaves a hole for the alias of `loc`.
     pub(super) fn loc_alias(&mut self, loc: Loc, filling: fn(usize) -> Filling) -> &mut Self {
         let alias = self.aliases.locs.get(&loc).copied().unwrap_or_else(|| {
-            let alias = self.define("loc".into(), Subject::Loc, |p| _ = p.loc_contents(loc));
+            let alias = self.define("loc".into(), Subject::Loc(loc), |p| _ = p.loc_contents(loc));
             self.aliases.locs.insert(loc, alias);
             alias
         });
         self.use_alias(alias, filling)
+    }
+
+    /// Makes the aliases of a piece this printer's own, and gives the holes of the piece in its terms.
+    pub(super) fn take_over_aliases(&mut self, piece: Aliases) -> Vec<Hole> {
+        let mut indices = Vec::with_capacity(piece.all.len());
+        // The aliases in a definition come before it.
+        for Alias { name, subject, definition, .. } in &piece.all {
+            let copy = |p: &mut Self| {
+                let start = p.out.len();
+                p.out.push_str(&piece.stored_text[definition.text.clone()]);
+                let holes = piece.stored_holes[definition.holes.clone()].iter();
+                p.aliases.holes.extend(holes.map(|hole| Hole { at: start + hole.at, ..hole.renumbered(&indices) }));
+                p.aliases.depth = definition.depth - 1;
+            };
+            let mark = self.mark();
+            self.unseen(|p| match *subject {
+                Subject::Key(key) if p.replay(key) => {}
+                Subject::Key(key) => p.record(key, Some(name.clone()), copy),
+                Subject::Loc(loc) => _ = p.loc_alias(loc, Filling::Alias),
+            });
+            let Filling::Alias(index) = self.aliases.holes[mark.holes].filling else { unreachable!("it has an alias") };
+            indices.push(index);
+            self.truncate(mark);
+        }
+        for &index in &piece.seen {
+            self.demanding(piece.all[index].placement, |p| p.aliases.see(Filling::Alias(indices[index])));
+        }
+        piece.holes.into_iter().map(|hole| hole.renumbered(&indices)).collect()
     }
 
     /// Writes without giving any alias a place in the order.

@@ -16,6 +16,7 @@ mod names;
 mod ops;
 mod output;
 mod parameters;
+mod pieces;
 mod signature;
 mod text;
 mod types;
@@ -26,6 +27,7 @@ use self::aliases::Aliases;
 pub use self::arguments::Arguments;
 use self::names::Names;
 pub use self::ops::RegionStyle;
+use self::pieces::Piece;
 use crate::def::Trait;
 use crate::{Context, Ir, Name, Op};
 
@@ -95,6 +97,7 @@ pub struct Printer<'a> {
     aliases: Aliases,
     /// The resources that the text refers to, in order and with repeats.
     resources: Vec<Name>,
+    pieces: Vec<Piece>,
 }
 
 impl<'a> Printer<'a> {
@@ -110,6 +113,7 @@ impl<'a> Printer<'a> {
             names: Names::default(),
             aliases: Aliases::default(),
             resources: Vec::new(),
+            pieces: Vec::new(),
         }
     }
 
@@ -122,7 +126,7 @@ impl<'a> Printer<'a> {
         let mut printer = Self {
             ir: Some(ir),
             options,
-            names: Names::of(ir, scope, &options),
+            names: Names::of(ir, scope, &options, op == scope),
             aliases: Aliases::for_ops(op.parent(ir).is_none() && !options.local_scope),
             ..Self::new(ir)
         };

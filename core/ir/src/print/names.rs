@@ -10,8 +10,11 @@ use hashbrown::HashTable;
 
 use super::PrintOptions;
 use super::text::{push_decimal, push_identifier};
-use crate::def::ValueNames;
+use crate::def::{Trait, ValueNames};
 use crate::{Block, Ir, Op, Region, SideTable, Value};
+
+/// A module with fewer ops in it is not worth writing in pieces.
+const APART_FROM: usize = 2_000;
 
 /// A part of [`Names::text`]; empty for a value without a name.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -35,15 +38,19 @@ pub(super) struct Names {
     values: SideTable<Value, Span>,
     /// The position of each block but the first of its region, which keeps most functions out of the table.
     blocks: SideTable<Block, Option<u32>>,
+    /// The large modules in and around which no value has a name. Each of their ops is named on its own, later.
+    apart: foldhash::HashSet<Region>,
 }
 
 impl Names {
-    pub(super) fn of(ir: &Ir, root: Op, options: &PrintOptions) -> Self {
+    /// Names all under `root`, but for the members of large modules if they may be left `apart`.
+    pub(super) fn of(ir: &Ir, root: Op, options: &PrintOptions, apart: bool) -> Self {
         let mut namer = Namer {
             ir,
             names: Names::default(),
             use_hooks: !options.generic,
             share_numbers: !options.generic && !options.unique_ids,
+            apart,
             next: Counters::default(),
             taken: HashTable::new(),
             taken_in_order: Vec::new(),
@@ -53,6 +60,11 @@ impl Names {
         namer.op(root);
         namer.nested_regions(0);
         namer.names
+    }
+
+    /// Whether what is inside the ops of `region` has been left without names.
+    pub(super) fn is_apart(&self, region: Region) -> bool {
+        self.apart.contains(&region)
     }
 
     /// How a use of `value` is written.
@@ -71,7 +83,7 @@ impl Names {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Counters {
     value: u64,
     argument: u64,
@@ -83,6 +95,7 @@ struct Namer<'a> {
     names: Names,
     use_hooks: bool,
     share_numbers: bool,
+    apart: bool,
     next: Counters,
     /// The names, other than numbers, of the region being named and of those around it.
     taken: HashTable<(u64, Span)>,
@@ -101,6 +114,10 @@ impl Namer<'_> {
         {
             let nested = self.pending.len();
             self.region(region);
+            if self.apart && self.pending.len() > nested + 1 && self.is_large_plain_module(region) {
+                self.names.apart.insert(region);
+                self.pending.truncate(nested);
+            }
             self.nested_regions(nested);
             for entry in self.taken_in_order.drain(taken..) {
                 if let Ok(found) = self.taken.find_entry(entry.0, |other| *other == entry) {
@@ -111,6 +128,14 @@ impl Namer<'_> {
                 self.next = counters;
             }
         }
+    }
+
+    /// Whether the ops of `region`, which has just been named, would get the same names on their own.
+    fn is_large_plain_module(&self, region: Region) -> bool {
+        let ir = self.ir;
+        let nothing_named = self.share_numbers && self.next == Counters::default() && self.taken.is_empty();
+        let module = region.parent(ir).filter(|op| nothing_named && op.has(ir, Trait::SymbolTable));
+        region.single_block(ir).is_some() && ir.size_of(module, APART_FROM) == APART_FROM
     }
 
     fn region(&mut self, region: Region) {

@@ -105,8 +105,11 @@ impl Printer<'_> {
             }
             let left_out = if is_entry && !style.terminator { block.terminator(ir) } else { None };
             self.indent += 2;
-            for op in block.ops(ir).filter(|&op| Some(op) != left_out) {
-                self.newline().op(op);
+            let ops = block.ops(ir).filter(|&op| Some(op) != left_out);
+            if self.names.is_apart(region) {
+                self.ops_apart(&ops.collect::<Vec<_>>());
+            } else {
+                ops.for_each(|op| self.newline().op(op));
             }
             self.indent -= 2;
         }

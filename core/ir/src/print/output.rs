@@ -27,7 +27,7 @@ impl Printer<'_> {
         let mut order = self.aliases.seen.clone();
         order.sort_by_key(|&index| {
             let alias = &self.aliases.all[index];
-            (alias.definition.depth, alias.subject != Subject::Type, &*alias.name)
+            (alias.definition.depth, !alias.is_type(), &*alias.name)
         });
         let placed = |placement| order.iter().copied().filter(move |&i| self.aliases.all[i].placement == placement);
         let names = self.alias_names(&order);
@@ -71,7 +71,7 @@ impl Printer<'_> {
             let alias = &self.aliases.all[index];
             let count = counts.entry(&alias.name).or_default();
             names[index] = loop {
-                let mut name = String::from(if alias.subject == Subject::Type { "!" } else { "#" });
+                let mut name = String::from(if alias.is_type() { "!" } else { "#" });
                 push_identifier(&mut name, &alias.name, b"_$-");
                 if *count != 0 {
                     name.extend(name.ends_with(|last: char| last.is_ascii_digit()).then_some('_'));
@@ -116,6 +116,9 @@ impl<E> Output<'_, '_, E> {
                     push_decimal(&mut self.buffer, *self.distinct_numbers.entry(id).or_insert(next));
                 }
                 Filling::Hex(attr) => self.hex_elements(attr)?,
+                Filling::Piece(index) => {
+                    self.fill(&self.printer.pieces[index].text, &self.printer.pieces[index].holes)?;
+                }
             }
         }
         self.put(&text[done..])
@@ -129,7 +132,7 @@ impl<E> Output<'_, '_, E> {
     /// Writes the type or attribute that an alias stands for.
     fn meaning(&mut self, index: usize) -> Result<(), E> {
         let alias = &self.printer.aliases.all[index];
-        let (open, close) = if alias.subject == Subject::Loc { ("loc(", ")") } else { ("", "") };
+        let (open, close) = if matches!(alias.subject, Subject::Loc(_)) { ("loc(", ")") } else { ("", "") };
         self.put(open)?;
         self.fragment(&alias.definition)?;
         self.put(close)

@@ -24,7 +24,7 @@ pub struct Greedy {
     pub simplify_regions: bool,
     /// Whether simplifying regions also merges identical blocks.
     pub merge_blocks: bool,
-    /// Whether to leave out the ops inside functions, which have been seen to on their own.
+    /// Whether to leave out the ops inside what [`for_each_part`](crate::pass::for_each_part) has seen to.
     pub skip_functions: bool,
     /// After this many sweeps the driver stops, even if the last one changed something.
     pub max_sweeps: usize,
@@ -131,7 +131,7 @@ impl Driver<'_> {
     }
 
     fn nested_ops(&self, ir: &Ir) -> Vec<Op> {
-        let is_skipped = |op: Op| self.settings.skip_functions && op != self.scope && op.is_separate_function(ir);
+        let is_skipped = |op: Op| self.settings.skip_functions && op != self.scope && op.is_separate_part(ir);
         let mut ops = Vec::new();
         if self.settings.top_down {
             let mut walk = self.scope.walk(ir);
@@ -159,7 +159,7 @@ impl Driver<'_> {
         }
         let all = [self.scope]
             .into_iter()
-            .chain(ops.iter().copied().filter(|op| !(self.settings.skip_functions && op.is_separate_function(ir))))
+            .chain(ops.iter().copied().filter(|op| !(self.settings.skip_functions && op.is_separate_part(ir))))
             .flat_map(|op| op.regions(ir).iter().map(move |&it| (op, it)));
         let branching: Vec<(Op, Region)> =
             all.filter(|(_, region)| region.entry(ir) != region.last_block(ir)).collect();

@@ -24,42 +24,89 @@ const PARALLEL_FROM: usize = 20_000;
 
 /// Checks `op` and all that it holds.
 pub fn verify(ir: &Ir, op: Op) -> Result<()> {
-    verify_where(ir, op, |_| true)
+    verify_changes(ir, op, None)
 }
 
-/// Like [`verify`], but looks inside a member of a symbol table only if `enter` picks it.
-pub(crate) fn verify_where(ir: &Ir, op: Op, enter: impl Fn(Op) -> bool) -> Result<()> {
-    let (mut parts, mut walk, mut size) = (Vec::new(), op.walk(ir), 0);
+/// Like [`verify`], for IR that was valid at the time `since`: it looks only inside the members of symbol tables that
+/// have changed. If a table itself has, that is all of them, as any call may have lost its callee.
+pub(crate) fn verify_changes(ir: &Ir, root: Op, since: Option<u64>) -> Result<()> {
+    let parts = parts(ir, root, since);
+    let size = ir.size_of(parts.iter().filter(|part| part.depth != Depth::Shallow).map(|part| part.op), PARALLEL_FROM);
+    if size == PARALLEL_FROM && parts.len() > 2 && rayon::current_num_threads() > 1 {
+        return check_in_parallel(ir, &parts);
+    }
+    let mut memo = TableMemo::new(size);
+    parts.iter().try_for_each(|part| part.check_structure(ir, &mut memo))?;
+    parts.iter().try_for_each(|part| part.check_meaning(ir))
+}
+
+fn check_in_parallel(ir: &Ir, parts: &[Part]) -> Result<()> {
+    let memo = || TableMemo::new(PARALLEL_FROM);
+    let first_round = |memo: &mut TableMemo, part: &Part| part.check_structure(ir, memo).err();
+    let open = parts.par_iter().filter(|part| part.depth != Depth::Closed);
+    if open.map_init(memo, first_round).any(|error| error.is_some()) {
+        return parts.par_iter().map_init(memo, first_round).find_map_first(|error| error).map_or(Ok(()), Err);
+    }
+    // A closed module goes through both rounds while it is in the cache.
+    let errors = parts.par_iter().map_init(memo, |memo, part| {
+        let first = if part.depth == Depth::Closed { first_round(memo, part) } else { None };
+        if first.is_some() { (first, None) } else { (None, part.check_meaning(ir).err()) }
+    });
+    let (first, second) = errors.reduce(|| (None, None), |a, b| (a.0.or(b.0), a.1.or(b.1)));
+    first.or(second).map_or(Ok(()), Err)
+}
+
+/// What there is to check of `root`, in the order of the text.
+fn parts(ir: &Ir, root: Op, since: Option<u64>) -> Vec<Part> {
+    let is_new = |time: u64| since.is_none_or(|since| time > since);
+    let (mut parts, mut walk, mut all) = (Vec::new(), root.walk(ir), is_new(ir.version(root)));
     while let Some(op) = walk.next() {
-        let is_table = op.has(ir, Trait::SymbolTable);
-        let deep = !is_table && enter(op);
-        if !is_table {
+        let depth = if op != root && op.is_small_closed_module(ir) {
+            Depth::Closed
+        } else if op.has(ir, Trait::SymbolTable) {
+            all |= op.regions(ir).iter().any(|&region| is_new(ir.version(region)));
+            Depth::Shallow
+        } else {
+            Depth::Deep
+        };
+        if depth != Depth::Shallow {
             walk.skip_nested();
         }
-        size += op.regions(ir).iter().filter(|it| deep && it.is_isolated()).map(|it| it.ops_created(ir)).sum::<usize>();
-        parts.push(Part { op, deep });
+        parts.push(Part { op, depth });
     }
-    let parallel = size >= PARALLEL_FROM && parts.len() > 2 && rayon::current_num_threads() > 1;
-    if !parallel {
-        let mut memo = TableMemo::new(size);
-        parts.iter().try_for_each(|part| part.check_structure(ir, &mut memo))?;
-        return parts.iter().try_for_each(|part| part.check_meaning(ir));
+    if !all {
+        parts.retain_mut(|part| {
+            let Part { op, depth } = *part;
+            if op != root && depth != Depth::Shallow && ir.can_lend(op) && !is_new(ir.last_change_in(op)) {
+                part.depth = Depth::Shallow;
+                return depth != Depth::Closed;
+            }
+            true
+        });
     }
-    let structure = parts.par_iter().map_init(|| TableMemo::new(size), |memo, part| part.check_structure(ir, memo));
-    structure.find_map_first(Result::err).map_or(Ok(()), Err)?;
-    parts.par_iter().find_map_first(|part| part.check_meaning(ir).err()).map_or(Ok(()), Err)
+    parts
 }
 
-/// What one thread checks at a time: an op, with or without the ops in it.
+/// What one thread checks at a time.
 #[derive(Clone, Copy)]
 struct Part {
     op: Op,
-    deep: bool,
+    depth: Depth,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    /// The op alone.
+    Shallow,
+    /// With the ops in it.
+    Deep,
+    /// The same, for a module that no hook outside it looks into.
+    Closed,
 }
 
 impl Part {
     fn ops(self, ir: &Ir) -> impl Iterator<Item = Op> {
-        self.op.walk(ir).take(if self.deep { usize::MAX } else { 1 })
+        self.op.walk(ir).take(if self.depth == Depth::Shallow { 1 } else { usize::MAX })
     }
 
     fn check_structure(self, ir: &Ir, memo: &mut TableMemo) -> Result<()> {

@@ -146,6 +146,18 @@ fn the_first_function_that_a_pass_breaks_is_reported() {
     });
 }
 
+#[test]
+fn a_broken_function_is_found_in_one_of_many_small_modules() {
+    let module =
+        |name| format!("module {{ calc.func @f{name} (i8) -> () {{ ^entry(%x: i8): %0 = neg %x : i8 end }} }}\n");
+    let text = [1, 2, 7, 3].map(module).concat();
+    with_ir(&text, |ir, root| {
+        let error = run(ir, "builtin.module(calc.func(vandalize))").unwrap_err();
+        assert_eq!(error.notes[0].1, "the IR became invalid in the pass 'vandalize'");
+        assert_eq!(terrace_ir::verify(ir, root).unwrap_err().loc, error.loc);
+    });
+}
+
 /// Tells how many were computed before it.
 struct Serial(usize);
 

@@ -2,6 +2,7 @@
 
 mod folds;
 mod jit;
+mod large_files;
 mod opt;
 mod products;
 mod run;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
             })
         },
     ));
+    trials.extend(large_files::trials());
     trials.extend(stages::trials());
     terrace_filetest::run(trials)
 }
