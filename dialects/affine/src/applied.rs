@@ -64,7 +64,7 @@ impl Applied {
     /// The expressions of `inner` over the inputs of `self` and new ones, and `self` with those inputs added.
     ///
     /// With `as_symbols` every new input is a symbol, as it must be to stand where a symbol stood.
-    pub(crate) fn absorb(&self, ctx: &Context, inner: &Applied, as_symbols: bool) -> (Self, Vec<AffineExpr>) {
+    pub fn absorb(&self, ctx: &Context, inner: &Applied, as_symbols: bool) -> (Self, Vec<AffineExpr>) {
         let (dims, symbols) = self.dims_and_symbols(ctx);
         let mut inputs = Inputs { dims: dims.to_vec(), symbols: symbols.to_vec() };
         let exprs: Vec<_> = (inner.operands.iter().enumerate())
@@ -109,7 +109,8 @@ impl Applied {
     }
 
     /// Writes constants into the map, drops unused and repeated operands, and sorts the rest into dimensions and symbols.
-    fn tidied(&self, ir: &Ir, scope: Scope) -> Self {
+    #[must_use]
+    pub fn tidied(&self, ir: &Ir, scope: Scope) -> Self {
         // An induction variable is no valid symbol, but only a symbol can be a factor or a divisor.
         Some(
             self.renumbered(ir, |value, was_symbol| {

@@ -60,6 +60,24 @@ fn split(ctx: &Context, all: &Applied, groups: Attr) -> Vec<Applied> {
 }
 
 impl ParallelOp {
+    /// Builds one loop around `body`, a region that no op owns, with a result of each of `types` for each of `reductions`.
+    pub fn around(
+        b: &mut Builder,
+        lower: &Applied,
+        upper: &Applied,
+        step: i64,
+        reductions: &[AtomicRmwKind],
+        types: &[Type],
+        body: Region,
+    ) -> Self {
+        let [below, above] = [lower, upper].map(|bound| {
+            let size = Attr::int(b, Type::I32, bound.map.results(b).len() as i64);
+            Attr::dense(b, Type::tensor(b, &[1], Type::I32), [size])
+        });
+        let operands = [&lower.operands[..], &upper.operands].concat();
+        Self::build(b, reductions, lower.map, below, upper.map, above, &[step], &operands, body, types)
+    }
+
     /// For each loop, the map whose largest result is its first value.
     pub fn lower_bounds(self, ir: &Ir) -> Vec<Applied> {
         split(ir, &self.maps(ir)[0], self.lower_groups(ir))

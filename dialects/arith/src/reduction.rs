@@ -26,6 +26,13 @@ pub enum AtomicRmwKind {
 }
 
 impl AtomicRmwKind {
+    /// The kind that `op` combines its two operands by.
+    pub fn of_op(ir: &Ir, op: Op) -> Option<Self> {
+        let name = op.name(ir).strip_prefix("arith.")?;
+        // The kinds for `maxsi`, `maxui`, `minsi` and `minui` lack the last letter.
+        Self::from_keyword(name).or_else(|| Self::from_keyword(name.strip_suffix('i')?))
+    }
+
     /// Whether it can combine values whose elements are of type `element`.
     pub fn suits(self, ctx: &Context, element: Type) -> bool {
         use AtomicRmwKind::*;

@@ -8,6 +8,8 @@ use terrace_cf as cf;
 use terrace_ir::prelude::*;
 use terrace_scf as scf;
 
+use crate::grids::{check_is_bufferized, forall_to_for, parallel_to_for};
+
 /// Lowers the loops and conditionals of `scf` to the branches of `cf`. Parallel loops become sequential.
 #[derive(Pass)]
 #[pass(name = "convert-scf-to-cf")]
@@ -55,31 +57,12 @@ fn lower(b: &mut Builder, op: Op, pending: &mut Vec<Op>) -> Result<()> {
     } else if let Some(op) = op.cast::<scf::ExecuteRegionOp>(b) {
         op.inline_blocks(b);
     } else if let Some(op) = op.cast::<scf::ParallelOp>(b) {
-        let (bounds, inits) = (op.loop_bounds(b), Values::from(op.inits(b)));
-        sequentialize(b, *op, &bounds, &inits, pending, |b, point, partial| op.inline_iteration(b, point, partial));
+        pending.extend(parallel_to_for(b, op));
     } else if let Some(op) = op.cast::<scf::ForallOp>(b) {
-        ensure!(b, op, op.outputs(b).is_empty(), "cannot be lowered while it has shared tensors; bufferize it first");
-        let (bounds, body) = (op.loop_bounds(b), op.body(b));
-        sequentialize(b, *op, &bounds, &[], pending, |b, point, _| scf::inline_region(b, body, point));
+        check_is_bufferized(b, op)?;
+        pending.extend(forall_to_for(b, op));
     }
     Ok(())
-}
-
-/// Replaces a loop over a grid with a nest of `scf.for`, whose innermost body `iteration` builds.
-fn sequentialize(
-    b: &mut Builder,
-    op: Op,
-    bounds: &[LoopBounds],
-    inits: &[Value],
-    pending: &mut Vec<Op>,
-    iteration: impl FnOnce(&mut Builder, &[Value], &[Value]) -> Values,
-) {
-    let results = scf::for_nest(b, bounds, inits, |b, point, partial| {
-        let loops = point.iter().rev().filter_map(|induction_var| induction_var.parent_block(b)?.parent(b));
-        pending.extend(loops);
-        iteration(b, point, partial)
-    });
-    b.replace_op(op, &results);
 }
 
 /// The blocks before and after an op that is being lowered.

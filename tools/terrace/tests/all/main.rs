@@ -3,6 +3,7 @@
 mod folds;
 mod jit;
 mod large_files;
+mod loop_nests;
 mod opt;
 mod products;
 mod run;
@@ -21,14 +22,13 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    trials.extend([folds::TESTS, jit::TESTS, opt::TESTS, products::TESTS, run::TESTS].concat().into_iter().map(
-        |(name, test)| {
-            Trial::test(name, move || {
-                test();
-                Ok(())
-            })
-        },
-    ));
+    let tests = [folds::TESTS, jit::TESTS, loop_nests::TESTS, opt::TESTS, products::TESTS, run::TESTS];
+    trials.extend(tests.concat().into_iter().map(|(name, test)| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    }));
     trials.extend(large_files::trials());
     trials.extend(stages::trials());
     terrace_filetest::run(trials)

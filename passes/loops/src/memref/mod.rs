@@ -1,0 +1,9 @@
+//! Passes that resolve the views of memrefs into index arithmetic.
+
+mod aliases;
+mod expand;
+mod metadata;
+
+pub use self::aliases::FoldMemRefAliasOps;
+pub use self::expand::MemRefExpand;
+pub use self::metadata::ExpandStridedMetadata;
