@@ -7,6 +7,7 @@ mod element;
 mod gather;
 mod metadata;
 mod pad;
+mod pad_chain;
 mod reshape;
 mod slice;
 mod slice_patterns;

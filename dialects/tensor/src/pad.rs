@@ -65,7 +65,7 @@ impl PadOp {
         (!value.is_defined_inside(ir, *self) || value.constant(ir).is_some()).then_some(value)
     }
 
-    fn set_sizes(self, ir: &mut Ir, low: &[IndexValue], high: &[IndexValue]) {
+    pub(crate) fn set_sizes(self, ir: &mut Ir, low: &[IndexValue], high: &[IndexValue]) {
         let (low, high) = (IndexValue::split(low), IndexValue::split(high));
         self.set_static_low(ir, &low.0);
         self.set_low(ir, &low.1);
@@ -128,6 +128,7 @@ fn patterns(set: &mut PatternSet) {
         Ok(())
     };
     set.add_fn("more static pad", find_refinement, apply).add_fn("pad of a pad", find_inner_pad, apply);
+    set.add(crate::pad_chain::ComposeAcrossSlice);
     let find_nothing = |ir: &Ir, op: PadOp| {
         let is_zero = op.static_low(ir).iter().chain(op.static_high(ir)).all(|&size| size == 0);
         require(is_zero && !op.nofold(ir), "it adds elements")
@@ -157,10 +158,14 @@ fn find_refinement(ir: &Ir, op: PadOp) -> Result<Padding, Declined> {
     require(!same, "it has no constant operand and no cast").map(|()| Padding { source, low, high, shape })
 }
 
+pub(crate) fn require_same_border(ir: &Ir, op: PadOp, other: PadOp) -> Result<(), Declined> {
+    let (a, b) = op.uniform_value(ir).zip(other.uniform_value(ir)).ok_or("a border is not uniform")?;
+    require(a == b || a.constant(ir).is_some() && a.constant(ir) == b.constant(ir), "the borders differ")
+}
+
 fn find_inner_pad(ir: &Ir, op: PadOp) -> Result<Padding, Declined> {
     let inner = op.source(ir).defined_by::<PadOp>(ir).filter(|it| !it.nofold(ir)).ok_or("its source is not padded")?;
-    let (a, b) = op.uniform_value(ir).zip(inner.uniform_value(ir)).ok_or("a border is not uniform")?;
-    require(a == b || a.constant(ir).is_some() && a.constant(ir) == b.constant(ir), "the borders differ")?;
+    require_same_border(ir, op, inner)?;
     let sum = |(&a, &b): (&i64, &i64)| a.checked_add(b).filter(|_| a >= 0 && b >= 0).map(IndexValue::Static);
     let sums =
         |a: &[i64], b: &[i64]| a.iter().zip(b).map(sum).collect::<Option<Vec<_>>>().ok_or("a padding is dynamic");

@@ -5,10 +5,12 @@
 
 mod bounds;
 mod contraction;
+mod elementwise;
 mod generalize;
 pub mod graph;
 mod lower_pack;
 mod pack;
+mod pad;
 mod shaped;
 mod softmax;
 mod strategy;
@@ -18,9 +20,11 @@ mod tiling;
 mod vectorize;
 mod vectorize_pack;
 
+pub use crate::elementwise::ConvertElementwiseToLinalg;
 pub use crate::generalize::Generalize;
 pub use crate::lower_pack::LowerPack;
 pub use crate::pack::PackContractions;
+pub use crate::pad::{ConvertTensorToLinalg, Pad, VectorizePadding};
 pub use crate::softmax::DecomposeSoftmax;
 pub use crate::strategy::{TileForCache, TileForRegisters};
 pub use crate::tiling::{
