@@ -4,5 +4,5 @@ mod calls;
 mod parallel;
 mod timing;
 
-pub use crate::parallel::OutlineParallelLoops;
+pub use crate::parallel::{ConvertScfToOpenMp, OutlineParallelLoops};
 pub use crate::timing::{KERNEL_TIMES, MarkKernelDrivers, TimeKernels, timed_kernels};

@@ -86,7 +86,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
-        (ALWAYS, functions, &["lower-affine", "linalg-decompose-softmax"]),
+        (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, GRAPH),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
@@ -96,7 +96,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, module, &[&outline]),
         (ALWAYS, module, &["buffer-deallocation-pipeline"]),
         (entry.is_some(), module, &[&entry_point]),
-        (ALWAYS, functions, &["convert-linalg-to-loops"]),
+        (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),
         (ALWAYS, functions, &["convert-vector-to-scf", "unroll-vectors", "lower-affine"]),
         (optimize, functions, &["canonicalize", "cse"]),

@@ -25,7 +25,7 @@ pub(crate) fn patterns(set: &mut ConversionSet) {
         arith::SIToFPOp => llvm::SiToFpOp, arith::UIToFPOp => llvm::UiToFpOp,
         arith::FPToSIOp => llvm::FpToSiOp, arith::FPToUIOp => llvm::FpToUiOp, arith::ExtFOp => llvm::FpExtOp,
     );
-    add_checked::<arith::TruncFOp>(set, check_rounding, same::<llvm::FpTruncOp>);
+    add::<arith::TruncFOp>(set, crate::rounding::truncate);
     add_checked::<arith::SelectOp>(set, check_size, same::<llvm::SelectOp>);
     add_checked::<arith::BitcastOp>(set, check_size, reinterpret);
     add_checked::<arith::IndexCastOp>(set, check_values, |b, row| llvm::resize(b, row.operands[0], row.ty, true));
@@ -73,12 +73,6 @@ fn check_size(ir: &Ir, op: Op) -> Result<(), Declined> {
 fn check_values(ir: &Ir, op: Op) -> Result<(), Declined> {
     require(!op.operand(ir, 0).ty(ir).is_memref(ir), "it casts a memref")?;
     check_size(ir, op)
-}
-
-fn check_rounding(ir: &Ir, op: Op) -> Result<(), Declined> {
-    let mode = op.cast::<arith::TruncFOp>(ir).and_then(|op| op.rounding(ir));
-    require(matches!(mode, None | Some(arith::RoundingMode::ToNearestEven)), "only `to_nearest_even` is supported")?;
-    elementwise::check(ir, op)
 }
 
 fn reinterpret(b: &mut Builder, row: &Row) -> Value {

@@ -9,12 +9,15 @@ mod memory;
 mod movement;
 mod print;
 mod rows;
+mod scalable;
 mod transfer;
 
 use std::sync::LazyLock;
 
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::apply_greedily;
+
+pub use crate::scalable::FixVectorScale;
 
 fn patterns(parts: &[fn(&mut PatternSet)]) -> PatternSet {
     let mut set = PatternSet::new();
@@ -34,10 +37,37 @@ impl Run for LowerVectorMask {
     }
 }
 
+/// Spells out each `vector.multi_reduction` row by row.
+#[derive(Pass)]
+#[pass(name = "lower-vector-multi-reduction")]
+pub struct LowerVectorMultiReduction {
+    /// Accepted for mlir-opt's sake: the last dimension of the result stays in the lanes.
+    pub lowering_strategy: Option<String>,
+}
+
+impl Run for LowerVectorMultiReduction {
+    fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
+        for op in root.find_all::<terrace_vector::MultiReductionOp>(ir) {
+            let mask = terrace_vector::masking_op(ir, *op);
+            let (whole, mask) = mask.map_or((*op, None), |it| (*it, Some(it.mask(ir))));
+            let Some(accumulation) = op.cast(ir).and_then(|op| contraction::Accumulation::of(ir, op)) else { continue };
+            let result = accumulation.unroll(&mut Builder::before(ir, whole), *op, mask)?;
+            ir.replace_op(whole, &[result]);
+        }
+        Ok(())
+    }
+}
+
 /// Turns transfers, loads and stores of any rank into those of single rows, and prints of vectors into loops.
 #[derive(Pass)]
 #[pass(name = "convert-vector-to-scf")]
-pub struct ConvertVectorToScf;
+pub struct ConvertVectorToScf {
+    /// Accepted for mlir-opt's sake: rows are always unrolled.
+    pub full_unroll: bool,
+    /// Accepted for mlir-opt's sake: transfers always end as single rows.
+    #[pass(default = 1)]
+    pub target_rank: u32,
+}
 
 impl Run for ConvertVectorToScf {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {

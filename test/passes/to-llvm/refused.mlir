@@ -16,14 +16,6 @@ func.func private @printF32(f64)
 
 // -----
 
-func.func @main(%x: f64) -> f32 {
-  // expected-error @below {{only `to_nearest_even` is supported}}
-  %0 = arith.truncf %x upward : f64 to f32
-  return %0 : f32
-}
-
-// -----
-
 func.func @main() {
   // expected-error @below {{not contiguous}}
   %0 = memref.alloc() : memref<4xf32, strided<[2]>>

@@ -55,6 +55,20 @@ impl Run for OutlineParallelLoops {
     }
 }
 
+/// Stands in for upstream's pass: terrace has no `omp` dialect, so this is `outline-parallel-loops`, for its own threads.
+#[derive(Pass)]
+#[pass(name = "convert-scf-to-openmp", on = "builtin.module")]
+pub struct ConvertScfToOpenMp {
+    /// With 1, loops stay where they are. Otherwise `terrace run --threads` decides.
+    pub num_threads: u32,
+}
+
+impl Run for ConvertScfToOpenMp {
+    fn run(&self, ir: &mut Ir, module: Op, cx: &mut PassContext) -> Result<()> {
+        OutlineParallelLoops { only_reductions: self.num_threads == 1, ..Default::default() }.run(ir, module, cx)
+    }
+}
+
 impl OutlineParallelLoops {
     fn plan(&self, ir: &Ir, op: Op) -> Option<Grid> {
         let can_split = |ty: Type| ty.is_vector(ir) || ty.is_float(ir) || ty.is_int_or_index(ir);

@@ -10,6 +10,18 @@ use super::{gather, spread};
 use crate::descriptor::spill;
 use crate::types::lowered;
 
+/// Marks each function with `llvm.emit_c_interface`, so that lowering gives it a form that suits C.
+#[derive(Pass)]
+#[pass(name = "llvm-request-c-wrappers", on = "func.func")]
+pub struct RequestCWrappers;
+
+impl Run for RequestCWrappers {
+    fn run(&self, ir: &mut Ir, function: Op, _: &mut PassContext) -> Result<()> {
+        ir.set_attr(function, "llvm.emit_c_interface", Some(Attr::UNIT));
+        Ok(())
+    }
+}
+
 /// Adds the C form of `function`, whose parameters were of `types` before it was lowered.
 pub(super) fn add(b: &mut Builder, function: llvm::FuncOp, types: &[Type]) -> Result<()> {
     let (name, signature, pointer) = (function.sym_name(b), function.signature(b), llvm::ptr_type(b));

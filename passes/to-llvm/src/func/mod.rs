@@ -10,6 +10,7 @@ use terrace_ir::conversion::{ConversionSet, Converter};
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
+pub use self::c_interface::RequestCWrappers;
 use crate::descriptor::{Unranked, pack_scalars, scalar_paths};
 use crate::library::{allocate, free};
 use crate::types::{convert_type, lowered};

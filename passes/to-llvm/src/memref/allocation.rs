@@ -35,6 +35,27 @@ pub(super) fn patterns(set: &mut ConversionSet) {
     add(set, lower_get_global);
 }
 
+/// Adds a lowering of `memref.alloc` whose two pointers are the same. It has to come before the usual one.
+pub(crate) fn aligned_patterns(set: &mut ConversionSet) {
+    set.add_fn("AlignedAlloc", find_layout, |c, op: memref::AllocOp, element| {
+        let (ty, dynamic) = (op.memref(c).ty(c), op.dynamic_sizes(c).into());
+        let alignment = op.alignment(c).unwrap_or(1).max(element.align as i64).max(HEAP_ALIGNMENT);
+        let (sizes, pointer) = (sizes(c, ty, dynamic), llvm::ptr_type(c));
+        let (strides, count) = row_major(c, &sizes);
+        let bytes = multiply(c, count, (element.size as i64).into());
+        // The size has to be a multiple of the alignment.
+        let bytes = address::add(c, bytes, (alignment - 1).into());
+        let bytes = i64_value(c, bytes);
+        let arguments = [llvm::number(c, Type::I64, alignment), llvm::and(c, bytes, -alignment)];
+        let allocated = crate::call_library(c, "aligned_alloc", &arguments, Some(pointer)).result_at(c, 0);
+        let pointer = pointer_type(c, ty).expect("the type converts");
+        let allocated = in_space_of(c, allocated, pointer);
+        let buffer = Fields { allocated, aligned: allocated, offset: 0.into(), sizes, strides }.pack(c, ty);
+        c.replace_op(op.op(), &[buffer]);
+        Ok(())
+    });
+}
+
 fn find_layout<Root: OpView>(ir: &Ir, op: Root, _: &TypeConverter) -> Result<Layout, Declined> {
     let ty = op.op().result_at(ir, 0).ty(ir);
     let is_plain = ty.is_contiguous(ir) && ty.strides(ir).is_some_and(|it| it.offset == 0);

@@ -7,6 +7,8 @@ mod views;
 use terrace_ir::conversion::{ConversionSet, Converter};
 use terrace_ir::prelude::*;
 
+pub(crate) use self::allocation::aligned_patterns;
+
 pub(crate) fn patterns(set: &mut ConversionSet) {
     access::patterns(set);
     allocation::patterns(set);
