@@ -5,8 +5,8 @@
 
 // The passes register themselves, provided that their crates are linked.
 use {
-    terrace_bufferize as _, terrace_execution_passes as _, terrace_loop_passes as _, terrace_tensor_passes as _,
-    terrace_to_llvm as _, terrace_transforms as _, terrace_vector_passes as _,
+    terrace_bufferize as _, terrace_execution_passes as _, terrace_loop_passes as _, terrace_math_passes as _,
+    terrace_tensor_passes as _, terrace_to_llvm as _, terrace_transforms as _, terrace_vector_passes as _,
 };
 
 /// What the pipeline is put together for.
@@ -99,6 +99,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),
         (ALWAYS, functions, &["convert-vector-to-scf", "unroll-vectors", "lower-affine"]),
+        (optimize && !strict_fp, functions, &["math-polynomial-approximation"]),
         (optimize, functions, &["canonicalize", "cse"]),
         (ALWAYS, module, &["convert-to-llvm"]),
         // While loops are still ops, the parts of addresses that do not change in them can be hoisted.

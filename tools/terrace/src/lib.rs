@@ -70,6 +70,8 @@ pub mod passes {
     #[cfg(feature = "passes")]
     pub use terrace_loop_passes as loops;
     #[cfg(feature = "passes")]
+    pub use terrace_math_passes as math;
+    #[cfg(feature = "passes")]
     pub use terrace_pipelines as pipelines;
     #[cfg(feature = "passes")]
     pub use terrace_tensor_passes as tensor;

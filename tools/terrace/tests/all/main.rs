@@ -4,6 +4,7 @@ mod folds;
 mod jit;
 mod large_files;
 mod loop_nests;
+mod math;
 mod opt;
 mod products;
 mod run;
@@ -22,7 +23,7 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    let tests = [folds::TESTS, jit::TESTS, loop_nests::TESTS, opt::TESTS, products::TESTS, run::TESTS];
+    let tests = [folds::TESTS, jit::TESTS, loop_nests::TESTS, math::TESTS, opt::TESTS, products::TESTS, run::TESTS];
     trials.extend(tests.concat().into_iter().map(|(name, test)| {
         Trial::test(name, move || {
             test();
