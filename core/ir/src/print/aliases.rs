@@ -192,8 +192,7 @@ impl Printer<'_> {
             let alias = self.define(name, Subject::Key(key), write);
             self.use_alias(alias, Filling::Alias);
         } else {
-            write(self);
-            self.aliases.depth += u32::from(self.aliases.depth > 0);
+            self.one_level(write);
         }
         if self.aliases.caching && self.out.len() - mark.text <= LONGEST_CACHED {
             let fragment = self.store(mark, self.aliases.depth);
@@ -206,6 +205,13 @@ impl Printer<'_> {
             table[number] = aliases.cache.len() as u32;
         }
         self.aliases.depth = self.aliases.depth.max(outer_depth);
+    }
+
+    /// Writes a type or attribute that has no alias, and puts the aliases in it one level deeper.
+    pub(super) fn one_level(&mut self, write: impl FnOnce(&mut Self)) {
+        let outer_depth = std::mem::take(&mut self.aliases.depth);
+        write(self);
+        self.aliases.depth = outer_depth.max(self.aliases.depth + u32::from(self.aliases.depth > 0));
     }
 
     /// Leaves a hole for the alias of `loc`.

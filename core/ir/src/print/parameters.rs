@@ -44,7 +44,7 @@ impl<'a> Printer<'a> {
     /// Writes the parameters of `handle`, and says whether that came to any text.
     pub(super) fn stripped<H: Parametric>(&mut self, handle: H) -> bool {
         let before = (self.out.len(), self.aliases.holes.len());
-        self.parameters(handle);
+        self.one_level(|p| _ = p.parameters(handle));
         before != (self.out.len(), self.aliases.holes.len())
     }
 
