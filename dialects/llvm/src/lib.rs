@@ -4,6 +4,7 @@
 //! one dimension are the builtin types.
 
 mod attrs;
+pub mod debug;
 pub mod dlti;
 mod enums;
 mod intrinsics;

@@ -86,6 +86,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
+        (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, GRAPH),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),

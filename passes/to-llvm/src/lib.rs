@@ -7,6 +7,7 @@ mod address;
 mod arith;
 mod arith_expand;
 mod cf;
+mod debug;
 mod descriptor;
 mod dispatch;
 mod elementwise;
@@ -25,6 +26,7 @@ mod vector;
 
 pub use crate::address::element_address;
 pub use crate::arith_expand::*;
+pub use crate::debug::StripDebugIntrinsics;
 pub use crate::descriptor::{Descriptor, Fields};
 pub use crate::dispatch::{DispatchParallelCalls, PARALLEL, STOP_THREADS};
 pub use crate::entry::{AddEntryPoint, ENTRY_POINT};

@@ -27,6 +27,8 @@ pub enum AttrSyntax {
     Number(Type),
     /// A string without a type.
     String,
+    /// A string, without quotes if it is an identifier.
+    Keyword,
     /// A string written as a symbol: `@name`.
     SymbolName,
     /// A type. If it is always of this one definition, then without its name.

@@ -61,6 +61,10 @@ field!([] IntegerSet => IntegerSet, "an integer set", AttrSyntax::Any, |ctx, a| 
 pub struct Flag;
 field!([] Flag => (), "a unit attribute", AttrSyntax::Unit, |_, a| (a == Attr::UNIT).then_some(()), |()| Attr::UNIT);
 
+/// A string that a format writes without quotes if it is an identifier.
+pub struct Keyword;
+field!([] Keyword => Name, "a string", AttrSyntax::Keyword, |ctx, attr| attr.as_name(ctx), |name| name.attr());
+
 /// A string that a format writes as `@name`.
 pub struct SymbolName;
 field!([] SymbolName => Name, "a string", AttrSyntax::SymbolName, |ctx, attr| attr.as_name(ctx), |name| name.attr());

@@ -10,7 +10,8 @@
 //! | `bool`, `i8` to `i64`, `f32`, `f64` | a number of that type | the number |
 //! | [`IndexAttr`] | `1 : index` | `i64` |
 //! | [`Flag`] | `unit`, or nothing | `bool` |
-//! | `Name`, [`SymbolName`], [`SymbolRef`] | `"text"`, the same written `@text`, `@text` | `Name` |
+//! | `Name`, [`Keyword`], [`SymbolName`] | `"text"`, which a format writes as `"text"`, `text` or `@text` | `Name` |
+//! | [`SymbolRef`] | `@text` | `Name` |
 //! | `Type`, [`TypeAttr<C>`] | a type | `Type` |
 //! | `AffineMap`, `IntegerSet`, `Loc` | the same | the same |
 //! | [`Array<i64>`] and the like | `array<i64: 1, 2>` | `&[i64]` |

@@ -31,6 +31,7 @@ impl<'c> Parser<'_, 'c> {
         match syntax {
             AttrSyntax::Number(ty) => self.attr_of_type(ty),
             AttrSyntax::String => self.attr_of_type(Type::NONE),
+            AttrSyntax::Keyword => self.keyword_or_string().map(|name| name.attr()),
             AttrSyntax::SymbolName => self.symbol_name().map(|name| name.attr()),
             AttrSyntax::Type(Some(def)) => self.stripped_type(def).map(|ty| Attr::of_type(self, ty)),
             AttrSyntax::Type(None) if !self.at("#") => self.ty().map(|ty| Attr::of_type(self, ty)),
@@ -71,6 +72,7 @@ impl<'c> Parser<'_, 'c> {
             AttrSyntax::Number(Type::I1) => self.at("true") || self.at("false"),
             AttrSyntax::Number(_) => self.at_number(),
             AttrSyntax::String => self.at("\""),
+            AttrSyntax::Keyword => self.peek_keyword().is_some() || self.at("\""),
             AttrSyntax::SymbolName => self.at("@"),
             AttrSyntax::Type(def) => self.at_type() || def.is_some_and(|def| self.at_parameters(def)),
             AttrSyntax::DenseArray(_) => self.at("["),

@@ -87,6 +87,7 @@ impl<'a> Printer<'a> {
         match syntax {
             AttrSyntax::Number(_) | AttrSyntax::String => self.attr_without_type(attr),
             AttrSyntax::DenseArray(_) | AttrSyntax::Dialect(_) => self.stripped_attr(attr),
+            AttrSyntax::Keyword if let Some(name) = attr.as_name(ctx) => self.name(name),
             AttrSyntax::SymbolName if let Some(name) = attr.as_name(ctx) => self.symbol(name),
             AttrSyntax::Type(Some(_)) if let Some(ty) = attr.as_type(ctx) => self.stripped_type(ty),
             AttrSyntax::Type(None) if let Some(ty) = attr.as_type(ctx) => self.ty(ty),

@@ -21,7 +21,7 @@ macro_rules! named_for_kind {
         }
     )*};
 }
-use named_for_kind;
+pub(crate) use named_for_kind;
 
 /// What `llvm.mlir.undef` folds to.
 #[derive(Attr)]
