@@ -11,6 +11,7 @@ mod print;
 mod rows;
 mod scalable;
 mod transfer;
+mod transpose;
 
 use std::sync::LazyLock;
 

@@ -5,8 +5,10 @@ use terrace_ir::prelude::*;
 use terrace_vector::{self as vector, BitcastOp, BroadcastOp, ExtractOp, InsertOp, RearrangeOp, ShuffleOp, positions};
 
 use crate::rows::{check_size, from_parts, from_rows, outer_shape, pick_row, row_of, row_type};
+use crate::transpose;
 
 pub(crate) fn add_patterns(set: &mut PatternSet) {
+    set.add_fn("transpose by shuffles", transpose::square_side, transpose::lower);
     set.add(UnrollElementwise).add(UnrollRearrangement).add(DynamicExtract).add(DynamicInsert);
 }
 
@@ -62,6 +64,7 @@ impl Pattern for UnrollRearrangement {
     type Match = ();
 
     fn find(&self, ir: &Ir, op: RearrangeOp) -> Result<(), Declined> {
+        require(op.cast(ir).is_none_or(|op| transpose::square_side(ir, op).is_err()), "fewer shuffles do it")?;
         require(!is_primitive(ir, *op), "machines have this op")
     }
 
