@@ -24,7 +24,7 @@ pub use crate::enums::*;
 pub use crate::fill::*;
 pub use crate::generic::*;
 pub use crate::map_reduce::*;
-pub use crate::named::{matmul, named};
+pub use crate::named::{matmul, named, named_op_names};
 pub use crate::pack::*;
 pub use crate::permute::*;
 pub use crate::structured::*;

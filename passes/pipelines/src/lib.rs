@@ -54,6 +54,7 @@ pub struct Step {
 
 /// The passes that reduce a graph of structured ops to few, large ones.
 const GRAPH: &[&str] = &[
+    "convert-elementwise-to-linalg",
     "linalg-hoist-invariants",
     "linalg-fold-constants",
     "linalg-fold-unit-extent-dims{named-ops}",
@@ -64,6 +65,7 @@ const GRAPH: &[&str] = &[
     "linalg-collapse-dims{contractions}",
     "linalg-propagate-reshapes",
     "linalg-fuse-elementwise-ops",
+    "linalg-split-argmax",
     "cse",
     "linalg-unshare-destinations",
 ];
@@ -89,6 +91,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, GRAPH),
+        (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads)]),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "cse"]),

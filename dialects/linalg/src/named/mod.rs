@@ -226,6 +226,11 @@ pub fn named(b: &mut Builder, name: &str, inputs: &[Value], init: Value, attrs: 
     Ok(b.create(state).cast(b).expect("named ops are structured"))
 }
 
+/// The names that [`named`] takes, but for `linalg.fill` and `linalg.copy`.
+pub fn named_op_names() -> impl Iterator<Item = &'static str> {
+    GENERATED.iter().map(|(def, _)| def.name)
+}
+
 /// Builds a `linalg.matmul`, which adds the product of `lhs` and `rhs` to `init`.
 pub fn matmul(b: &mut Builder, lhs: Value, rhs: Value, init: Value) -> Result<LinalgOp> {
     named(b, "linalg.matmul", &[lhs, rhs], init, &[])

@@ -76,11 +76,6 @@ fn is_scalar_code(ir: &Ir, op: LinalgOp) -> bool {
     !op.body(ir).ops(ir).rev().skip(1).all(widens)
 }
 
-fn follows_heavy_op(ir: &Ir, nest: &Nest) -> bool {
-    let is_heavy = |it: &Access| Nest::producing(ir, it.value).is_ok_and(|(_, producer)| producer.kind(ir).is_heavy());
-    nest.inputs.iter().any(|it| it.map.is_permutation(ir) && is_heavy(it))
-}
-
 struct Fusion {
     producer: LinalgOp,
     /// The consumer's input that the producer gives.
@@ -116,8 +111,10 @@ impl Fusion {
             require(is_cheap || !inner.transposes(ir), "the transpose would be repeated")?;
         } else {
             require(is_near && kind != Kind::Contraction, "the work would be repeated")?;
+            let searches = kind == Kind::Reduction && outer.inits.len() == 2 && !op.index_ops(ir).is_empty();
+            require(!searches, "a search for an extreme reads its input twice")?;
             require(nest.inputs.len() <= MAX_INPUTS, "there would be too many inputs")?;
-            require(!reorders || !follows_heavy_op(ir, &inner), "the producer is better left to the op before it")?;
+            require(!reorders || !inner.follows_heavy_op(ir), "the producer is better left to the op before it")?;
             require_gain(ir, producer, &inner, op, access)?;
         }
         Ok(Self { producer, input, loops, taken, nest })
@@ -156,7 +153,7 @@ fn require_gain(ir: &Ir, producer: LinalgOp, inner: &Nest, consumer: LinalgOp, a
         return Ok(());
     }
     let large = inner.inputs.iter().filter(|it| it.map.is_permutation(ir)).count();
-    require(work <= 2 && large <= 1 && !follows_heavy_op(ir, inner), "the result is cheaper to keep")?;
+    require(work <= 2 && large <= 1 && !inner.follows_heavy_op(ir), "the result is cheaper to keep")?;
     let absorbs = |it: Use| {
         let nest = it.op.cast::<LinalgOp>(ir).and_then(|user| Nest::of(ir, user).ok());
         let reads = |nest: Nest| {

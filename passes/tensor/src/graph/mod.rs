@@ -3,6 +3,7 @@
 //! Exporters write each step of a formula as an op of its own, with reshapes, transposes and broadcasts between them.
 //! These passes leave the contractions and convolutions, each followed by one element-wise op, and the reductions.
 
+mod argmax;
 mod collapse;
 mod constants;
 mod destinations;
@@ -13,12 +14,16 @@ mod nest;
 mod operands;
 mod propagate;
 mod reshapes;
+mod rows;
+mod specialize;
 mod strength;
+mod subsets;
 mod unit_dims;
 
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::apply_greedily;
 
+pub use self::argmax::SplitArgmax;
 pub use self::collapse::CollapseDims;
 pub use self::constants::FoldConstants;
 pub use self::destinations::{ReuseInputs, UnshareDestinations};
@@ -26,6 +31,9 @@ pub use self::fuse::{FoldMoves, FuseElementwise};
 pub use self::hoist::HoistInvariants;
 pub use self::operands::InlineScalarOperands;
 pub use self::propagate::PropagateReshapes;
+pub use self::rows::FuseRows;
+pub use self::specialize::{FoldIntoElementwise, Specialize};
+pub use self::subsets::FoldSubsets;
 pub use self::unit_dims::FoldUnitDims;
 
 /// Applies the patterns that `add` adds, with those that clear up after them, unless `scope` makes no tensor.

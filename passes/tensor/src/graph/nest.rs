@@ -91,6 +91,12 @@ impl Nest {
         if loops.filter(|&dim| self.reduces(dim)).any(contracts) { Kind::Contraction } else { Kind::Reduction }
     }
 
+    /// Whether an input that spans all loops is the result of a [heavy](Kind::is_heavy) op.
+    pub(crate) fn follows_heavy_op(&self, ir: &Ir) -> bool {
+        let is_heavy = |value: Value| Self::producing(ir, value).is_ok_and(|(_, nest)| nest.kind(ir).is_heavy());
+        self.inputs.iter().any(|it| it.map.is_permutation(ir) && is_heavy(it.value))
+    }
+
     /// Whether the loop `dim` runs along the last dimension of each operand that has it.
     pub(crate) fn is_contiguous_along(&self, ir: &Ir, dim: usize) -> bool {
         self.operands().all(|it| it.last_loop(ir) == Some(dim) || !it.map.uses_dim(ir, dim))
