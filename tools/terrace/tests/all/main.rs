@@ -1,12 +1,14 @@
 //! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
 mod folds;
+mod generator;
 mod jit;
 mod large_files;
 mod loop_nests;
 mod math;
 mod opt;
 mod products;
+mod random_programs;
 mod run;
 mod sandbox;
 mod stages;
@@ -23,7 +25,16 @@ type Test = (&'static str, fn());
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
-    let tests = [folds::TESTS, jit::TESTS, loop_nests::TESTS, math::TESTS, opt::TESTS, products::TESTS, run::TESTS];
+    let tests = [
+        folds::TESTS,
+        jit::TESTS,
+        loop_nests::TESTS,
+        math::TESTS,
+        opt::TESTS,
+        products::TESTS,
+        random_programs::TESTS,
+        run::TESTS,
+    ];
     trials.extend(tests.concat().into_iter().map(|(name, test)| {
         Trial::test(name, move || {
             test();

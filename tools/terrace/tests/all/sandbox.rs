@@ -18,6 +18,11 @@ impl Sandbox {
         self.0.path().join(name)
     }
 
+    /// Leaves the folder in place, and gives its path.
+    pub(crate) fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub(crate) fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }

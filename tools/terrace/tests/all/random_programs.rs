@@ -1,0 +1,86 @@
+//! Random programs on tensors give the same results optimized, on one thread and on two, as in plain loops, and free
+//! all that they allocate.
+//!
+//! `TERRACE_SEEDS=100..400` tries other programs. One that fails is kept with its inputs, in a folder that is named.
+
+use std::ops::Range;
+
+use crate::Test;
+use crate::generator::{Features, Program};
+use crate::sandbox::Sandbox;
+
+pub(crate) const TESTS: &[Test] = &[("random programs agree with plain loops", check_all)];
+
+const SEEDS: Range<u64> = 0..12;
+
+fn check_all() {
+    let given = std::env::var("TERRACE_SEEDS").ok().map(|text| {
+        let (start, end) = text.split_once("..").expect("TERRACE_SEEDS is START..END");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
+    let failures: Vec<String> = given.unwrap_or(SEEDS).filter_map(|seed| check(seed).err()).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// The program with a `@main` whose last result is the number of blocks that a call leaves allocated. It counts the
+/// second call, since the first may start threads.
+fn with_leak_count(program: &Program) -> String {
+    let join = |items: Vec<String>| items.join(", ");
+    let numbered = |prefix: &str, count: usize| join((0..count).map(|it| format!("%{prefix}{it}")).collect());
+    let parameters = join(program.arguments.iter().enumerate().map(|(it, x)| format!("%a{it}: {}", x.ty())).collect());
+    let [inputs, outputs] =
+        [&program.arguments, &program.results].map(|all| join(all.iter().map(|x| x.ty()).collect()));
+    let (arguments, results) = (numbered("a", program.arguments.len()), numbered("r", program.results.len()));
+    let compute = format!("{results} = func.call @compute({arguments}) : ({inputs}) -> ({outputs})");
+    let discard = format!("func.call @discard({arguments}) : ({inputs}) -> ()");
+    format!(
+        "{}
+func.func @discard({parameters}) attributes {{no_inline}} {{
+  {compute}
+  return
+}}
+
+func.func @main({parameters}) -> ({outputs}, i64) {{
+  %zero = arith.constant 0 : i64
+  {discard}
+  %before = llvm.call @count_blocks(%zero) : (i64) -> i64
+  {discard}
+  %after = llvm.call @count_blocks(%zero) : (i64) -> i64
+  %leaked = arith.subi %after, %before : i64
+  {compute}
+  return {results}, %leaked : {outputs}, i64
+}}
+
+{}",
+        program.source,
+        include_str!("random_programs.mlir")
+    )
+}
+
+/// Runs `program.mlir` on the inputs beside it, and gives the results.
+fn run(sandbox: &Sandbox, program: &Program, flags: &str) -> Result<Vec<Vec<u8>>, String> {
+    let inputs: String = (0..program.inputs.len()).map(|it| format!(" --input in{it:02}.npy")).collect();
+    let outputs: String = (0..program.results.len()).map(|it| format!(" --output out{it}.npy")).collect();
+    let output = sandbox.command(&format!("run program.mlir{inputs}{outputs} {flags}")).output().unwrap();
+    let [leaked, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    match leaked.trim() {
+        _ if !output.status.success() => Err(format!("{flags}: {}\n{errors}", output.status)),
+        "0" => Ok((0..program.results.len()).map(|it| sandbox.read(&format!("out{it}.npy"))).collect()),
+        leaked => Err(format!("{flags}: {leaked} blocks are not freed")),
+    }
+}
+
+fn check(seed: u64) -> Result<(), String> {
+    let program = Program::random(seed, Features::ALL);
+    let sandbox = Sandbox::with(&[("program.mlir", with_leak_count(&program).as_bytes())]);
+    for (number, input) in program.inputs.iter().enumerate() {
+        std::fs::write(sandbox.path(&format!("in{number:02}.npy")), input).unwrap();
+    }
+    let outcome = run(&sandbox, &program, "-O0 --threads 1").and_then(|expected| {
+        ["--threads 1", "--threads 2"].into_iter().try_for_each(|flags| {
+            let difference = program.difference(&expected, &run(&sandbox, &program, flags)?);
+            difference.map_or(Ok(()), |difference| Err(format!("{flags}: {difference}")))
+        })
+    });
+    outcome.map_err(|error| format!("seed {seed}, kept in {}: {error}", sandbox.keep().display()))
+}
