@@ -5,17 +5,15 @@
 
 use std::hash::Hash;
 
-use foldhash::HashMap;
-
 use super::Graph;
+use super::numbering::{FEW, Numbering};
 
 const NONE: usize = usize::MAX;
 
 /// Which nodes of a graph lie on every path from an entry to which others.
 pub struct Dominators<N> {
-    numbers: HashMap<N, usize>,
-    /// The node with each number, from 1.
-    nodes: Vec<N>,
+    /// Each node's number, less one.
+    numbering: Numbering<N>,
     parents: Vec<usize>,
     /// For each number, where its subtree lies in `preorder`.
     subtrees: Vec<std::ops::Range<usize>>,
@@ -25,13 +23,14 @@ pub struct Dominators<N> {
 impl<N: Copy + Eq + Hash> Dominators<N> {
     /// Computes the tree, in time O(edges × log nodes).
     pub fn new(graph: &impl Graph<Node = N>) -> Self {
-        let (mut numbers, mut nodes) = (HashMap::default(), Vec::new());
-        let (mut search_parents, mut edges) = (vec![0], Vec::new());
-        let mut pending: Vec<(usize, N)> = graph.entries().map(|entry| (0, entry)).collect();
+        let (mut numbering, mut search_parents) = (Numbering::default(), Vec::with_capacity(FEW));
+        let (mut edges, mut pending) = (Vec::with_capacity(2 * FEW), Vec::with_capacity(FEW));
+        search_parents.push(0);
+        pending.extend(graph.entries().map(|entry| (0, entry)));
         while let Some((from, node)) = pending.pop() {
-            let to = *numbers.entry(node).or_insert(search_parents.len());
-            if to == search_parents.len() {
-                nodes.push(node);
+            let (position, is_new) = numbering.insert(node);
+            let to = position + 1;
+            if is_new {
                 search_parents.push(from);
                 let first = pending.len();
                 pending.extend(graph.successors(node).map(|next| (to, next)));
@@ -50,28 +49,28 @@ impl<N: Copy + Eq + Hash> Dominators<N> {
             subtrees[parents[number]].end += sizes[number];
             (subtrees[number], preorder[start]) = (start..start + 1, number);
         }
-        Self { numbers, nodes, parents, subtrees, preorder }
+        Self { numbering, parents, subtrees, preorder }
     }
 
     /// Whether a path from an entry reaches `node`.
     pub fn is_reachable(&self, node: N) -> bool {
-        self.numbers.contains_key(&node)
+        self.number(node).is_some()
     }
 
     /// Whether each path to `b` passes `a`. A node dominates itself, and all nodes dominate an unreachable one.
     pub fn dominates(&self, a: N, b: N) -> bool {
-        let Some(&b) = self.numbers.get(&b) else { return true };
-        self.numbers.get(&a).is_some_and(|&a| self.subtrees[a].contains(&self.subtrees[b].start))
+        let Some(b) = self.number(b) else { return true };
+        self.number(a).is_some_and(|a| self.subtrees[a].contains(&self.subtrees[b].start))
     }
 
     /// The nearest other node that dominates `node`.
     pub fn parent(&self, node: N) -> Option<N> {
-        self.node(self.parents[*self.numbers.get(&node)?])
+        self.node(self.parents[self.number(node)?])
     }
 
     /// The nodes whose parent is `node`.
     pub fn children(&self, node: N) -> impl Iterator<Item = N> {
-        let mut left = self.numbers.get(&node).map_or(0..0, |&it| self.subtrees[it].start + 1..self.subtrees[it].end);
+        let mut left = self.number(node).map_or(0..0, |it| self.subtrees[it].start + 1..self.subtrees[it].end);
         std::iter::from_fn(move || {
             let child = self.preorder[left.next()?];
             left.start = self.subtrees[child].end;
@@ -86,15 +85,20 @@ impl<N: Copy + Eq + Hash> Dominators<N> {
 
     /// The nearest node that dominates both of two reachable nodes.
     pub fn common_dominator(&self, a: N, b: N) -> Option<N> {
-        let (mut a, mut b) = (*self.numbers.get(&a)?, *self.numbers.get(&b)?);
+        let (mut a, mut b) = (self.number(a)?, self.number(b)?);
         while a != b {
             (a, b) = (a.min(b), self.parents[a.max(b)]);
         }
         self.node(a)
     }
 
+    #[inline]
+    fn number(&self, node: N) -> Option<usize> {
+        Some(self.numbering.get(node)? + 1)
+    }
+
     fn node(&self, number: usize) -> Option<N> {
-        Some(self.nodes[number.checked_sub(1)?])
+        Some(self.numbering.node(number.checked_sub(1)?))
     }
 }
 

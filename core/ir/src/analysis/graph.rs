@@ -3,7 +3,9 @@
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
+use super::numbering::{FEW, Numbering};
 use crate::{Block, Ir, Region};
 
 /// A directed graph. Only the nodes that can be reached from an entry count.
@@ -19,11 +21,14 @@ pub trait Graph {
 
     /// The nodes, each after its successors unless the edge closes a cycle.
     fn post_order(&self) -> Vec<Self::Node> {
-        let (mut order, mut seen, mut path) = (Vec::new(), HashSet::default(), Vec::new());
+        let (mut order, mut seen, mut path) =
+            (Vec::with_capacity(FEW), Numbering::default(), SmallVec::<[_; FEW]>::new());
         for entry in self.entries() {
-            path.extend(seen.insert(entry).then(|| (entry, self.successors(entry))));
+            if seen.insert(entry).1 {
+                path.push((entry, self.successors(entry)));
+            }
             while let Some((node, successors)) = path.last_mut() {
-                if let Some(next) = successors.find(|&next| seen.insert(next)) {
+                if let Some(next) = successors.find(|&next| seen.insert(next).1) {
                     path.push((next, self.successors(next)));
                 } else {
                     order.push(*node);

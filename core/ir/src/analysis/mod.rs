@@ -5,6 +5,7 @@ mod dominance;
 mod dominators;
 mod equivalence;
 mod graph;
+mod numbering;
 mod symbol_uses;
 
 pub use self::dominance::Dominance;
