@@ -236,6 +236,7 @@ impl Attr {
     }
 
     /// The type that a type attribute holds.
+    #[inline]
     pub fn as_type(self, ctx: &Context) -> Option<Type> {
         match self.kind(ctx) {
             AttrKind::Type(ty) => Some(ty),
@@ -249,6 +250,7 @@ impl Attr {
     }
 
     /// The items of a list.
+    #[inline]
     pub fn as_array<'c>(self, ctx: &Context<'c>) -> Option<&'c [Attr]> {
         match self.kind(ctx) {
             AttrKind::Array(items) => Some(items),

@@ -176,6 +176,14 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// The type that `operand` is defined with, if it has been read and has no result number.
+    ///
+    /// Syntax that writes a type in parts can compare them with this, which is cheaper than making the type anew.
+    #[inline]
+    pub fn known_type(&self, operand: Unresolved) -> Option<Type> {
+        Some(self.names.entries[operand.name.0 as usize].value.filter(|_| operand.number == 0)?.ty(self))
+    }
+
     fn resolve_unusual(&mut self, operand: Unresolved, ty: Type) -> Result<Value> {
         let Entry { value, count, place, .. } = *self.names.entry(operand.name);
         let (value, place) = match value {

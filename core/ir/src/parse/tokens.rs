@@ -119,7 +119,8 @@ impl<'s> Parser<'s, '_> {
         Ok(Name::from_bytes(self, &bytes))
     }
 
-    pub(super) fn string_bytes(&mut self) -> Result<Cow<'s, [u8]>> {
+    /// Reads a quoted string, without making a [`Name`] of it.
+    pub fn string_bytes(&mut self) -> Result<Cow<'s, [u8]>> {
         if !self.at("\"") {
             return Err(self.unexpected("string"));
         }
