@@ -124,8 +124,11 @@ impl Kind {
     /// How `value` is written: `Device`, or `Volatile|Aligned`.
     pub fn spell(&self, value: u32) -> Option<Cow<'_, str>> {
         if let Cases::Values { .. } = self.cases {
-            let position = self.table().binary_search_by_key(&value, |case| case.1).ok()?;
-            return Some(Cow::Borrowed(&self.table()[position].0));
+            // The cases of the core are mostly numbered without gaps.
+            let table = self.table();
+            let search = || Some(&table[table.binary_search_by_key(&value, |case| case.1).ok()?]);
+            let case = table.get(value as usize).filter(|case| case.1 == value).or_else(search)?;
+            return Some(Cow::Borrowed(&case.0));
         }
         let set: Vec<&str> = self.bits()?.iter().filter(|bit| value & bit.1 != 0).map(|bit| &*bit.0).collect();
         self.has(value).then(|| if set.is_empty() { "None".into() } else { set.join("|").into() })
@@ -135,7 +138,7 @@ impl Kind {
     pub fn value_of(&self, text: &str) -> Option<u32> {
         if let Cases::Values { value, .. } = self.cases {
             // The grammar also knows a case by its aliases.
-            return self.table().iter().find(|case| case.0 == text).map(|case| case.1).or_else(|| value(text));
+            return value(text).or_else(|| self.table().iter().find(|case| case.0 == text).map(|case| case.1));
         }
         let bits = self.bits()?;
         text.split('|').map(str::trim).try_fold(0, |all, name| match name {
@@ -150,6 +153,7 @@ impl Kind {
     }
 
     /// The value in `attr`, if that is an attribute of this kind.
+    #[inline]
     pub fn value_in(&self, ctx: &Context, attr: Attr) -> Option<u32> {
         Some(self.def.params_of(ctx, attr)?[0]?.as_i64(ctx)? as u32)
     }
@@ -182,9 +186,14 @@ impl Kind {
     }
 
     /// Reads `"A"`.
-    pub(crate) fn parse_quoted(&'static self, parser: &mut Parser) -> Result<Attr> {
-        let (loc, text) = (parser.loc(), parser.string()?);
-        Ok(self.attr(parser, self.checked(parser, loc, text.as_str(parser))?))
+    pub(crate) fn parse_quoted(&self, parser: &mut Parser) -> Result<u32> {
+        let (loc, text) = (parser.loc(), parser.string_bytes()?);
+        self.checked(parser, loc, str::from_utf8(&text).unwrap_or_default())
+    }
+
+    /// Reads `"A"` as an attribute.
+    pub(crate) fn parse_quoted_attr(&'static self, parser: &mut Parser) -> Result<Attr> {
+        self.parse_quoted(parser).map(|value| self.attr(parser, value))
     }
 
     pub(crate) fn print(&self, printer: &mut Printer, value: u32) {
@@ -216,6 +225,7 @@ impl Kind {
             Some(operand.additional_operands())
         };
         match self.cases {
+            Cases::Bits(_) if value == 0 => Vec::new(),
             Cases::Values { .. } => of_case(value).unwrap_or_default(),
             // Asked about several bits at once, the grammar gives their parameters in the wrong order.
             Cases::Bits(_) => {

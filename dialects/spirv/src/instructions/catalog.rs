@@ -1,8 +1,8 @@
 //! What the grammar does not say about instructions: MLIR's syntax for them, their type rules, and their effects.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::template::Template;
 use super::verify::Rule::{self, *};
@@ -216,7 +216,6 @@ pub(super) fn is_plain(instruction: &str) -> bool {
         SpecConstantTrue SpecConstantFalse SpecConstantComposite SpecConstantCompositeReplicateEXT SpecConstantOp \
         Function FunctionParameter FunctionEnd FunctionCall DecorationGroup Phi LoopMerge SelectionMerge Label Branch \
         BranchConditional Switch Return ReturnValue";
-    !instruction.starts_with("Type")
-        && !instruction.contains("Decorate")
-        && !OTHERWISE_HELD.split(' ').any(|name| name == instruction)
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| OTHERWISE_HELD.split(' ').collect());
+    !instruction.starts_with("Type") && !instruction.contains("Decorate") && !NAMES.contains(instruction)
 }

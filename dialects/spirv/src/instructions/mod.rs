@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use rspirv::grammar::{self, LogicalOperand, OperandKind, OperandQuantifier};
-use terrace_ir::def::{Arity, AttrField, Implementation, OpDef, OpText, Traits, ValueField};
+use terrace_ir::def::{Arity, AttrField, Implementation, OpDef, OpText, Traits, UNREGISTERED, ValueField};
 use terrace_ir::prelude::*;
 
 use self::catalog::{Family, Purity};
@@ -62,35 +62,44 @@ pub(crate) struct Instruction {
 
 struct Table {
     all: Vec<Instruction>,
-    by_def: HashMap<&'static OpDef, usize>,
-    by_number: HashMap<(Option<usize>, u32), usize>,
+    /// Parallel to `all`, so that the address of a definition tells its instruction.
+    defs: &'static [OpDef],
+    /// Positions in `all` by number: for the core, and then for each of the [`NAMED_SETS`].
+    by_number: [Vec<Option<u16>>; 3],
     grammar: HashMap<u32, &'static grammar::Instruction<'static>>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let families = catalog::families_by_name();
-    let mut all = Vec::new();
-    for entry in grammar::INSTRUCTION_TABLE.iter().filter(|entry| catalog::is_plain(entry.opname)) {
-        all.push(define(op_name(entry.opname), entry.opcode, None, entry.operands, &families));
-    }
+    let plain = grammar::INSTRUCTION_TABLE.iter().filter(|entry| catalog::is_plain(entry.opname));
+    let (mut defs, mut all): (Vec<_>, Vec<_>) =
+        plain.map(|entry| define(op_name(entry.opname), entry.opcode, None, entry.operands, &families)).unzip();
     let sets = [&grammar::GLSL_STD_450_INSTRUCTION_TABLE, &grammar::OPENCL_STD_100_INSTRUCTION_TABLE];
     for (set, table) in sets.into_iter().enumerate() {
         for entry in table.iter() {
             let name = format!("spirv.{}.{}", NAMED_SETS[set].1, entry.opname);
-            all.push(define(name, Opcode::ExtInst, Some((set, entry.opcode.into())), entry.operands, &families));
+            let (def, it) = define(name, Opcode::ExtInst, Some((set, entry.opcode.into())), entry.operands, &families);
+            defs.push(def);
+            all.push(it);
         }
     }
-    let number = |it: &Instruction| it.extended.map_or((None, it.opcode as u32), |(set, number)| (Some(set), number));
+    let (defs, mut by_number) = (&*defs.leak(), <[Vec<_>; 3]>::default());
+    for ((it, def), position) in all.iter_mut().zip(defs).zip(0..) {
+        it.def = def;
+        let (list, number) = it.extended.map_or((0, it.opcode as usize), |(set, number)| (set + 1, number as usize));
+        by_number[list].resize(by_number[list].len().max(number + 1), None);
+        by_number[list][number] = Some(position);
+    }
     Table {
-        by_def: all.iter().map(|it| it.def).zip(0..).collect(),
-        by_number: all.iter().map(number).zip(0..).collect(),
+        defs,
+        by_number,
         grammar: grammar::INSTRUCTION_TABLE.iter().map(|entry| (entry.opcode as u32, entry)).collect(),
         all,
     }
 });
 
 pub(crate) fn definitions() -> Vec<&'static OpDef> {
-    TABLE.all.iter().map(|it| it.def).collect()
+    TABLE.defs.iter().collect()
 }
 
 /// What the grammar says of an opcode.
@@ -105,13 +114,17 @@ pub(crate) fn type_instruction(name: &str) -> Option<&'static grammar::Instructi
 }
 
 impl Instruction {
+    #[inline]
     pub(crate) fn of(def: &'static OpDef) -> Option<&'static Self> {
-        TABLE.by_def.get(def).map(|&position| &TABLE.all[position])
+        let table = &*TABLE;
+        table.all.get(table.defs.element_offset(def)?)
     }
 
     /// The instruction with a number in one of the [`NAMED_SETS`], or else in the core.
+    #[inline]
     pub(crate) fn numbered(set: Option<usize>, number: u32) -> Option<&'static Self> {
-        TABLE.by_number.get(&(set, number)).map(|&position| &TABLE.all[position])
+        let table = &*TABLE;
+        table.all.get(usize::from((*table.by_number[set.map_or(0, |set| set + 1)].get(number as usize)?)?))
     }
 
     /// Whether it is written as it is outside a function, rather than inside an `OpSpecConstantOp`.
@@ -187,13 +200,14 @@ const RESULT: &[ValueField] = &[ValueField::new::<AnyType>("result", Arity::Sing
 const OPTIONAL_RESULT: &[ValueField] = &[ValueField::new::<AnyType>("result", Arity::Optional)];
 const EFFECTS: &[Implementation] = &[<InstructionOp as MemoryEffects>::IMPLEMENTATION];
 
+/// The definition of an op, and its instruction, which the table links to it.
 fn define(
     full_name: String,
     opcode: Opcode,
     extended: Option<(usize, u32)>,
     operands: &[LogicalOperand],
     families: &HashMap<&str, &'static Family>,
-) -> Instruction {
+) -> (OpDef, Instruction) {
     let full_name: &'static str = full_name.leak();
     let name = &full_name["spirv.".len()..];
     let family = families.get(name).copied();
@@ -217,7 +231,7 @@ fn define(
         _ => &[],
     };
     let may_be_void = family.is_none_or(|it| it.template.is_empty());
-    let def = Box::leak(Box::new(OpDef {
+    let def = OpDef {
         doc: "An instruction of SPIR-V, with the operands that the specification gives it.",
         operands: OPERANDS,
         results: if !has_result {
@@ -234,8 +248,8 @@ fn define(
         fold: (purity == Purity::Pure || purity == Purity::Partial).then_some(fold::fold),
         interfaces: if matches!(purity, Purity::Pure | Purity::Partial | Purity::Unknown) { &[] } else { EFFECTS },
         ..OpDef::new(full_name, &crate::DIALECT)
-    }));
-    Instruction { def, opcode, extended, has_type, has_result, parts, name, family, purity }
+    };
+    (def, Instruction { def: &UNREGISTERED, opcode, extended, has_type, has_result, parts, name, family, purity })
 }
 
 impl MemoryEffects for InstructionOp {

@@ -34,7 +34,32 @@ pub(super) enum Item {
     Quoted(usize),
     ClassOfResult,
     Dictionary,
-    Group(Vec<Item>),
+    Group(Vec<Item>, Needs),
+}
+
+/// What an op must have for a list of items to be written. Groups in the list do not count.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    pub(super) operands: usize,
+    /// Whether there must be an operand after those that are named.
+    pub(super) rest: bool,
+    /// A bit for each slot.
+    pub(super) slots: u32,
+}
+
+impl Needs {
+    fn of(items: &[Item]) -> Self {
+        let mut needs = Self::default();
+        for item in items {
+            match *item {
+                Item::Operand(position) | Item::Type(position) => needs.operands = needs.operands.max(position + 1),
+                Item::Rest | Item::RestTypes => needs.rest = true,
+                Item::Attr(slot) | Item::Quoted(slot) => needs.slots |= 1 << slot,
+                _ => {}
+            }
+        }
+        needs
+    }
 }
 
 pub(super) struct Template {
@@ -42,8 +67,10 @@ pub(super) struct Template {
     /// How many operands are named by a digit.
     pub(super) named: usize,
     pub(super) has_rest: bool,
-    /// The slots that it writes.
-    pub(super) slots: Vec<usize>,
+    /// What it writes outside its groups. An op that lacks any of that does not fit.
+    pub(super) needs: Needs,
+    /// A bit for each slot that it writes.
+    pub(super) slots: u32,
     pub(super) operand_rules: &'static [u8],
     pub(super) result_rule: Option<u8>,
 }
@@ -61,8 +88,17 @@ impl Template {
     pub(super) fn compile(mut text: &'static str, types: &'static str) -> Self {
         let (operands, result) = types.split_once('>').unwrap_or_default();
         let (operand_rules, result_rule) = (operands.as_bytes(), result.bytes().next());
-        let mut this = Self { items: vec![], named: 0, has_rest: false, slots: vec![], operand_rules, result_rule };
+        let mut this = Self {
+            items: vec![],
+            named: 0,
+            has_rest: false,
+            needs: Needs::default(),
+            slots: 0,
+            operand_rules,
+            result_rule,
+        };
         this.items = this.items(&mut text);
+        this.needs = Needs::of(&this.items);
         this
     }
 
@@ -75,7 +111,9 @@ impl Template {
                 [] | [b'}', ..] => return items,
                 [b'{', ..] => {
                     *text = &text[1..];
-                    (Item::Group(self.items(text)), 1)
+                    let inner = self.items(text);
+                    let needs = Needs::of(&inner);
+                    (Item::Group(inner, needs), 1)
                 }
                 [b'$', b'*', ..] => (Item::Rest, 2),
                 [b'$', b'R', ..] => (Item::Result, 2),
@@ -96,8 +134,8 @@ impl Template {
             match item {
                 Item::Operand(position) => self.named = self.named.max(position + 1),
                 Item::Rest => self.has_rest = true,
-                Item::Attr(slot) | Item::Quoted(slot) => self.slots.push(slot),
-                Item::ClassOfResult => self.slots.push(0),
+                Item::Attr(slot) | Item::Quoted(slot) => self.slots |= 1 << slot,
+                Item::ClassOfResult => self.slots |= 1,
                 _ => {}
             }
             items.push(item);
@@ -116,6 +154,7 @@ pub(super) struct Known<'a> {
 }
 
 /// The type that a letter stands for.
+#[inline]
 pub(super) fn derive(ctx: &Context, rule: u8, known: &Known) -> Option<Type> {
     let first = known.operands.first().copied().flatten();
     match rule {

@@ -48,16 +48,37 @@ pub(super) enum Rule {
 
 pub(super) fn verify(ir: &Ir, op: Op) -> Result<()> {
     let instruction = Instruction::of(op.def(ir)).expect("the op is an instruction");
+    if is_plainly_valid(ir, op, instruction) { Ok(()) } else { verify_fully(ir, op, instruction) }
+}
+
+/// Accepts the commonest forms of the commonest instructions at little cost. It accepts nothing that the rules refuse.
+#[inline]
+fn is_plainly_valid(ir: &Ir, op: Op, instruction: &Instruction) -> bool {
+    let (Some(family), result) = (instruction.family, op.results(ir).get(0).map(|it| it.ty(ir))) else { return false };
+    let is_bare = || op.slots(ir).iter().all(Option::is_none);
+    match (family.rule, op.operands(ir)) {
+        (Rule::Same(scalar), operands) if operands.len() == instruction.parts.len() => result.is_some_and(|result| {
+            operands.iter().all(|it| it.ty(ir) == result) && layout(ir, result).is_some_and(|it| it.0 == scalar)
+        }),
+        (Rule::Load, [pointer]) if instruction.opcode == spec::Op::Load => {
+            is_bare() && result.is_some() && pointee_type(ir, pointer.ty(ir)) == result
+        }
+        (Rule::Store, [pointer, value]) => is_bare() && pointee_type(ir, pointer.ty(ir)) == Some(value.ty(ir)),
+        _ => false,
+    }
+}
+
+#[inline(never)]
+fn verify_fully(ir: &Ir, op: Op, instruction: &Instruction) -> Result<()> {
     verify_count(ir, op, instruction)?;
     let Some(family) = instruction.family else { return Ok(()) };
-    let (operands, result): (Types, _) = (op.operand_types(ir).collect(), op.result_types(ir).next());
+    let (mut operands, result) = (Types::new(), op.results(ir).get(0).map(|result| result.ty(ir)));
+    op.operands(ir).iter().for_each(|operand| operands.push(operand.ty(ir)));
     ensure!(ir, op, result.is_some() == instruction.has_result, "must have a result");
-    // Nothing is known of the shape of such a type.
-    if operands.iter().chain(&result).any(|ty| ty.is::<OtherType>(ir)) {
-        return Ok(());
-    }
     match check(ir, op, family.rule, &operands, result.unwrap_or(Type::NONE)) {
         Ok(()) => Ok(()),
+        // Nothing is known of the shape of such a type.
+        Err(_) if operands.iter().chain(&result).any(|ty| ty.is::<OtherType>(ir)) => Ok(()),
         Err(needed) => {
             let signature = Type::function(ir, &operands, result.as_slice());
             Err(op.error(ir, format!("needs {needed}, but has the type '{}'", signature.display(ir))))
@@ -97,6 +118,7 @@ fn verify_count(ir: &Ir, op: Op, instruction: &Instruction) -> Result<()> {
 }
 
 /// The kind and width of the scalars in a type, and how many there are; none for a cooperative matrix.
+#[inline]
 fn layout(ctx: &Context, ty: Type) -> Option<(Scalar, u32, usize)> {
     let (element, count) = match ty.kind(ctx) {
         TypeKind::Vector { shape: &[count], element, .. } => (element, count as usize),

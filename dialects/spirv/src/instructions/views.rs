@@ -13,6 +13,7 @@ use crate::spec::Op as Opcode;
 pub struct InstructionOp(Op, &'static Instruction);
 
 impl OpView for InstructionOp {
+    #[inline]
     fn view(op: Op, def: &'static OpDef) -> Option<Self> {
         std::ptr::eq(def.dialect, &crate::DIALECT).then(|| Some(Self(op, Instruction::of(def)?)))?
     }

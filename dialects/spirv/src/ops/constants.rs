@@ -112,6 +112,8 @@ impl NameValues for ConstantOp {
         let ty = result.ty(ir);
         let name = match (value.as_bool(), value.as_i64(ir)) {
             (Some(truth), _) => truth.to_string(),
+            // This is most of them, and displaying a type is slow.
+            (_, Some(number)) if ty == Type::I32 => ["cst", &number.to_string(), "_i32"].concat(),
             (_, Some(number)) if ty.is_unsigned_int(ir) => format!("cst{}_{}", number as u64, ty.display(ir)),
             (_, Some(number)) => format!("cst{number}_{}", ty.display(ir)),
             _ if ty.is_int(ir) || ty.is_float(ir) => format!("cst_{}", ty.display(ir)),

@@ -47,7 +47,7 @@ impl Inlining for FuncOp {
 impl Syntax for FuncOp {
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()> {
         let signature = parser.function_head(state)?;
-        state.slots[Self::FUNCTION_CONTROL.index()] = Some(FUNCTION_CONTROL.parse_quoted(parser)?);
+        state.slots[Self::FUNCTION_CONTROL.index()] = Some(FUNCTION_CONTROL.parse_quoted_attr(parser)?);
         parser.attr_dict_with_keyword(state)?;
         state.regions.push(parser.function_body(&signature)?);
         Ok(())

@@ -120,7 +120,7 @@ impl NameValues for AddressOfOp {
         // The printer escapes a character such as `@` as digits, and a name must not start with those.
         let name = self.variable(ir).as_str(ir);
         let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric() || "_$.- ".contains(first));
-        names.set(self.pointer(ir), format!("{}{name}_addr", if starts_well { "" } else { "_" }));
+        names.set(self.pointer(ir), [if starts_well { "" } else { "_" }, name, "_addr"].concat());
     }
 }
 

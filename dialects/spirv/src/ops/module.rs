@@ -87,7 +87,7 @@ impl EntryPointOp {
 
 impl Syntax for EntryPointOp {
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()> {
-        state.slots[Self::EXECUTION_MODEL.index()] = Some(EXECUTION_MODEL.parse_quoted(parser)?);
+        state.slots[Self::EXECUTION_MODEL.index()] = Some(EXECUTION_MODEL.parse_quoted_attr(parser)?);
         let (function, interface) = (parser.symbol_name()?, parse_more(parser, |parser| parser.symbol_name())?);
         state.set(parser, Self::FUNCTION, function);
         state.set(parser, Self::INTERFACE, &interface);
@@ -143,7 +143,7 @@ pub(crate) fn mode_parts<'c>(ir: &Ir<'c>, op: Op) -> (Name, u32, &'c [Attr]) {
 fn parse_mode(parser: &mut Parser, state: &mut OpState) -> Result<()> {
     let function = parser.symbol_name()?;
     state.set(parser, ExecutionModeOp::FUNCTION, function);
-    state.slots[ExecutionModeOp::EXECUTION_MODE.index()] = Some(EXECUTION_MODE.parse_quoted(parser)?);
+    state.slots[ExecutionModeOp::EXECUTION_MODE.index()] = Some(EXECUTION_MODE.parse_quoted_attr(parser)?);
     let are_ids = state.def == ExecutionModeIdOp::DEF;
     let values = parse_more(parser, |parser| {
         let (loc, attr) = (parser.loc(), parser.attr()?);

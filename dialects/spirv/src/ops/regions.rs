@@ -4,6 +4,7 @@
 //! A loop has an entry block, the header, the body, the continue construct, and the merge block. The merge block holds
 //! only a `spirv.mlir.merge`, and what follows it in a binary follows the op here.
 
+use smallvec::SmallVec;
 use terrace_ir::prelude::*;
 
 use super::{JumpOp, SwitchOp};
@@ -76,8 +77,9 @@ impl Syntax for LoopOp {
 }
 
 /// Checks the merge block of a construct, and gives its blocks.
-fn verify_merge(ir: &Ir, op: Op) -> Result<Vec<Block>> {
-    let blocks: Vec<Block> = op.region_at(ir, 0).blocks(ir).collect();
+fn verify_merge(ir: &Ir, op: Op) -> Result<SmallVec<[Block; 8]>> {
+    let mut blocks = SmallVec::new();
+    op.region_at(ir, 0).blocks(ir).for_each(|block| blocks.push(block));
     let Some((last, others)) = blocks.split_last() else {
         ensure!(ir, op, op.results(ir).is_empty(), "cannot have results without a body");
         return Ok(blocks);

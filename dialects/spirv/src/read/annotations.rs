@@ -5,7 +5,7 @@ use rspirv::grammar::{OperandKind, OperandQuantifier};
 use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 
-use super::{Def, Raw, Reader};
+use super::{Def, IdMap, Raw, Reader};
 use crate::decorations::{self, DEBUG_NAME, NAME};
 use crate::enums::{self, DECORATION, LINKAGE_TYPE};
 use crate::spec::{Decoration, Op as Opcode};
@@ -14,8 +14,9 @@ use crate::{GlobalVariableOp, LinkageAttr, TypeDecoration, word_attr};
 /// An id, and perhaps one of its members.
 pub(super) type Target = (u32, Option<u32>);
 
-#[derive(Default)]
 pub(super) struct Annotations<'w> {
+    /// The ids that may have a name or a decoration. Most have neither.
+    pub(super) targets: IdMap<()>,
     pub(super) names: HashMap<u32, Name>,
     /// Some compilers name a member more than once.
     member_names: HashMap<(u32, u32), Vec<Name>>,
@@ -32,9 +33,16 @@ pub(super) fn is_annotation(opcode: Opcode) -> bool {
 }
 
 impl<'w> Annotations<'w> {
+    /// Makes the tables for a binary of `words` words.
+    pub(super) fn new(words: usize) -> Self {
+        let (names, member_names, decorations) = Default::default();
+        Self { targets: IdMap::new(words), names, member_names, decorations, copies: 0 }
+    }
+
     /// Notes what `raw` says. The module has `size` instructions.
     pub(super) fn add(&mut self, ctx: &Context, mut raw: Raw<'w>, size: usize) -> Result<()> {
         let id = raw.word()?;
+        self.targets.insert(id, ());
         let named = |name: Name| Some(name).filter(|name| !name.bytes(ctx).is_empty());
         match raw.opcode {
             Opcode::Name => self.names.extend(named(raw.string(ctx)?).map(|name| (id, name))),
@@ -47,6 +55,7 @@ impl<'w> Annotations<'w> {
                 while !raw.words.is_empty() {
                     let target = (raw.word()?, (raw.opcode != Opcode::GroupDecorate).then(|| raw.word()).transpose()?);
                     self.decorations.entry(target).or_default().extend(&group);
+                    self.targets.insert(target.0, ());
                     self.copies += group.len();
                     if self.copies > (1 << 16) + 16 * size {
                         return Err(raw.error("applies more decorations than a module of this size can need"));
@@ -79,7 +88,7 @@ impl Reader<'_, '_> {
                 (OperandKind::LiteralString, _) => values.push(raw.string(&ctx)?.attr()),
                 (OperandKind::IdRef | OperandKind::IdScope, _) => {
                     let id = raw.word()?;
-                    values.push(match self.defs.get(&id) {
+                    values.push(match self.defs.get(id) {
                         Some(Def::Constant(..)) if in_type => Attr::symbol_ref(&ctx, self.named_constant(&raw, id)?),
                         Some(_) => self.id_attr(&raw, id)?,
                         None => Attr::symbol_ref(&ctx, self.symbol(id, "spirv_const_")),

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use rspirv::grammar::{OperandKind, reflect};
+use smallvec::SmallVec;
 use terrace_ir::analysis::Graph;
 use terrace_ir::prelude::*;
 
@@ -18,10 +19,19 @@ pub(super) struct Node<'a, 'w> {
     pub(super) phis: &'a [Raw<'w>],
     pub(super) body: &'a [Raw<'w>],
     pub(super) merge: Option<Merge<'w>>,
-    pub(super) terminator: Raw<'w>,
-    pub(super) successors: Vec<usize>,
-    /// For the label of each predecessor, what it gives the phis.
-    pub(super) incoming: HashMap<u32, Vec<u32>>,
+    pub(super) terminator: &'a Raw<'w>,
+    pub(super) successors: SmallVec<[usize; 2]>,
+    /// What the phis are given, sorted: the label of a predecessor, the position of a phi, and the id of the value.
+    incoming: Vec<[u32; 3]>,
+}
+
+impl Node<'_, '_> {
+    /// The id that the block `label` gives the phi at `position`.
+    pub(super) fn incoming(&self, label: u32, position: usize) -> Option<u32> {
+        let key = [label, position as u32];
+        let found = self.incoming.get(self.incoming.partition_point(|entry| entry[..2] < key[..]))?;
+        (found[..2] == key).then_some(found[2])
+    }
 }
 
 /// An `OpSelectionMerge` or `OpLoopMerge`.
@@ -103,7 +113,7 @@ impl<'w> Reader<'w, '_> {
     /// Cuts what follows the `parameters` in `all` into blocks.
     fn blocks<'a>(&self, all: &'a [Raw<'w>], parameters: usize) -> Result<Blocks<'a, 'w>> {
         let pieces: Vec<&[Raw]> = all[parameters..].chunk_by(|_, next| next.opcode != Opcode::Label).collect();
-        let mut positions = HashMap::default();
+        let mut positions = HashMap::with_capacity_and_hasher(pieces.len(), Default::default());
         for (position, piece) in pieces.iter().enumerate() {
             let mut label = piece[0];
             if label.opcode != Opcode::Label || positions.insert(label.word()?, position).is_some() {
@@ -112,8 +122,11 @@ impl<'w> Reader<'w, '_> {
         }
         let has_switch = pieces.iter().any(|piece| piece[piece.len() - 1].opcode == Opcode::Switch);
         let types = if has_switch { result_types(all) } else { HashMap::default() };
-        let node = |piece: &&'a [Raw<'w>]| self.node(piece, &positions, &types);
-        pieces.iter().map(node).collect::<Result<_>>().map(Blocks)
+        let mut nodes = Vec::with_capacity(pieces.len());
+        for piece in pieces {
+            nodes.push(self.node(piece, &positions, &types)?);
+        }
+        Ok(Blocks(nodes))
     }
 
     fn node<'a>(
@@ -127,12 +140,12 @@ impl<'w> Reader<'w, '_> {
             let position = positions.get(&label).copied().filter(|&position| position != 0);
             position.ok_or_else(|| raw.error(format!("names %{label}, which is no block that it can go to")))
         };
-        let Some((&terminator, mut body)) =
+        let Some((terminator, mut body)) =
             piece[1..].split_last().filter(|it| reflect::is_block_terminator(it.0.opcode))
         else {
             return Err(piece[piece.len() - 1].error("ends a block, but is no terminator"));
         };
-        let (mut raw, mut successors) = (terminator, Vec::new());
+        let (mut raw, mut successors) = (*terminator, SmallVec::new());
         match raw.opcode {
             Opcode::Branch => successors.push(target(&mut raw)?),
             Opcode::BranchConditional => {
@@ -160,21 +173,22 @@ impl<'w> Reader<'w, '_> {
             (merge, body) = (Some(Merge { raw, block, continue_target }), rest);
         }
         let (phis, body) = body.split_at(body.iter().take_while(|raw| raw.opcode == Opcode::Phi).count());
-        let mut incoming = HashMap::<u32, Vec<u32>>::default();
-        for (position, mut phi) in phis.iter().copied().enumerate() {
+        let mut incoming = Vec::new();
+        for (mut phi, position) in phis.iter().copied().zip(0..) {
             phi.take(2)?;
             while !phi.words.is_empty() {
-                let (value, values) = (phi.word()?, incoming.entry(phi.word()?).or_default());
-                values.extend((values.len() == position).then_some(value));
+                let (value, label) = (phi.word()?, phi.word()?);
+                incoming.push([label, position, value]);
             }
         }
+        incoming.sort_by_key(|&[label, position, _]| (label, position));
         Ok(Node { label: piece[0].words[0], phis, body, merge, terminator, successors, incoming })
     }
 
     fn selector_width(&self, raw: &Raw, selector: u32, types: &HashMap<u32, u32>) -> Result<u32> {
-        let ty = match (types.get(&selector), self.defs.get(&selector)) {
+        let ty = match (types.get(&selector), self.defs.get(selector)) {
             (Some(&ty), _) => Some(self.type_of(raw, ty)?),
-            (_, Some(&(Def::Constant(_, ty) | Def::Named(_, ty)))) => Some(ty),
+            (_, Some(Def::Constant(_, ty) | Def::Named(_, ty))) => Some(ty),
             _ => None,
         };
         let width = ty.and_then(|ty| ty.int_width(&self.ir)).filter(|width| (2..=64).contains(width));

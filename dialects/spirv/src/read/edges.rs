@@ -4,6 +4,7 @@
 //! or of a continue target, and so of every branch there. Branch ops are therefore created last.
 
 use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
 use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 
@@ -15,14 +16,14 @@ use crate::*;
 /// A merge block or continue target: the blocks through which values leave constructs.
 pub(super) struct Landing {
     pub(super) block: Block,
-    edges: Vec<usize>,
+    edges: SmallVec<[usize; 2]>,
     /// What each value that has left is called on the far side.
     exported: HashMap<Value, Value>,
 }
 
 impl Landing {
     pub(super) fn new(block: Block) -> Self {
-        Self { block, edges: Vec::new(), exported: HashMap::default() }
+        Self { block, edges: SmallVec::new(), exported: HashMap::default() }
     }
 }
 
@@ -41,17 +42,21 @@ impl Edge {
         Self { target, scope, nodes: Some((from, to)), passed: Vec::new() }
     }
 
-    pub(super) fn passing(target: Block, scope: Scope, passed: Vec<Value>) -> Self {
-        Self { target, scope, nodes: None, passed }
+    pub(super) fn passing(target: Block, scope: Scope, passed: Values) -> Self {
+        Self { target, scope, nodes: None, passed: passed.into_vec() }
     }
 }
 
 /// A branch op that waits for what its edges pass.
 pub(super) struct Terminator {
     block: Block,
-    state: OpState,
-    cases: Vec<Attr>,
-    edges: Vec<usize>,
+    def: &'static OpDef,
+    loc: Loc,
+    /// The condition, the selector or the value that is returned.
+    operand: Option<Value>,
+    /// The weights of a conditional branch, or the cases of a switch, as a list.
+    literals: Option<Attr>,
+    edges: SmallVec<[usize; 2]>,
 }
 
 impl Structurer<'_, '_, '_, '_> {
@@ -61,7 +66,7 @@ impl Structurer<'_, '_, '_, '_> {
     }
 
     fn end_with(&mut self, block: Block, def: &'static OpDef, edge: usize, loc: Loc) {
-        self.terminators.push(Terminator { block, state: OpState::new(def, loc), cases: vec![], edges: vec![edge] });
+        self.terminators.push(Terminator { block, def, loc, operand: None, literals: None, edges: smallvec![edge] });
     }
 
     pub(super) fn jump(&mut self, block: Block, edge: Edge, loc: Loc) {
@@ -72,7 +77,7 @@ impl Structurer<'_, '_, '_, '_> {
     /// Ends `block` with the terminator of the node `from`.
     pub(super) fn terminate(&mut self, from: usize, block: Block, scope: Scope) -> Result<()> {
         let (node, ctx) = (&self.nodes[from], &self.reader.ir.ctx());
-        let mut raw = node.terminator;
+        let mut raw = *node.terminator;
         let def = match raw.opcode {
             Opcode::Return => ReturnOp::DEF,
             Opcode::ReturnValue => ReturnValueOp::DEF,
@@ -85,31 +90,33 @@ impl Structurer<'_, '_, '_, '_> {
             }
             _ => return self.instruction(raw, block, scope),
         };
-        let (mut state, mut cases) = (OpState::new(def, raw.loc), Vec::new());
-        if raw.opcode != Opcode::Return {
-            state.operands.push(raw.word().and_then(|id| self.value(&raw, id, scope))?);
-        }
-        match (raw.opcode, raw.words) {
+        let operand = (raw.opcode != Opcode::Return).then(|| raw.word().and_then(|id| self.value(&raw, id, scope)));
+        let operand = operand.transpose()?;
+        let literals = match (raw.opcode, raw.words) {
             (Opcode::BranchConditional, &[_, _, first, second]) => {
-                state.set(ctx, BranchConditionalOp::BRANCH_WEIGHTS, &[first as i32, second as i32]);
+                Some(Attr::array(ctx, &[first, second].map(|weight| word_attr(ctx, weight))))
             }
             (Opcode::Switch, [_, pairs @ ..]) if !pairs.is_empty() => {
-                let ty = Some(state.operands[0].ty(&self.reader.ir)).filter(|ty| ty.is_int(ctx));
+                let ty = operand.map(|selector| selector.ty(&self.reader.ir)).filter(|ty| ty.is_int(ctx));
                 let ty = ty.ok_or_else(|| raw.error("must have a selector that is an integer"))?;
                 let literal =
                     |case: &[u32]| case.iter().rev().skip(1).fold(0, |all, &word| all << 32 | i64::from(word));
                 let size = pairs.len() / (node.successors.len() - 1);
-                cases.extend(pairs.chunks(size).map(|case| Attr::int(ctx, ty, literal(case))));
+                let cases: Vec<_> = pairs.chunks(size).map(|case| Attr::int(ctx, ty, literal(case))).collect();
+                Some(Attr::array(ctx, &cases))
             }
-            _ => {}
-        }
-        let mut made = HashMap::default();
-        let mut edge = |&to: &usize| match made.get(&to) {
-            Some(&edge) => Ok(edge),
-            None => self.successor(from, to, scope).inspect(|&edge| _ = made.insert(to, edge)),
+            _ => None,
         };
-        let edges = node.successors.iter().map(&mut edge).collect::<Result<_>>()?;
-        self.terminators.push(Terminator { block, state, cases, edges });
+        let mut edges = SmallVec::new();
+        for &to in &node.successors {
+            let edge = match self.states[to].latest_edge {
+                Some((source, edge)) if source == from => edge,
+                _ => self.successor(from, to, scope)?,
+            };
+            self.states[to].latest_edge = Some((from, edge));
+            edges.push(edge);
+        }
+        self.terminators.push(Terminator { block, def, loc: raw.loc, operand, literals, edges });
         Ok(())
     }
 
@@ -120,12 +127,12 @@ impl Structurer<'_, '_, '_, '_> {
         let block = self.new_block(&[])?;
         self.list(block, scope);
         self.end_with(block, exit, edge, self.nodes[from].terminator.loc);
-        Ok(self.add_edge(Edge::passing(block, scope, Vec::new())))
+        Ok(self.add_edge(Edge::passing(block, scope, Values::new())))
     }
 
     /// The edge between two nodes, and the op that must take it if it leaves the region.
     fn edge(&mut self, from: usize, to: usize, scope: Scope) -> Result<(usize, Option<&'static OpDef>)> {
-        let (state, label) = (self.states[to].clone(), self.nodes[to].label);
+        let (state, label) = (self.states[to], self.nodes[to].label);
         let unstructured =
             || self.nodes[from].terminator.error(format!("goes to %{label} against the nesting of constructs"));
         let (target, owner) = match (state.heads, state.role, state.place) {
@@ -180,14 +187,12 @@ impl Structurer<'_, '_, '_, '_> {
     }
 
     /// What `id` is called in `scope`.
+    #[inline]
     pub(super) fn value(&mut self, user: &Raw, id: u32, scope: Scope) -> Result<Value> {
-        match self.values.get(&id) {
-            Some(&(value, home)) => Ok(self.reach(value, home, scope)),
-            None => {
-                let value = self.reader.materialize(user, id, self.prologue)?;
-                self.values.insert(id, (value, 0));
-                Ok(value)
-            }
+        match self.local(id) {
+            Some((value, home)) if home == scope.construct || home == 0 => Ok(value),
+            Some((value, home)) => Ok(self.reach(value, home, scope)),
+            None => self.reader.materialize(user, id, self.prologue).inspect(|&value| self.set_local(id, value, 0)),
         }
     }
 
@@ -233,36 +238,44 @@ impl Structurer<'_, '_, '_, '_> {
     }
 
     pub(super) fn create_terminators(&mut self) -> Result<()> {
-        let mut for_phis = vec![Vec::new(); self.edges.len()];
-        for (edge, values) in for_phis.iter_mut().enumerate() {
+        // What each edge gives the phis lies between two of `ends`.
+        let (mut for_phis, mut ends) = (Vec::new(), Vec::with_capacity(self.edges.len() + 1));
+        for edge in 0..self.edges.len() {
+            ends.push(for_phis.len());
             let Edge { nodes: Some((from, to)), scope, .. } = self.edges[edge] else { continue };
             let (label, to) = (self.nodes[from].label, &self.nodes[to]);
             for (position, phi) in to.phis.iter().enumerate() {
-                let id = to.incoming.get(&label).and_then(|ids| ids.get(position));
+                let id = to.incoming(label, position);
                 let id = id.ok_or_else(|| phi.error(format!("has no value for the edge from %{label}")))?;
-                values.push(self.value(phi, *id, scope)?);
+                for_phis.push(self.value(phi, id, scope)?);
             }
         }
+        ends.push(for_phis.len());
+        let passed = |edge: usize| for_phis[ends[edge]..ends[edge + 1]].iter().chain(&self.edges[edge].passed).copied();
+
         let ir = &mut self.reader.ir;
-        for Terminator { block, mut state, cases, edges } in self.terminators.drain(..) {
-            let whole =
-                |&edge: &usize| (self.edges[edge].target, [&for_phis[edge][..], &self.edges[edge].passed].concat());
-            let edges: Vec<(Block, Vec<Value>)> = edges.iter().map(whole).collect();
-            match (state.operands.first().copied(), &edges[..]) {
-                (_, []) => {}
-                (Some(selector), _) if state.def == SwitchOp::DEF => {
-                    state.operands.clear();
-                    SwitchOp::fill(ir, &mut state, selector, &cases, &edges);
+        let mut plain = OpState::new(BranchConditionalOp::DEF, Loc::UNKNOWN);
+        plain.set_operand_sizes(ir, [1, 0, 0]);
+        for &Terminator { block, def, loc, operand, literals, ref edges } in &self.terminators {
+            let mut state = OpState::new(def, loc);
+            if let Some(selector) = operand.filter(|_| def == SwitchOp::DEF) {
+                let edges: Vec<_> =
+                    edges.iter().map(|&edge| (self.edges[edge].target, passed(edge).collect())).collect();
+                let cases = literals.and_then(|list| list.as_array(ir)).unwrap_or_default();
+                SwitchOp::fill(ir, &mut state, selector, cases, &edges);
+            } else {
+                let operands = operand.into_iter().chain(edges.iter().flat_map(|&edge| passed(edge)));
+                operands.for_each(|value| state.operands.push(value));
+                if !def.traits.has(Trait::EarlyExit) {
+                    edges.iter().for_each(|&edge| state.successors.push(self.edges[edge].target));
                 }
-                (Some(condition), [first, second]) => {
-                    state.operands.clear();
-                    state.set_operand_groups(ir, &[&[condition], &first.1, &second.1]);
-                    state.successors.extend([first.0, second.0]);
+            }
+            if def == BranchConditionalOp::DEF {
+                match state.operands.len() {
+                    1 => state.slots.copy_from_slice(&plain.slots),
+                    _ => state.set_operand_sizes(ir, [1, passed(edges[0]).count(), passed(edges[1]).count()]),
                 }
-                (_, [only, ..]) => {
-                    state.operands.extend_from_slice(&only.1);
-                    state.successors.extend((state.def == JumpOp::DEF).then_some(only.0));
-                }
+                state.slots[BranchConditionalOp::BRANCH_WEIGHTS.index()] = literals;
             }
             ir.create_op(&state, Point::End(block));
         }

@@ -6,6 +6,7 @@
 use terrace_ir::numeric::{Float, Int};
 use terrace_ir::prelude::*;
 
+use super::instruction::Decoded;
 use super::{Def, Raw, Reader};
 use crate::enums::STORAGE_CLASS;
 use crate::instructions::{Instruction, grammar_of};
@@ -157,7 +158,8 @@ impl<'w> Reader<'w, '_> {
         if !is_allowed && raw.opcode != Opcode::SpecConstantOp {
             return Err(raw.error("is not supported outside a function"));
         }
-        let mut decoded = self.decode(raw)?;
+        let mut decoded = Decoded::new();
+        self.decode(raw, &mut decoded)?;
         let id = decoded.result.expect("it has a result");
         if decoded.state.types.is_empty() {
             decoded.state.types.push(Type::NONE);
@@ -212,7 +214,7 @@ impl<'w> Reader<'w, '_> {
 
     /// The value of `id`, if it is a plain 32-bit integer.
     pub(super) fn constant_word(&self, id: u32) -> Option<u32> {
-        let &Def::Constant(value, ty) = self.defs.get(&id)? else { return None };
+        let Def::Constant(value, ty) = self.defs.get(id)? else { return None };
         attr_word(&self.ir, value).filter(|_| ty.int_width(&self.ir) == Some(32))
     }
 

@@ -2,6 +2,7 @@
 
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use smallvec::SmallVec;
+use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 
 use super::{Def, Raw, Reader};
@@ -12,12 +13,30 @@ use crate::{FunctionCallOp, word_attr};
 /// An op whose operands are still ids.
 pub(super) struct Decoded {
     pub(super) state: OpState,
-    pub(super) operands: SmallVec<[u32; 8]>,
+    pub(super) operands: Vec<u32>,
     pub(super) result: Option<u32>,
 }
 
+impl Decoded {
+    pub(super) fn new() -> Self {
+        Self { state: OpState::new(FunctionCallOp::DEF, Loc::UNKNOWN), operands: Vec::new(), result: None }
+    }
+
+    /// Empties it for the next op, which is much cheaper than moving a new one into place.
+    #[inline]
+    fn restart(&mut self, def: &'static OpDef, loc: Loc, result: Option<u32>) {
+        let state = &mut self.state;
+        (state.def, state.loc, state.extra_attrs, self.result) = (def, loc, Attr::EMPTY_DICTIONARY, result);
+        state.operands.clear();
+        state.types.clear();
+        state.slots.clear();
+        def.attrs.iter().for_each(|_| state.slots.push(None));
+        self.operands.clear();
+    }
+}
+
 impl Reader<'_, '_> {
-    pub(super) fn decode(&mut self, mut raw: Raw) -> Result<Decoded> {
+    pub(super) fn decode(&self, mut raw: Raw, decoded: &mut Decoded) -> Result<()> {
         let plain = Instruction::numbered(None, raw.opcode as u32);
         let (has_type, has_result) = match plain {
             Some(instruction) => (instruction.has_type, instruction.has_result),
@@ -34,31 +53,31 @@ impl Reader<'_, '_> {
             Opcode::ExtInst => self.named_extended(&mut raw).or(plain),
             _ => plain,
         };
-        let state = OpState::new(instruction.map_or(FunctionCallOp::DEF, |it| it.def), raw.loc);
-        let mut decoded = Decoded { state, operands: SmallVec::new(), result };
+        decoded.restart(instruction.map_or(FunctionCallOp::DEF, |it| it.def), raw.loc, result);
         if has_result && ty != Some(Type::NONE) {
             decoded.state.types.push(ty.unwrap_or(Type::NONE));
         }
         match instruction {
             Some(it) => {
-                it.parts.iter().try_for_each(|&(part, count)| self.read_part(&mut raw, part, count, &mut decoded))?
+                it.parts.iter().try_for_each(|&(part, count)| self.read_part(&mut raw, part, count, decoded))?
             }
             None => {
                 decoded.state.set(&self.ir, FunctionCallOp::CALLEE, self.function_name(&mut raw)?);
                 decoded.operands.extend_from_slice(raw.rest());
             }
         }
-        raw.finish().map(|()| decoded)
+        raw.finish()
     }
 
     /// Takes the set and the number of an extended instruction, if it has an op of its own.
     fn named_extended(&self, raw: &mut Raw) -> Option<&'static Instruction> {
         let (&[set, number], rest) = raw.words.split_first_chunk()?;
-        let Def::Set(name) = self.defs.get(&set)? else { return None };
+        let Def::Set(name) = self.defs.get(set)? else { return None };
         let set = NAMED_SETS.iter().position(|set| set.0 == name.as_str(&self.ir))?;
         Instruction::numbered(Some(set), number).inspect(|_| raw.words = rest)
     }
 
+    #[inline]
     fn read_part(&self, raw: &mut Raw, part: Part, count: OperandQuantifier, into: &mut Decoded) -> Result<()> {
         let (ctx, slots) = (&self.ir.ctx(), &mut into.state.slots);
         match part {

@@ -1,12 +1,13 @@
 //! Reading a binary.
 //!
 //! A first pass gathers names and decorations. Then types, constants and variables are read in order, and last the
-//! functions. Tables are keyed by id rather than sized by the header's bound, so memory follows the size of the input.
+//! functions. No table is sized by the header's bound, so memory follows the size of the input.
 
 mod annotations;
 mod blocks;
 mod edges;
 mod globals;
+mod ids;
 mod instruction;
 mod structure;
 mod types;
@@ -15,10 +16,12 @@ mod words;
 use foldhash::{HashMap, HashSet};
 use terrace_ir::prelude::*;
 
+use self::ids::IdMap;
 pub use self::words::words_of;
 use self::words::{Raw, error_at};
 use crate::decorations::DEBUG_NAME;
 use crate::enums::{ADDRESSING_MODEL, CAPABILITY, EXECUTION_MODE, EXECUTION_MODEL, MEMORY_MODEL, SOURCE_LANGUAGE};
+use crate::instructions::NAMED_SETS;
 use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 use crate::{EntryPointOp, ExecutionModeIdOp, ExecutionModeOp, ModuleOp, RequirementsAttr, word_attr};
 
@@ -41,15 +44,16 @@ pub fn deserialize_with<'c>(ctx: &Context<'c>, words: &[u32], options: ReadOptio
     if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
         return deserialize_with(ctx, &words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>(), options);
     }
-    let (minor_version, mut instructions) = words::split(words)?;
-    let (ir, module) = Reader::read(ctx, minor_version, &instructions, options)?;
+    let (minor_version, instructions) = words::split(words)?;
+    let (ir, module) = Reader::read(ctx, minor_version, instructions, options)?;
     let Err(error) = terrace_ir::verify(&ir, ir.root()) else { return Ok((ir, module)) };
 
     // To find the instruction at fault, read again with the position of each as its line.
+    let (_, mut instructions) = words::split(words)?;
     instructions.retain(|raw| !matches!(raw.opcode, Opcode::Line | Opcode::NoLine));
     let file = Name::new(ctx, "");
     instructions.iter_mut().zip(1..).for_each(|(raw, line)| raw.loc = Loc::file(ctx, file, line, 1));
-    let (ir, _) = Reader::read(ctx, minor_version, &instructions, ReadOptions::default())?;
+    let (ir, _) = Reader::read(ctx, minor_version, instructions.clone(), ReadOptions::default())?;
     let error = terrace_ir::verify(&ir, ir.root()).err().unwrap_or(error);
     Err(match error.loc.place(ctx).and_then(|(_, line, _)| instructions.get((line as usize).checked_sub(1)?)) {
         Some(raw) => raw.error(format!("is invalid: {}", error.message)),
@@ -77,7 +81,9 @@ struct Reader<'w, 'c> {
     options: ReadOptions,
     /// The block of the module.
     block: Block,
-    defs: HashMap<u32, Def>,
+    defs: IdMap<Def>,
+    /// The values in functions.
+    locals: IdMap<structure::Local>,
     annotations: annotations::Annotations<'w>,
     types: types::TypeTables<'w>,
     /// How many nodes each composite constant has once its parts are written out.
@@ -104,15 +110,16 @@ struct Preamble<'w> {
 }
 
 impl<'w, 'c> Reader<'w, 'c> {
-    fn read(ctx: &Context<'c>, minor: i32, all: &[Raw<'w>], options: ReadOptions) -> Result<(Ir<'c>, ModuleOp)> {
+    fn read(ctx: &Context<'c>, minor: i32, all: Vec<Raw<'w>>, options: ReadOptions) -> Result<(Ir<'c>, ModuleOp)> {
         let (mut ir, outer) = Ir::with_module(ctx, Loc::UNKNOWN);
         let body = ir.new_isolated_region();
         let block = ir.new_block(body, &[], Loc::UNKNOWN);
-        let (defs, annotations, types, weights, symbols, taken, entries) = Default::default();
-        let mut this = Self { ir, options, block, defs, annotations, types, weights, symbols, taken, entries };
+        let end = all.last().map_or(5, |last| last.offset as usize + last.words.len() + 1);
+        let (defs, locals, annotations) = (IdMap::new(end), IdMap::new(end), annotations::Annotations::new(end));
+        let (types, weights, symbols, taken, entries) = Default::default();
+        let mut this = Self { ir, options, block, defs, locals, annotations, types, weights, symbols, taken, entries };
 
         let preamble = this.preamble(all)?;
-        let end = all.last().map_or(5, |last| last.offset + last.words.len() + 1);
         let (addressing, memory) = preamble.models.ok_or_else(|| error_at(end, "OpMemoryModel is missing"))?;
         this.definitions(&preamble)?;
         preamble.interface.iter().try_for_each(|&raw| this.interface(raw))?;
@@ -133,12 +140,13 @@ impl<'w, 'c> Reader<'w, 'c> {
         Ok((this.ir, module))
     }
 
-    fn preamble(&mut self, all: &[Raw<'w>]) -> Result<Preamble<'w>> {
+    fn preamble(&mut self, mut all: Vec<Raw<'w>>) -> Result<Preamble<'w>> {
         use Opcode::*;
         let (ctx, mut preamble, mut line) = (self.ir.ctx(), Preamble::default(), None);
-        preamble.definitions.reserve(all.len());
-        for &whole in all {
-            let mut raw = whole;
+        // The definitions are moved to the front.
+        let mut kept = 0;
+        for position in 0..all.len() {
+            let mut raw = all[position];
             match raw.opcode {
                 Nop | SourceContinued | ModuleProcessed | DecorationGroup => {}
                 Capability => {
@@ -158,27 +166,30 @@ impl<'w, 'c> Reader<'w, 'c> {
                     self.define(&raw, id, if raw.opcode == String { Def::String(text) } else { Def::Set(text) })?;
                 }
                 Line => match *raw.take(3)? {
-                    [file, row, column] if let Some(&Def::String(file)) = self.defs.get(&file) => {
+                    [file, row, column] if let Some(Def::String(file)) = self.defs.get(file) => {
                         line = Some(Loc::file(&ctx, file, row, column));
                     }
                     _ => return Err(raw.error("must name a file by an OpString")),
                 },
                 NoLine => line = None,
-                EntryPoint | ExecutionMode | ExecutionModeId => preamble.interface.push(whole),
+                EntryPoint | ExecutionMode | ExecutionModeId => preamble.interface.push(raw),
                 ExtInst | ExtInstWithForwardRefsKHR if self.is_debug_info(&raw) => {}
                 opcode if annotations::is_annotation(opcode) => self.annotations.add(&ctx, raw, all.len())?,
                 opcode => {
-                    preamble.definitions.push(Raw { loc: line.unwrap_or(raw.loc), ..raw });
+                    all[kept] = Raw { loc: line.unwrap_or(raw.loc), ..raw };
+                    kept += 1;
                     line = line.filter(|_| !rspirv::grammar::reflect::is_block_terminator(opcode));
                 }
             }
         }
-        Ok(preamble)
+        all.truncate(kept);
+        Ok(Preamble { definitions: all, ..preamble })
     }
 
     fn is_debug_info(&self, raw: &Raw) -> bool {
-        let set = raw.words.get(2).and_then(|set| self.defs.get(set));
-        matches!(set, Some(Def::Set(name)) if name.as_str(&self.ir).contains("DebugInfo"))
+        let set = raw.words.get(2).and_then(|&set| self.defs.get(set));
+        let is_debug_info = |name: &str| name != NAMED_SETS[0].0 && name.contains("DebugInfo");
+        matches!(set, Some(Def::Set(name)) if is_debug_info(name.as_str(&self.ir)))
     }
 
     fn definitions(&mut self, preamble: &Preamble<'w>) -> Result<()> {
@@ -186,6 +197,7 @@ impl<'w, 'c> Reader<'w, 'c> {
             let (function, name) = (raw.take(2)?[1], raw.string(&self.ir)?);
             self.entries.insert(function);
             self.annotations.names.entry(function).or_insert(name);
+            self.annotations.targets.insert(function, ());
         }
         let all = &preamble.definitions[..];
         let first_function = all.iter().position(|raw| raw.opcode == Opcode::Function).unwrap_or(all.len());
@@ -243,8 +255,9 @@ impl<'w, 'c> Reader<'w, 'c> {
         self.defs.insert(id, def).map_or(Ok(()), |_| Err(raw.error(format!("defines %{id} again"))))
     }
 
+    #[inline]
     fn def(&self, user: &Raw, id: u32) -> Result<Def> {
-        self.defs.get(&id).copied().ok_or_else(|| user.error(format!("uses %{id}, which is not defined before it")))
+        self.defs.get(id).ok_or_else(|| user.error(format!("uses %{id}, which is not defined before it")))
     }
 
     /// Takes the id of a function.

@@ -6,13 +6,14 @@
 //!
 //! Branches and what they pass are in [`edges`](super::edges).
 
-use foldhash::HashMap;
+use smallvec::SmallVec;
 use terrace_ir::analysis::Graph;
 use terrace_ir::parse::MAX_NESTING;
 use terrace_ir::prelude::*;
 
 use super::blocks::{Blocks, Merge, Node};
 use super::edges::{Edge, Landing, Terminator};
+use super::instruction::Decoded;
 use super::{Raw, Reader};
 use crate::enums::{LOOP_CONTROL, SELECTION_CONTROL};
 use crate::spec::Op as Opcode;
@@ -43,7 +44,7 @@ pub(super) struct Construct {
     pub(super) outer: Scope,
     pub(super) depth: usize,
     /// The blocks before the continue construct, and those in it.
-    blocks: [Vec<Block>; 2],
+    blocks: [SmallVec<[Block; 4]>; 2],
     pub(super) merge: Option<Landing>,
     pub(super) continue_target: Option<Landing>,
     /// What stands for the op's results until it is known how many there are.
@@ -61,7 +62,7 @@ pub(super) enum Role {
     Continue(usize),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct NodeState {
     /// Where its ops go.
     pub(super) place: Option<(Block, Scope)>,
@@ -73,6 +74,16 @@ pub(super) struct NodeState {
     is_reachable: bool,
     /// The only block that enters this loop header, and holds the loop's op.
     preheader: Option<usize>,
+    /// The latest block to choose this one, and the edge for that, which all its cases that come here share.
+    pub(super) latest_edge: Option<(usize, usize)>,
+}
+
+/// What an id in a function stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    value: Value,
+    /// The construct that it is defined in.
+    home: u32,
 }
 
 pub(super) struct Structurer<'r, 'a, 'w, 'c> {
@@ -80,8 +91,9 @@ pub(super) struct Structurer<'r, 'a, 'w, 'c> {
     pub(super) nodes: &'r [Node<'a, 'w>],
     pub(super) states: Vec<NodeState>,
     pub(super) constructs: Vec<Construct>,
-    /// Each value, with the construct that it is defined in.
-    pub(super) values: HashMap<u32, (Value, usize)>,
+    decoded: Decoded,
+    /// The attribute for a control without bits, for a selection and for a loop.
+    no_control: [Attr; 2],
     pub(super) edges: Vec<Edge>,
     pub(super) terminators: Vec<Terminator>,
     /// Gathers the constants and addresses that the function uses.
@@ -108,10 +120,15 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
             }
         }
         states[0].place = Some((entry, OUTERMOST));
-        let values = parameters.iter().zip(entry.args(&reader.ir)).map(|(&id, &arg)| (id, (arg, 0))).collect();
         let prologue = reader.ir.new_detached_block(entry);
-        let (constructs, edges, terminators) = Default::default();
-        let mut this = Self { reader, nodes, states, constructs, values, edges, terminators, prologue };
+        let headers = nodes.iter().filter(|node| node.merge.is_some()).count();
+        let (constructs, terminators) = (Vec::with_capacity(headers + 1), Vec::with_capacity(nodes.len()));
+        let (edges, decoded) = (Vec::with_capacity(nodes.len() + headers), Decoded::new());
+        let no_control = [&SELECTION_CONTROL, &LOOP_CONTROL].map(|control| control.attr(&reader.ir, 0));
+        let mut this = Self { reader, nodes, states, constructs, decoded, no_control, edges, terminators, prologue };
+        for (position, &id) in parameters.iter().enumerate() {
+            this.set_local(id, entry.arg(&this.reader.ir, position), 0);
+        }
         if let Some(phi) = nodes[0].phis.first() {
             return Err(phi.error("cannot be in the first block"));
         }
@@ -131,6 +148,18 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
         if let Some(trace) = self.reader.options.trace {
             trace(&format!("{:1$}{2}", "", 2 * depth, line(&self.reader.ir)));
         }
+    }
+
+    /// The value of `id` in this function, and the construct that defines it.
+    #[inline]
+    pub(super) fn local(&self, id: u32) -> Option<(Value, usize)> {
+        let Local { value, home } = self.reader.locals.get(id)?;
+        value.can_be_used_in(self.prologue).then_some((value, home as usize))
+    }
+
+    #[inline]
+    pub(super) fn set_local(&mut self, id: u32, value: Value, home: usize) {
+        self.reader.locals.insert(id, Local { value, home: home as u32 });
     }
 
     fn push_construct(&mut self, shape: Shape, op: Op, outer: Scope, header: usize) -> usize {
@@ -158,19 +187,19 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
     }
 
     fn visit(&mut self, index: usize) -> Result<()> {
-        let (node, state) = (&self.nodes[index], self.states[index].clone());
+        let (node, state) = (&self.nodes[index], self.states[index]);
         let (mut block, mut scope) = state.place.expect("an edge has reached the block");
-        let mut incoming = match state.role {
-            Role::Merge(construct) => self.constructs[construct].results[..node.phis.len()].to_vec(),
-            _ if index == 0 || state.preheader.is_some() => Vec::new(),
+        let mut incoming: Values = match state.role {
+            Role::Merge(construct) => self.constructs[construct].results[..node.phis.len()].into(),
+            _ if index == 0 || state.preheader.is_some() => Values::new(),
             _ => {
                 self.list(block, scope);
-                block.args(&self.reader.ir)[..node.phis.len()].to_vec()
+                block.args(&self.reader.ir)[..node.phis.len()].into()
             }
         };
         if let Some(merge @ Merge { continue_target: Some(target), .. }) = node.merge {
             (block, scope) = self.open_loop(index, merge, target, (block, scope), incoming)?;
-            incoming = block.args(&self.reader.ir).to_vec();
+            incoming = block.args(&self.reader.ir).into();
         }
         self.trace(self.constructs[scope.construct].depth + 1, |_| format!("block %{}", node.label));
 
@@ -179,7 +208,8 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
             if !self.reader.annotations.of((phi.words[1], None)).is_empty() {
                 let mut state = OpState::new(DecorateOp::DEF, phi.loc);
                 state.operands.push(value);
-                self.create(state, Some(phi.words[1]), block)?;
+                state.add_attrs(&self.reader.ir.ctx(), &self.reader.decoration_attrs(phi.words[1], state.def)?);
+                self.reader.ir.create_op(&state, Point::End(block));
             }
         }
         node.body.iter().try_for_each(|&raw| self.instruction(raw, block, scope))?;
@@ -205,30 +235,31 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
         is_loop && state.entries == 1 && state.place.is_none()
     }
 
+    #[inline]
     fn define(&mut self, raw: &Raw, id: u32, value: Value, scope: Scope) -> Result<()> {
-        let is_new = self.values.insert(id, (value, scope.construct)).is_none() && !self.reader.defs.contains_key(&id);
-        if is_new { Ok(()) } else { Err(raw.error(format!("defines %{id} again"))) }
-    }
-
-    /// Appends an op to `block`, with the name and the decorations of `id`.
-    fn create(&mut self, mut state: OpState, id: Option<u32>, block: Block) -> Result<Op> {
-        let attrs = id.map_or(Ok(Vec::new()), |id| self.reader.decoration_attrs(id, state.def))?;
-        if !attrs.is_empty() {
-            state.add_attrs(&self.reader.ir, &attrs);
+        if self.local(id).is_some() || self.reader.defs.get(id).is_some() {
+            return Err(raw.error(format!("defines %{id} again")));
         }
-        Ok(self.reader.ir.create_op(&state, Point::End(block)))
+        self.set_local(id, value, scope.construct);
+        Ok(())
     }
 
     pub(super) fn instruction(&mut self, raw: Raw, block: Block, scope: Scope) -> Result<()> {
         if raw.opcode == Opcode::SpecConstantOp {
             return Err(raw.error("cannot be in a function"));
         }
-        let mut decoded = self.reader.decode(raw)?;
-        for &id in &decoded.operands {
-            decoded.state.operands.push(self.value(&raw, id, scope)?);
+        self.reader.decode(raw, &mut self.decoded)?;
+        for position in 0..self.decoded.operands.len() {
+            let operand = self.value(&raw, self.decoded.operands[position], scope)?;
+            self.decoded.state.operands.push(operand);
         }
-        let op = self.create(decoded.state, decoded.result, block)?;
-        let defined = decoded.result.zip(op.results(&self.reader.ir).get(0));
+        let Decoded { state, result, .. } = &mut self.decoded;
+        if let Some(id) = result.filter(|&id| self.reader.annotations.targets.get(id).is_some()) {
+            let attrs = self.reader.decoration_attrs(id, state.def)?;
+            state.add_attrs(&self.reader.ir, &attrs);
+        }
+        let op = self.reader.ir.create_op(state, Point::End(block));
+        let defined = result.zip(op.results(&self.reader.ir).get(0));
         defined.map_or(Ok(()), |(id, value)| self.define(&raw, id, value, scope))
     }
 
@@ -244,7 +275,10 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
             _ => (SelectionOp::DEF, &SELECTION_CONTROL),
         };
         let mut state = OpState::new(def, raw.loc);
-        state.slots[0] = Some(control.attr(ctx, raw.case(control)?));
+        state.slots[0] = Some(match raw.case(control)? {
+            0 => self.no_control[usize::from(shape == Shape::Loop)],
+            bits => control.attr(ctx, bits),
+        });
         if shape == Shape::Loop && !raw.words.is_empty() {
             state.set(ctx, LoopOp::CONTROL_PARAMETERS, &raw.rest().iter().map(|&it| it as i32).collect::<Vec<_>>());
         }
@@ -292,7 +326,7 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
         merge: Merge,
         target: usize,
         at: (Block, Scope),
-        initial: Vec<Value>,
+        initial: Values,
     ) -> Result<(Block, Scope)> {
         let (entry, outside) = self.open(header, Shape::Loop, merge, at)?;
         let (construct, block) = (outside.construct, self.new_block(self.nodes[header].phis)?);
@@ -340,7 +374,7 @@ impl<'r, 'a, 'w, 'c> Structurer<'r, 'a, 'w, 'c> {
             let (region, loc) = (op.region_at(ir, 0), op.loc(ir));
             construct.blocks.iter().flatten().chain(&merge).for_each(|&block| ir.move_block(block, region, None));
             let Some(merge) = merge else { continue };
-            let yielded = merge.args(ir).to_vec();
+            let yielded = Values::from(merge.args(ir));
             crate::merge(&mut Builder::new(ir, Point::End(merge), loc), &yielded);
             if let count @ 2.. = construct.blocks[1].len() {
                 ir.set_slot(op, LoopOp::CONTINUE_BLOCKS.index(), Some(word_attr(ir, count as u32)));

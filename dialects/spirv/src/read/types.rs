@@ -44,6 +44,7 @@ impl<'w> Reader<'w, '_> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn type_of(&self, user: &Raw, id: u32) -> Result<Type> {
         match self.def(user, id)? {
             Def::Type(ty) => Ok(ty),
@@ -52,6 +53,7 @@ impl<'w> Reader<'w, '_> {
     }
 
     /// Takes the id of a type.
+    #[inline]
     pub(super) fn ty(&self, raw: &mut Raw) -> Result<Type> {
         let id = raw.word()?;
         self.type_of(raw, id)
@@ -60,10 +62,10 @@ impl<'w> Reader<'w, '_> {
     pub(super) fn type_definition(&mut self, mut raw: Raw<'w>) -> Result<()> {
         let id = raw.word()?;
         match (raw.opcode, self.types.forward.get(&id)) {
-            (Opcode::TypeForwardPointer, Some(&Some(pointer))) if !self.defs.contains_key(&id) => {
+            (Opcode::TypeForwardPointer, Some(&Some(pointer))) if self.defs.get(id).is_none() => {
                 raw = Raw { words: &pointer.words[1..], ..pointer };
             }
-            (Opcode::TypeForwardPointer, _) | (Opcode::TypePointer, Some(_)) if self.defs.contains_key(&id) => {
+            (Opcode::TypeForwardPointer, _) | (Opcode::TypePointer, Some(_)) if self.defs.get(id).is_some() => {
                 return Ok(());
             }
             (Opcode::TypeForwardPointer, _) => return Err(raw.error("declares a pointer that is never defined")),

@@ -15,7 +15,7 @@ const HEADER: usize = 5;
 pub(super) struct Raw<'w> {
     pub(super) opcode: Opcode,
     /// In words, from the start of the binary.
-    pub(super) offset: usize,
+    pub(super) offset: u32,
     /// The operands that are left.
     pub(super) words: &'w [u32],
     pub(super) loc: Loc,
@@ -42,15 +42,18 @@ pub(super) fn split(words: &[u32]) -> Result<(i32, Vec<Raw<'_>>)> {
     if words.len() < HEADER {
         return Err(error_at(words.len(), "the binary ends inside its header"));
     }
+    if u32::try_from(words.len()).is_err() {
+        return Err(error_at(0, "the binary has more than 2^32 words"));
+    }
     let [_, major, minor, _] = words[1].to_be_bytes();
     if major != 1 || i32::from(minor) > crate::NEWEST_MINOR_VERSION {
         return Err(error_at(1, format!("unknown version {major}.{minor}")));
     }
-    let (mut all, mut offset) = (Vec::with_capacity(words.len() / 4), HEADER);
+    let (mut all, mut offset) = (Vec::with_capacity(words.len() / 3), HEADER);
     while let Some(&first) = words.get(offset) {
         let (length, number) = ((first >> 16) as usize, first & 0xffff);
         let opcode = Opcode::from_u32(number).ok_or_else(|| error_at(offset, format!("unknown opcode {number}")))?;
-        let raw = Raw { opcode, offset, words: &[], loc: Loc::UNKNOWN };
+        let raw = Raw { opcode, offset: offset as u32, words: &[], loc: Loc::UNKNOWN };
         let Some(operands) = words.get(offset + 1..offset + length) else {
             return Err(raw.error(format!("has a length of {length} words, and {} are left", words.len() - offset)));
         };
@@ -63,13 +66,15 @@ pub(super) fn split(words: &[u32]) -> Result<(i32, Vec<Raw<'_>>)> {
 impl<'w> Raw<'w> {
     #[cold]
     pub(super) fn error(&self, message: impl Display) -> Diagnostic {
-        error_at(self.offset, format_args!("Op{:?} {message}", self.opcode))
+        error_at(self.offset as usize, format_args!("Op{:?} {message}", self.opcode))
     }
 
+    #[inline]
     pub(super) fn take(&mut self, count: usize) -> Result<&'w [u32]> {
         self.words.split_off(..count).ok_or_else(|| self.error("has too few operands"))
     }
 
+    #[inline]
     pub(super) fn word(&mut self) -> Result<u32> {
         Ok(self.take(1)?[0])
     }
@@ -91,6 +96,7 @@ impl<'w> Raw<'w> {
     }
 
     /// Checks that all operands have been taken.
+    #[inline]
     pub(super) fn finish(&self) -> Result<()> {
         if self.words.is_empty() { Ok(()) } else { Err(self.error("has too many operands")) }
     }

@@ -9,7 +9,7 @@ use terrace_ir::prelude::*;
 
 pub(crate) use self::syntax::{IMAGE_PROPERTIES, order_decorations};
 pub use crate::decorations::TypeDecoration;
-use crate::enums::StorageClass;
+use crate::enums::{STORAGE_CLASS, StorageClass};
 use crate::spec::FPEncoding;
 
 /// `!spirv.ptr<f32, Function>`.
@@ -102,6 +102,18 @@ pub struct Other {
     instruction: Name,
     /// An attribute per operand. An id is a type, a scalar constant or a symbol.
     operands: ArrayAttr,
+}
+
+impl PointerType {
+    /// The storage class and the pointee of `ty`, if it is a pointer with no decorations.
+    #[inline]
+    pub(crate) fn plain_parts(ctx: &Context, ty: Type) -> Option<(u32, Type)> {
+        let &[pointee, class, decorations] = Self::DEF.params_of(ctx, ty)? else { return None };
+        match (pointee?.kind(ctx), decorations?.kind(ctx)) {
+            (AttrKind::Type(pointee), AttrKind::Array([])) => Some((STORAGE_CLASS.value_in(ctx, class?)?, pointee)),
+            _ => None,
+        }
+    }
 }
 
 impl StructType {

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use terrace_ir::prelude::*;
 use terrace_ir::{Dense, Signedness};
 
-use super::{Section, Words, Writer};
+use super::{Section, Words, Writer, Written};
 use crate::spec::Op as Opcode;
 use crate::*;
 
@@ -69,7 +69,8 @@ impl Writer<'_, '_> {
             let user = std::mem::replace(&mut self.op, inner);
             let inner = inner.cast::<InstructionOp>(ir).filter(|it| it.instruction().has_result);
             let inner = inner.ok_or_else(|| self.error("cannot compute a constant"))?;
-            let (mut opcode, mut words) = self.instruction(inner)?;
+            let mut words = Words::new();
+            let mut opcode = self.instruction(inner, &mut words)?;
             if !inner.instruction().is_global() {
                 words.insert(2, std::mem::replace(&mut opcode, Opcode::SpecConstantOp) as u32);
             }
@@ -106,9 +107,14 @@ impl Writer<'_, '_> {
     }
 
     /// The id of a value. Those that stand for something outside the function are written when they are first used.
+    #[inline]
     pub(super) fn value(&mut self, value: Value) -> Result<u32> {
-        let value = self.ids.aliases.get(&value).copied().unwrap_or(value);
-        if let Some(&id) = self.ids.values.get(&value) {
+        if let Written::Id(id) = self.ids.values.get(value) { Ok(id) } else { self.unwritten_value(value) }
+    }
+
+    fn unwritten_value(&mut self, value: Value) -> Result<u32> {
+        let value = self.ids.original(value);
+        if let Written::Id(id) = self.ids.values.get(value) {
             return Ok(id);
         }
         let ir = self.ir;
@@ -123,13 +129,13 @@ impl Writer<'_, '_> {
             Some((constant, ty)) => self.constant(constant, ty)?,
             None => self.attr_id(op.slots(ir)[0].expect("the op has been verified"))?,
         };
-        self.ids.values.insert(value, id);
+        self.ids.values.set(value, Written::Id(id));
         Ok(id)
     }
 
     pub(super) fn spec_constant_operation(&mut self, op: SpecConstantOperationOp) -> Result<()> {
         let id = self.computed_constant(*op)?;
-        self.ids.values.insert(op.result(self.ir), id);
+        self.ids.values.set(op.result(self.ir), Written::Id(id));
         self.annotate(*op, id)
     }
 
@@ -224,10 +230,11 @@ impl Writer<'_, '_> {
 }
 
 /// Whether the result of `op` is an id from outside the function, so that the op itself is not written.
+#[inline]
 pub(super) fn is_global_value(ir: &Ir, op: Op) -> bool {
     let def = op.def(ir);
     [ConstantOp::DEF, AddressOfOp::DEF, ReferenceOfOp::DEF, IdOp::DEF, ConstantReplicateOp::DEF].contains(&def)
-        || def.name == "spirv.Undef"
+        || op.cast::<InstructionOp>(ir).is_some_and(|it| it.opcode() == Opcode::Undef)
 }
 
 /// A number as a literal. A signed integer is sign-extended to whole words, and all else is padded with zeros.

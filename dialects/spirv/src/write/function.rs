@@ -5,11 +5,12 @@
 
 use foldhash::{HashMap, HashSet};
 use smallvec::smallvec;
+use terrace_ir::SideTable;
 use terrace_ir::analysis::Graph;
 use terrace_ir::prelude::*;
 
 use super::constants::{is_global_value, scalar_words};
-use super::{Section, Words, Writer};
+use super::{Section, Words, Writer, Written};
 use crate::spec::Op as Opcode;
 use crate::*;
 
@@ -29,10 +30,10 @@ struct Body<'w, 'a, 'c> {
     variables: Vec<u32>,
     code: Vec<u32>,
     pieces: Vec<Piece>,
-    labels: HashMap<Block, u32>,
-    /// For each label, the labels that branch to it and what each passes.
+    labels: SideTable<Block, Option<u32>>,
+    /// For each label of a block with arguments, the labels that branch to it and what each passes.
     incoming: HashMap<u32, Vec<(u32, Values)>>,
-    written: HashSet<Block>,
+    written: SideTable<Block, bool>,
     phis: HashSet<u32>,
     /// The operands of an `OpLoopMerge` that the current block must have before its branch.
     loop_merge: Option<Words>,
@@ -68,12 +69,13 @@ impl Writer<'_, '_> {
             (self.ty(function.function_type(ir))?, entry.map_or(Section::Declarations, |_| Section::Definitions));
         self.emit(section, Opcode::Function, &[result, id, function.function_control(ir), ty])?;
         self.annotate(*function, id)?;
-        self.ids.values.clear();
-        self.ids.aliases.clear();
+        self.ids.values = SideTable::default();
         for (position, &input) in inputs.iter().enumerate() {
             let (ty, id) = (self.ty(input)?, self.new_id());
             self.emit(section, Opcode::FunctionParameter, &[ty, id])?;
-            self.ids.values.extend(entry.map(|entry| (entry.arg(ir, position), id)));
+            if let Some(entry) = entry {
+                self.ids.values.set(entry.arg(ir, position), Written::Id(id));
+            }
             function
                 .arg_attrs(ir)
                 .and_then(|all| all.get(position))
@@ -99,7 +101,7 @@ impl Body<'_, '_, '_> {
     }
 
     fn label(&mut self, block: Block) -> u32 {
-        *self.labels.entry(block).or_insert_with(|| self.writer.new_id())
+        *self.labels.get_mut(block).get_or_insert_with(|| self.writer.new_id())
     }
 
     fn open(&mut self, label: u32) {
@@ -112,13 +114,13 @@ impl Body<'_, '_, '_> {
         let (ir, label) = (self.ir, self.label(block));
         self.open(label);
         let args = block.args(ir);
-        let knows_all = args.is_empty() || block.predecessors(ir).all(|from| self.written.contains(&from));
+        let knows_all = args.is_empty() || block.predecessors(ir).all(|from| self.written.get(from));
         for (position, &arg) in args.iter().enumerate() {
             let mut passed = self.incoming.get(&label).into_iter().flatten().map(|edge| edge.1[position]);
             let id = match passed.next() {
                 None if knows_all => self.writer.constant(*UndefinedAttr::new(ir), arg.ty(ir))?,
                 Some(first) if knows_all && passed.all(|other| is_same(ir, other, first)) => {
-                    self.writer.ids.aliases.insert(arg, first);
+                    self.writer.ids.values.set(arg, Written::Alias(first));
                     continue;
                 }
                 _ => {
@@ -128,7 +130,7 @@ impl Body<'_, '_, '_> {
                     id
                 }
             };
-            self.writer.ids.values.insert(arg, id);
+            self.writer.ids.values.set(arg, Written::Id(id));
         }
         Ok(())
     }
@@ -139,13 +141,13 @@ impl Body<'_, '_, '_> {
         for block in order.into_iter().rev() {
             if block != first {
                 // A block that only leaves its construct has no label if each branch to it has gone straight there.
-                if !self.labels.contains_key(&block) {
+                if self.labels.get(block).is_none() {
                     continue;
                 }
                 self.start(block)?;
             }
             block.ops(self.ir).try_for_each(|op| self.op(op))?;
-            self.written.insert(block);
+            self.written.set(block, true);
         }
         Ok(())
     }
@@ -161,7 +163,8 @@ impl Body<'_, '_, '_> {
         } else if op.is::<SelectionOp>(ir) || op.is::<LoopOp>(ir) {
             self.construct(op)
         } else if let Some(call) = op.cast::<FunctionCallOp>(ir) {
-            let mut words = self.writer.result(op, true)?;
+            let mut words = Words::new();
+            self.writer.result(op, true, &mut words)?;
             words.push(self.writer.symbol(call.callee(ir))?);
             words.extend(self.ids(op.operands(ir))?);
             self.locate(op)?;
@@ -187,12 +190,18 @@ impl Body<'_, '_, '_> {
 
     /// What `values` are aliases of. No constant is written yet, so a needless phi does not change the order of ids.
     fn originals(&self, values: &[Value]) -> Values {
-        values.iter().map(|value| *self.writer.ids.aliases.get(value).unwrap_or(value)).collect()
+        let mut originals = Values::new();
+        values.iter().for_each(|&value| originals.push(self.writer.ids.original(value)));
+        originals
     }
 
+    #[inline]
     fn locate(&mut self, op: Op) -> Result<()> {
-        let loc = op.loc(self.ir);
-        if !self.writer.options.lines || std::mem::replace(&mut self.line, loc) == loc {
+        if self.writer.options.lines { self.set_line(op.loc(self.ir)) } else { Ok(()) }
+    }
+
+    fn set_line(&mut self, loc: Loc) -> Result<()> {
+        if std::mem::replace(&mut self.line, loc) == loc {
             return Ok(());
         }
         let Some((file, line, column)) = loc.place(self.ir) else { return self.emit(Opcode::NoLine, &[]) };
@@ -202,7 +211,8 @@ impl Body<'_, '_, '_> {
 
     fn instruction(&mut self, op: InstructionOp) -> Result<()> {
         let ir = self.ir;
-        let (opcode, mut words) = self.writer.instruction(op)?;
+        let mut words = Words::new();
+        let opcode = self.writer.instruction(op, &mut words)?;
         if !matches!(opcode, Opcode::Variable | Opcode::UntypedVariableKHR) {
             if op.has(ir, Trait::Terminator) {
                 self.leave_header()?;
@@ -253,22 +263,24 @@ impl Body<'_, '_, '_> {
             None => self.blocks(entry, [Some(merge), None, None])?,
         }
         // No block that is left can branch to the merge block.
-        self.written.extend(merge.predecessors(ir));
+        merge.predecessors(ir).for_each(|from| self.written.set(from, true));
         self.start(merge)?;
         let yielded = self.originals(merge.first_op(ir).map_or(&[], |merge| merge.operands(ir)));
-        self.writer.ids.aliases.extend(op.results(ir).iter().zip(yielded));
+        for (result, &original) in op.results(ir).iter().zip(&yielded) {
+            self.writer.ids.values.set(result, Written::Alias(original));
+        }
         Ok(())
     }
 
     /// Makes the current block the header of `op`, if it holds nothing but phis that only the loop's entry uses.
     fn enter_directly(&mut self, op: LoopOp, entry: Block, header: Block) -> Option<()> {
         let (ir, ids, home) = (self.ir, &self.writer.ids, op.parent_block(self.ir)?);
-        let is_settled = home.predecessors(ir).all(|from| self.written.contains(&from));
+        let is_settled = home.predecessors(ir).all(|from| self.written.get(from));
         let piece = self.pieces.last().filter(|it| is_settled && it.start == self.code.len() && !it.phis.is_empty())?;
         let passed = entry.first_op(ir)?.cast::<JumpOp>(ir)?.operands(ir);
         let originals = self.originals(passed);
         let argument =
-            |value: &Value| piece.phis.iter().find(|phi| ids.values.get(value) == Some(&phi.1)).map(|phi| phi.2);
+            |&value: &Value| piece.phis.iter().find(|phi| ids.values.get(value) == Written::Id(phi.1)).map(|phi| phi.2);
         let arguments: Vec<Option<usize>> = originals.iter().map(argument).collect();
         let is_only_use = |at: usize| passed[at].single_use(ir).and(originals[at].single_use(ir)).is_some();
         let moved = (0..passed.len()).filter(|&at| arguments[at].is_some() && is_only_use(at)).count();
@@ -276,27 +288,37 @@ impl Body<'_, '_, '_> {
             return None;
         }
         let label = self.pieces.pop()?.label;
-        self.labels.insert(header, label);
+        self.labels.set(header, Some(label));
         for (_, values) in self.incoming.entry(label).or_default() {
             *values = arguments.iter().zip(&originals).map(|(at, &other)| at.map_or(other, |at| values[at])).collect();
         }
         Some(())
     }
 
+    /// Writes `op`, which passes all its operands to `target`.
+    fn jump(&mut self, op: Op, target: Block) -> Result<()> {
+        let (label, from) = (self.label(target), self.pieces.last().expect("a block is open").label);
+        if let passed @ [_, ..] = op.operands(self.ir) {
+            let passed = self.originals(passed);
+            self.incoming.entry(label).or_default().push((from, passed));
+        }
+        self.locate(op)?;
+        if let Some(words) = self.loop_merge.take() {
+            self.emit(Opcode::LoopMerge, &words)?;
+        }
+        self.emit(Opcode::Branch, &[label])
+    }
+
     fn branch(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
-        let edges: Vec<(Block, &[Value])> = match op.cast::<BranchOp>(ir) {
-            Some(branch) if std::ptr::eq(op.def(ir).dialect, &DIALECT) => {
-                let passed = branch.forwarded_ranges(ir).into_iter().map(|range| &op.operands(ir)[range]);
-                op.successors(ir).iter().copied().zip(passed).collect()
-            }
-            _ => vec![(
-                exit_destination(ir, op).ok_or_else(|| self.writer.error("is no instruction of SPIR-V"))?,
-                op.operands(ir),
-            )],
+        if let Some(jump) = op.cast::<JumpOp>(ir) {
+            return self.jump(op, jump.target(ir));
+        }
+        let Some(choice) = op.cast::<BranchOp>(ir).filter(|_| std::ptr::eq(op.def(ir).dialect, &DIALECT)) else {
+            let target = exit_destination(ir, op).ok_or_else(|| self.writer.error("is no instruction of SPIR-V"))?;
+            return self.jump(op, target);
         };
-        let is_jump = !op.is::<SwitchOp>(ir) && edges.len() == 1;
-        let in_header = !is_jump && op.parent_block(ir).is_some_and(|block| block.is_entry(ir));
+        let in_header = op.parent_block(ir).is_some_and(|block| block.is_entry(ir));
         let selection = op.parent(ir).and_then(|parent| parent.cast::<SelectionOp>(ir)).filter(|_| in_header);
         if op.is::<SwitchOp>(ir) {
             self.leave_header()?;
@@ -305,11 +327,16 @@ impl Body<'_, '_, '_> {
         // A phi has one value per block, so a second edge that passes other values needs a block of its own.
         let from = self.pieces.last().expect("a block is open").label;
         let (mut targets, mut detours) = (Words::new(), Vec::new());
-        for (mut block, mut passed) in edges {
-            if let Some(exit) = block.first_op(ir).filter(|_| selection.is_none() && !is_jump && passed.is_empty())
+        for (&(mut block), range) in op.successors(ir).iter().zip(choice.forwarded_ranges(ir)) {
+            let mut passed = &op.operands(ir)[range];
+            if let Some(exit) = block.first_op(ir).filter(|_| selection.is_none() && passed.is_empty())
                 && let Some(destination) = exit_destination(ir, exit)
             {
                 (block, passed) = (destination, exit.operands(ir));
+            }
+            if passed.is_empty() {
+                targets.push(self.label(block));
+                continue;
             }
             let (label, passed) = (self.label(block), self.originals(passed));
             let known = self.incoming.entry(label).or_default();
@@ -351,12 +378,11 @@ impl Body<'_, '_, '_> {
                 words.extend(scalar_words(ir, case, selector.ty(ir)).into_iter().chain([target]));
             }
             Ok((Opcode::Switch, words))
-        } else if let Some(branch) = op.cast::<BranchConditionalOp>(ir) {
+        } else {
+            let branch = op.cast::<BranchConditionalOp>(ir).expect("no other op of the dialect chooses a block");
             let mut words: Words = smallvec![self.writer.value(branch.condition(ir))?, targets[0], targets[1]];
             words.extend(branch.branch_weights(ir).into_iter().flatten().map(|weight| weight as u32));
             Ok((Opcode::BranchConditional, words))
-        } else {
-            Ok((Opcode::Branch, targets.into()))
         }
     }
 

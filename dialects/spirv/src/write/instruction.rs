@@ -3,32 +3,42 @@
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use terrace_ir::prelude::*;
 
-use super::{Words, Writer};
+use super::{Words, Writer, Written};
 use crate::InstructionOp;
 use crate::instructions::{NAMED_SETS, Part};
 use crate::spec::Op as Opcode;
 
 impl Writer<'_, '_> {
-    /// The type and the id of the result of `op`, which is `void` if the op has none. Writes its decorations.
-    pub(super) fn result(&mut self, op: Op, has_type: bool) -> Result<Words> {
-        let (result, mut words) = (op.results(self.ir).get(0), Words::new());
+    /// Appends the type and the id of the result of `op`, which is `void` if the op has none. Writes its decorations.
+    #[inline]
+    pub(super) fn result(&mut self, op: Op, has_type: bool, words: &mut Words) -> Result<()> {
+        let result = op.results(self.ir).get(0);
         if has_type {
             words.push(self.ty(result.map_or(Type::NONE, |result| result.ty(self.ir)))?);
         }
         let id = self.new_id();
-        self.ids.values.extend(result.map(|result| (result, id)));
+        if let Some(result) = result {
+            self.ids.values.set(result, Written::Id(id));
+        }
         if op.extra_attrs(self.ir) != Attr::EMPTY_DICTIONARY {
             self.annotate(op, id)?;
         }
         words.push(id);
-        Ok(words)
+        Ok(())
     }
 
-    pub(super) fn instruction(&mut self, op: InstructionOp) -> Result<(Opcode, Words)> {
+    /// Puts the operands of `op` into the empty `words`, and gives its opcode.
+    pub(super) fn instruction(&mut self, op: InstructionOp, words: &mut Words) -> Result<Opcode> {
         let (ir, instruction) = (self.ir, op.instruction());
-        let mut words = if instruction.has_result { self.result(*op, instruction.has_type)? } else { Words::new() };
+        if instruction.has_result {
+            self.result(*op, instruction.has_type, words)?;
+        }
         if let Some((set, number)) = instruction.extended {
-            words.extend([self.string_id(Opcode::ExtInstImport, Name::new(ir, NAMED_SETS[set].0))?, number]);
+            let known = self.ids.named_sets[set];
+            let id =
+                known.map_or_else(|| self.string_id(Opcode::ExtInstImport, Name::new(ir, NAMED_SETS[set].0)), Ok)?;
+            self.ids.named_sets[set] = Some(id);
+            words.extend_from_slice(&[id, number]);
         }
         let (slots, mut operands) = (op.slots(ir), op.operands(ir).iter().copied());
         let name = |slot: usize| slots[slot].and_then(|attr| attr.as_name(ir));
@@ -76,8 +86,8 @@ impl Writer<'_, '_> {
         }
         // Structs that differ in the text, as by `i32` and `ui32`, may be one in the binary.
         if instruction.opcode == Opcode::CopyLogical && self.ty(op.operand(ir, 0).ty(ir))? == words[0] {
-            return Ok((Opcode::CopyObject, words));
+            return Ok(Opcode::CopyObject);
         }
-        Ok((instruction.opcode, words))
+        Ok(instruction.opcode)
     }
 }

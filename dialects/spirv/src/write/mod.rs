@@ -11,6 +11,7 @@ mod types;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
+use terrace_ir::SideTable;
 use terrace_ir::prelude::*;
 
 use crate::enums::{CAPABILITY, SOURCE_LANGUAGE};
@@ -70,9 +71,27 @@ struct Ids {
     constants: HashMap<(Attr, Type), u32>,
     /// By an instruction without its result, and the decorations of that.
     shared: HashMap<(Opcode, Words, Option<Attr>), u32>,
-    values: HashMap<Value, u32>,
-    /// Block arguments and results of constructs that are another value.
-    aliases: HashMap<Value, Value>,
+    /// Those of the [`NAMED_SETS`](crate::instructions::NAMED_SETS).
+    named_sets: [Option<u32>; 2],
+    values: SideTable<Value, Written>,
+}
+
+/// What a value of the function being written has become.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Written {
+    #[default]
+    NotYet,
+    Id(u32),
+    /// A block argument or the result of a construct that is always another value.
+    Alias(Value),
+}
+
+impl Ids {
+    /// What `value` is an alias of, or else itself.
+    #[inline]
+    fn original(&self, value: Value) -> Value {
+        if let Written::Alias(original) = self.values.get(value) { original } else { value }
+    }
 }
 
 struct Writer<'a, 'c> {
@@ -103,6 +122,7 @@ impl Writer<'_, '_> {
     }
 
     /// The first word of an instruction.
+    #[inline]
     fn head(&self, opcode: Opcode, operands: usize) -> Result<u32> {
         match u16::try_from(operands + 1) {
             Ok(length) => Ok(u32::from(length) << 16 | opcode as u32),
@@ -110,6 +130,7 @@ impl Writer<'_, '_> {
         }
     }
 
+    #[inline]
     fn emit_to(&self, out: &mut Vec<u32>, opcode: Opcode, operands: &[u32]) -> Result<()> {
         out.push(self.head(opcode, operands.len())?);
         out.extend_from_slice(operands);

@@ -29,10 +29,12 @@ impl Writer<'_, '_> {
         self.types.structs.extend(name.map(|name| (name, (ty, true))));
     }
 
+    #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> Result<u32> {
-        if let Some(&id) = self.types.ids.get(&ty) {
-            return Ok(id);
-        }
+        self.types.ids.get(&ty).copied().map_or_else(|| self.first_use_of_type(ty), Ok)
+    }
+
+    fn first_use_of_type(&mut self, ty: Type) -> Result<u32> {
         self.types.open += 1;
         let id = self.new_type(ty)?;
         self.types.ids.insert(ty, id);
