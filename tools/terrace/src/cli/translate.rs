@@ -67,13 +67,20 @@ fn to_llvm_ir(ctx: &Context, session: &Session, arguments: &Arguments) -> Result
 fn serialize_spirv(ctx: &Context, session: &Session, arguments: &Arguments) -> Result<(), Failure> {
     let ir = session.load(ctx)?;
     let options = terrace_spirv::WriteOptions { lines: arguments.is_on("spirv-emit-debug-info") };
-    let words = match ir.root().find_all::<terrace_spirv::ModuleOp>(&ir)[..] {
+    let (mut modules, mut walk) = (Vec::new(), ir.root().walk(&ir));
+    while let Some(op) = walk.next() {
+        if let Some(module) = op.cast::<terrace_spirv::ModuleOp>(&ir) {
+            modules.push(module);
+            walk.skip_nested();
+        }
+    }
+    let words = match modules[..] {
         [module] => terrace_spirv::serialize_with(&ir, module, options),
         [] => Err(ir.root().error(&ir, "holds no 'spirv.module'")),
         [_, second, ..] => Err(second.error(&ir, "is the second in the input, and a binary holds one")),
     };
-    let bytes: Vec<u8> = session.check(&ir, words)?.into_iter().flat_map(u32::to_le_bytes).collect();
-    files::write(&arguments.output(), &bytes)
+    let words: Vec<[u8; 4]> = session.check(&ir, words)?.into_iter().map(u32::to_le_bytes).collect();
+    files::write(&arguments.output(), words.as_flattened())
 }
 
 #[cfg(feature = "spirv")]
