@@ -30,6 +30,11 @@ fn closely<const N: usize>(
     })
 }
 
+/// `libm` gives an infinity or a number for some negative operands, which are outside the domain.
+fn acosh_or_nan(x: f64) -> f64 {
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+}
+
 /// Defines ops whose operands and result have one type. The first arguments are the format and the operands.
 macro_rules! functions {
     ($format:literal, $operands:tt, $($(#[$doc:meta])* $op:ident $name:literal $folder:ident $function:expr;)*) => {
@@ -106,7 +111,7 @@ functions! {
     /// The inverse hyperbolic sine.
     Asinh "math.asinh" closely |[x]| libm::asinh(x);
     /// The inverse hyperbolic cosine.
-    Acosh "math.acosh" closely |[x]| libm::acosh(x);
+    Acosh "math.acosh" closely |[x]| acosh_or_nan(x);
     /// The inverse hyperbolic tangent.
     Atanh "math.atanh" closely |[x]| libm::atanh(x);
     /// The error function.
