@@ -1,6 +1,11 @@
-//! Holds the folds and patterns of `arith` against an independent evaluation, on every input of small types.
+//! Holds the folds and patterns of `arith`, `math` and `index` against an independent evaluation, on every input of
+//! small types.
 
+mod index;
+mod math;
 mod reference;
+
+use std::collections::BTreeMap;
 
 use terrace::numeric::Float;
 use terrace::parse::{ParseOptions, Source, parse_module};
@@ -17,6 +22,11 @@ pub(crate) const TESTS: &[Test] = &[
     ("folds: one unknown operand", one_unknown_operand),
     ("folds: pairs of integer ops", pairs_of_integer_ops),
     ("folds: casts before other ops", casts_before_other_ops),
+    ("folds: math on integers", math::integers),
+    ("folds: math that is exact", math::exact_functions),
+    ("folds: math that is rounded", math::rounded_functions),
+    ("folds: index constants", index::constants),
+    ("folds: index patterns", index::patterns),
 ];
 
 const INTEGER_OPS: &str = "addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli shrsi \
@@ -26,7 +36,7 @@ const INTEGER_PREDICATES: &str = "eq ne slt sle sgt sge ult ule ugt uge";
 const FLOAT_PREDICATES: &str = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true";
 const TYPES: &[&str] = &["i1", "i3", "i5", "i9", "f8E5M2", "f8E4M3", "f16"];
 
-/// An op as text, in which `$a` and `$b` stand for its operands.
+/// An op as text, in which `$a`, `$b` and `%z` stand for its operands. Its dialect is `arith` unless it names one.
 struct Template {
     text: String,
     operand: &'static str,
@@ -36,15 +46,16 @@ struct Template {
 impl Template {
     /// The op, with its results named `name#0` and so on.
     fn line(&self, name: &str, a: &str, b: &str) -> String {
-        format!("{name}:{} = arith.{}\n", self.results.len(), self.text.replace("$a", a).replace("$b", b))
+        let dialect = if self.text.contains('.') { "" } else { "arith." };
+        format!("{name}:{} = {dialect}{}\n", self.results.len(), self.text.replace("$a", a).replace("$b", b))
     }
 
-    /// A function of `%x` and `%y` that runs `before`, then this op, and returns its results.
+    /// A function of `%x`, `%y` and `%z` that runs `before`, then this op, and returns its results.
     fn function(&self, parameters: [&str; 2], before: &str, a: &str, b: &str) -> String {
         let names: Vec<_> = (0..self.results.len()).map(|position| format!("%r#{position}")).collect();
         let ([x, y], line, types) = (parameters, self.line("%r", a, b), self.results.join(", "));
         format!(
-            "func.func @f(%x: {x}, %y: {y}) -> ({types}) {{\n{before}{line}return {} : {types}\n}}",
+            "func.func @f(%x: {x}, %y: {y}, %z: {y}) -> ({types}) {{\n{before}{line}return {} : {types}\n}}",
             names.join(", ")
         )
     }
@@ -102,12 +113,27 @@ fn parse<'c>(ctx: &Context<'c>, function: &str) -> (Ir<'c>, Block) {
     (ir, body)
 }
 
-/// Every combination of bits for these values.
+/// The bits that are tried for one of `count` unknown values: all that `ty` has, unless that makes too many cases.
+fn samples(ctx: &Context, ty: Type, count: usize) -> Vec<u64> {
+    match ty.bit_width(ctx).unwrap() {
+        32.. => index::EDGES.iter().map(|&edge| edge as u64).collect(),
+        8 if count > 2 => SPECIAL_FLOATS.iter().copied().chain((3..256).step_by(13)).collect(),
+        width => (0..1 << width).collect(),
+    }
+}
+
+/// Every combination of samples for these values.
 fn all_inputs(ir: &Ir, values: &[Value]) -> Vec<Vec<u64>> {
+    let count = values.iter().filter(|value| !value.is_unused(ir)).count();
     values.iter().fold(vec![Vec::new()], |rows, value| {
-        let count = if value.is_unused(ir) { 1 } else { 1 << value.ty(ir).bit_width(ir).unwrap() };
-        rows.iter().flat_map(|row| (0..count).map(move |bits| [row, &[bits][..]].concat())).collect()
+        let samples = if value.is_unused(ir) { vec![0] } else { samples(ir, value.ty(ir), count) };
+        rows.iter().flat_map(|row| samples.iter().map(move |&bits| [row, &[bits][..]].concat())).collect()
     })
+}
+
+/// The widths of `index` for which a function must stay the same.
+fn index_widths(function: &str) -> &'static [u32] {
+    if function.contains("index") { &[32, 64] } else { &[64] }
 }
 
 /// Folds each op on all constants. A fold may decline, but must not decline everything.
@@ -116,15 +142,17 @@ fn fold_constants(ops: &[Template]) {
     for template in ops {
         let (ir, body) = &parse(&store.context(), &template.function([template.operand; 2], "", "%x", "%y"));
         let op = body.first_op(ir).unwrap();
-        let (step, ty) = (Step::of(ir, op), op.operand(ir, 0).ty(ir));
+        let steps: Vec<_> =
+            index_widths(&template.text).iter().map(|&width| (Step::of(ir, op, width), width)).collect();
+        let ty = op.operand(ir, 0).ty(ir);
         let attr = |bits: u64| match ty.float_format(ir) {
             Some(format) => Attr::from_float(ir, Float::from_bits(format, bits.into())),
             None => Attr::int(ir, ty, bits as i64),
         };
-        let attrs: Vec<_> = (0..1 << width(template.operand)).map(|bits| Some(attr(bits))).collect();
-        let mut folds = 0;
+        let (mut attrs, mut folds) = (BTreeMap::new(), 0);
         for input in all_inputs(ir, op.operands(ir)) {
-            let constants: Vec<_> = input.iter().map(|&bits| attrs[bits as usize]).collect();
+            let constants: Vec<_> =
+                input.iter().map(|&bits| Some(*attrs.entry(bits).or_insert_with(|| attr(bits)))).collect();
             let results = match op.fold_with(ir, &constants) {
                 Some(Folded::Value(value)) => vec![FoldResult::Value(value)],
                 Some(Folded::Attr(attr)) => vec![FoldResult::Attr(attr)],
@@ -132,18 +160,23 @@ fn fold_constants(ops: &[Template]) {
                 _ => continue,
             };
             folds += 1;
-            let operands: Vec<_> = input.iter().copied().map(Some).collect();
             for (position, result) in results.into_iter().enumerate() {
                 let found = match result {
                     FoldResult::Attr(attr) => attr,
                     FoldResult::Value(value) => constants[usize::from(value != body.arg(ir, 0))].unwrap(),
                 };
-                let (found, expected) = (reference::constant(ir, found), step.evaluate(&operands, position));
-                assert!(
-                    expected.is_none() || found == expected,
-                    "{} on {input:?}: {found:?}, expected {expected:?}",
-                    template.text
-                );
+                for (step, width) in &steps {
+                    let cut =
+                        |&bits: &u64| Some(if ty == Type::INDEX { bits & u64::MAX >> (64 - width) } else { bits });
+                    let operands: Vec<_> = input.iter().map(cut).collect();
+                    let (found, expected) =
+                        (reference::constant(ir, found, *width), step.evaluate(&operands, position));
+                    assert!(
+                        expected.is_none() || found == expected,
+                        "{} on {operands:?}: {found:?}, expected {expected:?}",
+                        template.text
+                    );
+                }
             }
         }
         assert!(folds > 0, "{} never folds", template.text);
@@ -165,11 +198,15 @@ fn canonicalize_all(functions: &[String]) {
         }
         changed += 1;
         let inputs = all_inputs(&old, old_body.args(&old));
-        let outcomes = reference::run(&old, old_body, &inputs).into_iter().zip(reference::run(&new, new_body, &inputs));
+        let outcomes = index_widths(function).iter().flat_map(|&width| {
+            reference::run(&old, old_body, &inputs, width)
+                .into_iter()
+                .zip(reference::run(&new, new_body, &inputs, width))
+        });
         let differs = |(old, new): &(Vec<_>, Vec<_>)| {
             old.iter().zip(new).any(|(old, new): (&Bits, &Bits)| old.is_some() && old != new)
         };
-        if let Some((input, outcome)) = inputs.iter().zip(outcomes).find(|(_, outcome)| differs(outcome)) {
+        if let Some((input, outcome)) = inputs.iter().cycle().zip(outcomes).find(|(_, outcome)| differs(outcome)) {
             wrong.push(format!(
                 "{function}\nbecame\n{}\nand on {input:?} they give {outcome:?}",
                 new.root().display(&new)
