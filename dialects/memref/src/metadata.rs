@@ -1,6 +1,6 @@
 //! Asking a memref for its rank, sizes, strides and address.
 
-use terrace_ir::indexing::SizeQuery;
+use terrace_ir::indexing::{SizeQuery, fold_size_query};
 use terrace_ir::prelude::*;
 
 use crate::cast::skip_casts;
@@ -8,7 +8,8 @@ use crate::{CastOp, StridedMemRef, relaxed_source, type_like};
 
 /// Gives the size of a dimension.
 #[derive(Op)]
-#[op(name = "memref.dim", traits(NoMemoryEffect), interfaces(ConditionallySpeculatable, SizeQuery), fold)]
+#[op(name = "memref.dim", traits(NoMemoryEffect), interfaces(ConditionallySpeculatable, SizeQuery))]
+#[op(fold = fold_size_query::<CastOp>)]
 #[op(canonicalize = dim_patterns, result_name = "dim", format = "attr-dict $source `,` $index `:` type($source)")]
 pub struct Dim {
     source: Operand<And<AnyRankedOrUnrankedMemRef, Not<terrace_ir::fields::Rank<0>>>>,
@@ -44,14 +45,6 @@ impl SizeQuery for DimOp {}
 impl ConditionallySpeculatable for DimOp {
     fn can_speculate(self, ir: &Ir) -> bool {
         self.is_in_range(ir)
-    }
-}
-
-impl Fold for DimOp {
-    fn fold(self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
-        let uncast =
-            |value: Value| Some(value.defined_by::<CastOp>(ir)?.source(ir)).filter(|it| it.ty(ir).rank(ir) > 0);
-        self.fold_size(ir, constants[1]).or_else(|| Folded::with_operands(ir, *self, |_, value| uncast(value)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reading and replacing single elements.
 
-use terrace_ir::indexing::verify_indices;
+use terrace_ir::indexing::{element_position, verify_indices};
 use terrace_ir::prelude::*;
 
 use crate::{CastOp, FromElementsOp, GenerateOp, SplatOp, absorb_casts, relaxed_source};
@@ -25,11 +25,7 @@ impl Verify for ExtractOp {
 
 /// The row-major position of an element, if its indices are constants within `shape`.
 fn position(ctx: &Context, shape: &[i64], indices: &[Option<Attr>]) -> Option<usize> {
-    let step = |outer: i64, (&size, index): (&i64, &Option<Attr>)| {
-        let index = (*index)?.as_i64(ctx).filter(|index| (0..size).contains(index))?;
-        outer.checked_mul(size)?.checked_add(index)
-    };
-    shape.iter().zip(indices).try_fold(0, step)?.try_into().ok()
+    element_position(shape, indices.iter().map(|index| (*index)?.as_i64(ctx)))
 }
 
 impl ConditionallySpeculatable for ExtractOp {

@@ -1,13 +1,14 @@
 //! Asking a tensor for its rank and sizes.
 
-use terrace_ir::indexing::SizeQuery;
+use terrace_ir::indexing::{SizeQuery, fold_size_query};
 use terrace_ir::prelude::*;
 
 use crate::CastOp;
 
 /// Gives the size of a dimension.
 #[derive(Op)]
-#[op(name = "tensor.dim", traits(NoMemoryEffect), interfaces(ConditionallySpeculatable, SizeQuery), fold)]
+#[op(name = "tensor.dim", traits(NoMemoryEffect), interfaces(ConditionallySpeculatable, SizeQuery))]
+#[op(fold = fold_size_query::<CastOp>)]
 #[op(canonicalize = dim_patterns, result_name = "dim", format = "attr-dict $source `,` $index `:` type($source)")]
 pub struct Dim {
     source: Operand<And<AnyTensor, Not<terrace_ir::fields::Rank<0>>>>,
@@ -33,14 +34,6 @@ impl SizeQuery for DimOp {}
 impl ConditionallySpeculatable for DimOp {
     fn can_speculate(self, ir: &Ir) -> bool {
         self.is_in_range(ir)
-    }
-}
-
-impl Fold for DimOp {
-    fn fold(self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
-        let uncast =
-            |value: Value| Some(value.defined_by::<CastOp>(ir)?.source(ir)).filter(|it| it.ty(ir).rank(ir) > 0);
-        self.fold_size(ir, constants[1]).or_else(|| Folded::with_operands(ir, *self, |_, value| uncast(value)))
     }
 }
 

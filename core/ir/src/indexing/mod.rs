@@ -8,6 +8,7 @@ mod slice;
 pub use self::list::{DynamicIndexList, verify_index_list};
 pub use self::reassociation::{Groups, Reassociation, verify_reshape};
 pub use self::size::{
-    ResultSizes, ResultSizesOp, Size, SizeQuery, SizeQueryOp, refined_sizes, verify_dynamic_sizes, verify_indices,
+    ResultSizes, ResultSizesOp, Size, SizeQuery, SizeQueryOp, element_position, fold_size_query, refined_sizes,
+    verify_dynamic_sizes, verify_indices,
 };
 pub use self::slice::{Slice, Slicing, SlicingOp, dropped_dims, dropped_dims_where, kept};

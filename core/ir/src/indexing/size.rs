@@ -1,6 +1,6 @@
 //! Where the size of a dimension comes from.
 
-use crate::def::Folded;
+use crate::def::{Folded, OpView};
 use crate::interfaces::DestinationStyleOp;
 use crate::{Attr, DYNAMIC, IndexValue, Ir, Op, Result, Type, Value, ValueDef, ensure, interface};
 
@@ -84,17 +84,27 @@ pub trait SizeQuery {
     fn is_in_range(self, ir: &Ir) -> bool {
         self.queried(ir).is_some_and(|(source, dim)| dim < source.ty(ir).rank(ir))
     }
+}
 
-    /// Folds the op, given the constant that names its dimension.
-    fn fold_size(self, ir: &Ir, dim: Option<Attr>) -> Option<Folded> {
-        let (op, source, dim) = (*self, self.operand(ir, 0), usize::try_from(dim?.as_i64(ir)?).ok()?);
-        match Size::of(ir, source, dim) {
-            Size::Known(IndexValue::Static(size)) => Some(Attr::index(ir, size).into()),
-            Size::Known(IndexValue::Dynamic(size)) => Some(size.into()),
-            Size::Of(origin, position) => (origin != source && position == dim)
-                .then(|| Folded::InPlace(Box::new(move |ir| ir.set_operand(op, 0, origin)))),
-        }
-    }
+/// The fold of a [`SizeQuery`], which also looks through a `Cast` from a ranked source.
+pub fn fold_size_query<Cast: OpView>(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let source = op.operand(ir, 0);
+    let dim = constants[1].and_then(|dim| usize::try_from(dim.as_i64(ir)?).ok());
+    let origin = match dim.map(|dim| Size::of(ir, source, dim)) {
+        Some(Size::Known(IndexValue::Static(size))) => return Some(Attr::index(ir, size).into()),
+        Some(Size::Known(IndexValue::Dynamic(size))) => return Some(size.into()),
+        Some(Size::Of(origin, position)) if origin != source && Some(position) == dim => origin,
+        _ => Some(source.defined_by::<Cast>(ir)?.op().operand(ir, 0)).filter(|it| it.ty(ir).rank(ir) > 0)?,
+    };
+    (origin != source).then(|| Folded::InPlace(Box::new(move |ir| ir.set_operand(op, 0, origin))))
+}
+
+/// The row-major position of an element, if its indices are known and within `shape`.
+pub fn element_position(shape: &[i64], indices: impl IntoIterator<Item = Option<i64>>) -> Option<usize> {
+    let step = |outer: i64, (&size, index): (&i64, Option<i64>)| {
+        outer.checked_mul(size)?.checked_add(index.filter(|index| (0..size).contains(index))?)
+    };
+    shape.iter().zip(indices).try_fold(0, step)?.try_into().ok()
 }
 
 /// The sizes of `ty`, whose dynamic sizes are `values`, if that makes some of them static.
