@@ -4,6 +4,8 @@ mod doc;
 mod failure;
 mod files;
 mod flags;
+#[cfg(feature = "spirv")]
+mod heap;
 mod observe;
 mod opt;
 #[cfg(feature = "x86")]

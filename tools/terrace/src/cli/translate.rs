@@ -43,6 +43,11 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         let names: Vec<String> = TRANSLATIONS.iter().map(|flag| format!("`--{}`", flag.name)).collect();
         return Err(Failure::new(format!("expected one translation: {}", names.join(", "))));
     };
+    #[cfg(feature = "spirv")]
+    if translation.name.ends_with("spirv") {
+        let growth = if translation.name == "deserialize-spirv" { 20 } else { 5 };
+        super::heap::expect(std::fs::metadata(&arguments.file).map_or(0, |file| growth * file.len() as usize));
+    }
     let (input, store) = (Input::read(&arguments.file)?, Store::new(&tool.dialects));
     let (ctx, session) = (store.context(), Session::new(&input, &arguments));
     match translation.name {
