@@ -1,6 +1,8 @@
 //! Loads, stores and prefetches whose subscripts are an affine map.
 
+use terrace_ir::indexing::element_position;
 use terrace_ir::prelude::*;
+use terrace_memref::{GetGlobalOp, Locality, PrefetchHints};
 
 use crate::syntax::{parse_element, print_element};
 use crate::validity::{survive_inlining, verify_operands};
@@ -23,14 +25,10 @@ type_constraint!(/** A vector that is not 0-D. */ pub NonZeroRankVector, "vector
     ty.is_vector(ctx) && ty.rank(ctx) > 0
 });
 
-attr_constraint!(/** From 0, for no reuse, to 3. */ pub Locality: i32, "a locality from 0 to 3", |_, hint| {
-    (0..=3).contains(&hint)
-});
-
 /// Reads an element.
 #[derive(Op)]
 #[op(name = "affine.load", interfaces(Access, Inlining), syntax(parse_transfer, print_transfer),
-     verify = verify_transfer, fold = fold_access)]
+     verify = verify_transfer, fold)]
 pub struct Load {
     #[effects(read)]
     memref: Operand<AnyMemRef>,
@@ -173,6 +171,27 @@ fn fold_access(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     (memref != old_memref || new != old).then(|| Folded::InPlace(Box::new(move |ir| access.redirect(ir, memref, &new))))
 }
 
+impl Fold for LoadOp {
+    fn fold(self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
+        let element = self.constant_element(ir, &constants[1..]);
+        element.map(Folded::from).or_else(|| fold_access(ir, *self, constants))
+    }
+}
+
+impl LoadOp {
+    /// The element, if the memref is a constant global, and a splat or read at a known place.
+    fn constant_element(self, ir: &Ir, indices: &[Option<Attr>]) -> Option<Attr> {
+        let global = self.memref(ir).defined_by::<GetGlobalOp>(ir)?.global(ir)?;
+        let elements = global.elements(ir).filter(|_| global.constant(ir))?;
+        elements.as_splat(ir).or_else(|| {
+            let inputs: Vec<i64> = indices.iter().map(|index| (*index)?.as_i64(ir)).collect::<Option<_>>()?;
+            let (dims, symbols) = inputs.split_at(self.map(ir).dims(ir));
+            let subscripts = self.map(ir).results(ir).iter().map(|subscript| subscript.evaluate(ir, dims, symbols));
+            Some(elements.as_dense(ir)?.element(ir, element_position(global.ty(ir).shape(ir), subscripts)?))
+        })
+    }
+}
+
 /// Reads the rest of `affine.load %m[%i] : memref<4xf32>`, or of one of its three kin.
 fn parse_transfer(parser: &mut Parser, state: &mut OpState) -> Result<()> {
     let mut stored = None;
@@ -212,21 +231,10 @@ fn print_transfer(printer: &mut Printer, op: Op) {
     }
 }
 
-/// Reads a comma and one of two keywords, and says whether it is the first.
-fn parse_choice(parser: &mut Parser, yes: &str, no: &str) -> Result<bool> {
-    parser.expect(",")?;
-    let is_first = parser.eat(yes);
-    if is_first || parser.eat(no) { Ok(is_first) } else { Err(parser.expected(format!("`{yes}` or `{no}`"))) }
-}
-
 impl Syntax for PrefetchOp {
     fn parse(parser: &mut Parser, state: &mut OpState) -> Result<()> {
         let (memref, subscripts) = parse_element(parser)?;
-        let is_write = parse_choice(parser, "write", "read")?;
-        [",", "locality", "<"].into_iter().try_for_each(|token| parser.expect(token))?;
-        let locality = parser.field::<Locality>()?;
-        parser.expect(">")?;
-        let is_data_cache = parse_choice(parser, "data", "instr")?;
+        let PrefetchHints { is_write, locality, is_data_cache } = PrefetchHints::parse(parser)?;
         parser.attr_dict(state)?;
         let ty = parser.colon_type()?;
         state.operands.push(parser.resolve(memref, ty)?);
@@ -241,9 +249,12 @@ impl Syntax for PrefetchOp {
     fn print(self, printer: &mut Printer) {
         let ir = printer.ir();
         print_element(printer.text(" "), self.memref(ir), &self.subscripts(ir));
-        printer.text(if self.is_write(ir) { ", write" } else { ", read" });
-        printer.text(", locality<").int(self.locality(ir).into());
-        printer.text(if self.is_data_cache(ir) { ">, data" } else { ">, instr" });
+        PrefetchHints {
+            is_write: self.is_write(ir),
+            locality: self.locality(ir),
+            is_data_cache: self.is_data_cache(ir),
+        }
+        .print(printer);
         printer.attr_dict(self.op(), &[]).text(" : ").ty(self.memref(ir).ty(ir));
     }
 }

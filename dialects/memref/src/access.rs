@@ -85,6 +85,38 @@ attr_constraint!(/** How long data should stay in the cache. */ pub Locality: i3
     (0..=3).contains(&level)
 });
 
+/// What follows the element in the syntax of a prefetch: `, read, locality<3>, data`.
+#[derive(Clone, Copy)]
+pub struct PrefetchHints {
+    /// Whether the element will be written.
+    pub is_write: bool,
+    /// From 0, for no reuse, to 3.
+    pub locality: i32,
+    /// Whether it is data, and not code.
+    pub is_data_cache: bool,
+}
+
+impl PrefetchHints {
+    /// Reads the hints, from their first comma on.
+    pub fn parse(p: &mut Parser) -> Result<Self> {
+        let either = |p: &mut Parser, yes: &str, no: &str| {
+            p.expect(",")?;
+            let chosen = p.eat(yes);
+            if chosen || p.eat(no) { Ok(chosen) } else { Err(p.expected(format!("`{yes}` or `{no}`"))) }
+        };
+        let is_write = either(p, "write", "read")?;
+        [",", "locality"].into_iter().try_for_each(|token| p.expect(token))?;
+        let locality = p.between("<", ">", |p| p.field::<i32>())?;
+        Ok(Self { is_write, locality, is_data_cache: either(p, "data", "instr")? })
+    }
+
+    /// Writes the hints.
+    pub fn print(self, p: &mut Printer) {
+        p.text(if self.is_write { ", write" } else { ", read" }).text(", locality<").int(self.locality.into());
+        p.text(if self.is_data_cache { ">, data" } else { ">, instr" });
+    }
+}
+
 /// Hints that an element will soon be used.
 #[derive(Op)]
 #[op(name = "memref.prefetch", verify, fold = skip_casts, syntax)]
@@ -109,19 +141,10 @@ impl Verify for PrefetchOp {
 impl Syntax for PrefetchOp {
     fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
         let element = Element::parse(p)?;
-        let either = |p: &mut Parser, yes: &str, no: &str| {
-            p.expect(",")?;
-            let chosen = p.eat(yes);
-            if chosen || p.eat(no) { Ok(chosen) } else { Err(p.expected(format!("`{yes}` or `{no}`"))) }
-        };
-        let is_write = either(p, "write", "read")?;
-        [",", "locality", "<"].into_iter().try_for_each(|token| p.expect(token))?;
-        let locality = p.field::<i32>()?;
-        p.expect(">")?;
-        let is_data_cache = either(p, "data", "instr")?;
-        state.set(p, Self::IS_WRITE, is_write);
-        state.set(p, Self::LOCALITY, locality);
-        state.set(p, Self::IS_DATA_CACHE, is_data_cache);
+        let hints = PrefetchHints::parse(p)?;
+        state.set(p, Self::IS_WRITE, hints.is_write);
+        state.set(p, Self::LOCALITY, hints.locality);
+        state.set(p, Self::IS_DATA_CACHE, hints.is_data_cache);
         p.attr_dict(state)?;
         let ty = p.colon_type()?;
         element.add_to(p, state, ty)
@@ -130,12 +153,12 @@ impl Syntax for PrefetchOp {
     fn print(self, p: &mut Printer) {
         let ir = p.ir();
         print_element(p.text(" "), self.memref(ir), self.indices(ir));
-        p.text(if self.is_write(ir) { ", write" } else { ", read" });
-        p.text(", locality<").int(self.locality(ir).into()).text(if self.is_data_cache(ir) {
-            ">, data"
-        } else {
-            ">, instr"
-        });
+        PrefetchHints {
+            is_write: self.is_write(ir),
+            locality: self.locality(ir),
+            is_data_cache: self.is_data_cache(ir),
+        }
+        .print(p);
         p.attr_dict(*self, &[]).text(" : ").ty(self.memref(ir).ty(ir));
     }
 }
