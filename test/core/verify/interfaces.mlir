@@ -126,3 +126,22 @@ func.func @destination_type(%x: f32, %t: tensor<2xf32>) {
   %0 = linalg.fill ins(%x : f32) outs(%t : tensor<2xf32>) -> tensor<3xf32>
   return
 }
+
+// -----
+
+// expected-error @below {{DictionaryAttr}}
+"spirv.func"() <{arg_attrs = [1], function_control = #spirv.function_control<None>, function_type = (i32) -> (), sym_name = "f"}> ({}) : () -> ()
+
+// -----
+
+func.func @f(%i: i32, %c: i1) {
+  // expected-error @below {{to Region #0}}
+  // expected-note @below {{region branch point}}
+  "scf.while"(%i) ({
+^before(%f: f32):
+    scf.condition(%c)
+  }, {
+    scf.yield %i : i32
+  }) : (i32) -> ()
+  return
+}

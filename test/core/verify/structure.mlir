@@ -109,3 +109,39 @@ func.func @symbol_outside_a_table() {
   func.func private @inner()
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{does not dominate this use}}
+  "other.use"(%x) : (i32) -> ()
+  cf.br ^next(%x : i32)
+// expected-note @below {{as a block argument (in the same region)}}
+^next(%x: i32):
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{does not dominate this use}}
+  "other.use"(%x) : (i32) -> ()
+  "other.region"() ({
+    // expected-note @below {{in a child region}}
+    %x = "other.def"() : () -> i32
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @f() {
+  "other.regions"() ({
+    // expected-error @below {{does not dominate this use}}
+    "other.use"(%x) : (i32) -> ()
+  }, {
+    // expected-note @below {{neither in a parent nor}}
+    %x = "other.def"() : () -> i32
+  }) : () -> ()
+  return
+}

@@ -158,3 +158,99 @@ func.func @region_arguments() {
   "builtin.module"() ({ ^b(%x: i32): }) : () -> ()
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{requires a single operand}}
+  %0 = "arith.negf"() : () -> f32
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{to have 0 or 1 blocks}}
+  "builtin.module"() ({
+^first:
+^second:
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @f(%c: i1) {
+  // expected-error @below {{expects a non-empty block}}
+  "scf.if"(%c) ({
+^empty:
+  }, {
+  }) : (i1) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>) {
+  // expected-error @below {{to be equally long}}
+  "linalg.reduce"(%m) <{dimensions = array<i64>}> ({
+    linalg.yield
+  }) : (memref<f32>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%c: i1, %i: i32, %f: f32) {
+  // expected-error @below {{have same type}}
+  %0 = "arith.select"(%c, %i, %f) : (i1, i32, f32) -> f32
+  return
+}
+
+// -----
+
+func.func @f(%i: i32, %j: i64) {
+  // expected-error @below {{all operands to have the same type}}
+  %0 = "arith.cmpi"(%i, %j) <{predicate = 0}> : (i32, i64) -> i1
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %w: vector<3xi32>) {
+  // expected-error @below {{the same shape for all operands and results}}
+  %0 = math.fpowi %v, %w : vector<2xf32>, vector<3xi32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>) {
+  // expected-error @below {{the same element type for all operands and results}}
+  %0 = vector.shape_cast %v : vector<2xf32> to vector<2xi32>
+  return
+}
+
+// -----
+
+func.func @f(%i: i32) {
+  // expected-error @below {{at least one operand must be non-scalar}}
+  %0 = "arith.extsi"(%i) : (i32) -> vector<2xi64>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>) {
+  // expected-error @below {{are incompatible with return type(s)}}
+  %0 = "llvm.shufflevector"(%v, %v) <{mask = array<i32: 0>}> : (vector<2xf32>, vector<2xf32>) -> vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<3xf32>) {
+  // expected-error @below {{does not suit}}
+  %0:2 = "vector.deinterleave"(%v) : (vector<3xf32>) -> (vector<1xf32>, vector<1xf32>)
+  return
+}

@@ -207,3 +207,38 @@ func.func @half_a_stride(%m: memref<f32>, %n: index) {
   affine.dma_start %m[], %m[], %m[], %n, %n : memref<f32>, memref<f32>, memref<f32>
   return
 }
+
+// -----
+
+func.func @f(%t: f32, %n: index) {
+  // expected-error @below {{expects a memref}}
+  "affine.dma_wait"(%t, %n) {tag_map = affine_map<() -> ()>} : (f32, index) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%t: memref<f32>, %n: i32) {
+  // expected-error @below {{counts to be of type `index`}}
+  "affine.dma_wait"(%t, %n) {tag_map = affine_map<() -> ()>} : (memref<f32>, i32) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%i: index) {
+  // expected-error @below {{1 values for 0 dynamic entries}}
+  %0 = "affine.delinearize_index"(%i, %i) <{static_basis = array<i64: 2>}> : (index, index) -> index
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{first argument of its body}}
+  "affine.for"() <{lowerBoundMap = affine_map<() -> (0)>, operandSegmentSizes = array<i32: 0, 0, 0>, step = 1 : index, upperBoundMap = affine_map<() -> (4)>}> ({
+^body(%i: i32):
+    affine.yield
+  }) : () -> ()
+  return
+}

@@ -77,3 +77,11 @@ func.func @condition_of_other_scalability(%c: vector<[2]xi1>, %a: vector<2xi32>)
   %0 = arith.select %c, %a, %a : vector<[2]xi1>, vector<2xi32>
   return
 }
+
+// -----
+
+func.func @f(%c: tensor<?xi1>, %v: tensor<2xf32>) {
+  // expected-error @below {{a condition of `i1` or of the shape}}
+  %0 = arith.select %c, %v, %v : tensor<?xi1>, tensor<2xf32>
+  return
+}

@@ -550,3 +550,11 @@ func.func @unpack_shape(%a: tensor<4x4xf32>, %b: tensor<4xf32>) {
   linalg.unpack %a inner_dims_pos = [0] inner_tiles = [2] into %b : tensor<4x4xf32> -> tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<2x2xf32>, %b: tensor<4xf32>) {
+  // expected-error @below {{tile sizes}}
+  %0 = linalg.unpack %a inner_dims_pos = [0] inner_tiles = [2, 2] into %b : tensor<2x2xf32> -> tensor<4xf32>
+  return
+}

@@ -529,3 +529,19 @@ llvm.func @f(%a: i32) {
 ^end:
   llvm.return
 }
+
+// -----
+
+// expected-error @below {{which is no LLVM type}}
+"llvm.func"() <{function_type = !llvm.func<void (tensor<f32>)>, sym_name = "f"}> ({
+^entry(%x: tensor<f32>):
+  llvm.return
+}) : () -> ()
+
+// -----
+
+func.func @f(%p: !llvm.ptr, %x: i1) {
+  // expected-error @below {{cannot access `i1` atomically}}
+  %0 = llvm.cmpxchg %p, %x, %x monotonic monotonic : !llvm.ptr, i1
+  return
+}

@@ -328,3 +328,18 @@ func.func @f(%n: index, %c: i1, %x: f32, %t: tensor<4xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @f(%i: index) {
+  // expected-error @below {{case region #0 returns 1}}
+  scf.index_switch %i
+  case 0 {
+    // expected-note @below {{see yield operation here}}
+    scf.yield %i : index
+  }
+  default {
+    scf.yield
+  }
+  return
+}

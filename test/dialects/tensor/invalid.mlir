@@ -264,3 +264,22 @@ func.func @scatter_result(%t: tensor<4x8xf32>, %c: tensor<3x1xindex>, %s: tensor
   %0 = tensor.scatter %s into %t[%c] scatter_dims([0]) unique : (tensor<3x8xf32>, tensor<4x8xf32>, tensor<3x1xindex>) -> tensor<?x8xf32>
   return
 }
+
+// -----
+
+func.func @f(%t: tensor<2xf32>, %s: f32) {
+  // expected-error @below {{high paddings}}
+  %0 = tensor.pad %t low[0] high[0, 0] {
+^body(%i: index):
+    tensor.yield %s : f32
+  } : tensor<2xf32> to tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<4xf32>) {
+  // expected-error @below {{output sizes}}
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [4] : tensor<4xf32> into tensor<2x2xf32>
+  return
+}

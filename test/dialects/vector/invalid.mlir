@@ -533,3 +533,141 @@ func.func @f(%s: f32) {
   vector.print %s : f32 str "both"
   return
 }
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{map 0 to have 1 inputs}}
+  %0 = vector.contract {indexing_maps = [affine_map<(k, l) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %v, %v, %s : vector<2xf32>, vector<2xf32> into f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{map 1 to have 1 outputs}}
+  %0 = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> ()>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %v, %v, %s : vector<2xf32>, vector<2xf32> into f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{to be a projected permutation}}
+  %0 = vector.contract {indexing_maps = [affine_map<(k) -> (k + 1)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %v, %v, %s : vector<2xf32>, vector<2xf32> into f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{all dimensions to be in lhs or rhs}}
+  %0 = vector.contract {indexing_maps = [affine_map<(k, l) -> (k)>, affine_map<(k, l) -> (k)>, affine_map<(k, l) -> ()>], iterator_types = ["reduction", "reduction"]} %v, %v, %s : vector<2xf32>, vector<2xf32> into f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32, %m: vector<2xi1>) {
+  // expected-error @below {{only one operation to mask}}
+  %0 = "vector.mask"(%m) ({
+    %1 = vector.reduction <add>, %v : vector<2xf32> into f32
+    %2 = vector.reduction <add>, %v : vector<2xf32> into f32
+    vector.yield %2 : f32
+  }) : (vector<2xi1>) -> f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32, %m: vector<2xi1>) {
+  // expected-error @below {{of the type of the passthru value}}
+  %0 = "vector.mask"(%m, %v) ({
+    %1 = vector.reduction <add>, %v : vector<2xf32> into f32
+    vector.yield %1 : f32
+  }) : (vector<2xi1>, vector<2xf32>) -> f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32, %m: vector<2xi1>) {
+  // expected-error @below {{exactly the results of the masked op}}
+  %0 = "vector.mask"(%m) ({
+    %1 = vector.reduction <add>, %v : vector<2xf32> into f32
+    vector.yield %s : f32
+  }) : (vector<2xi1>) -> f32
+  return
+}
+
+// -----
+
+func.func @f(%b: memref<4xvector<2xf32>>, %i: index) {
+  // expected-error @below {{expected a vector of type vector<2xf32>}}
+  %0 = vector.load %b[%i] : memref<4xvector<2xf32>>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2x3xf32>, %a: vector<2xf32>) {
+  // expected-error @below {{an initial value of type}}
+  %0:2 = vector.scan <add>, %v, %a {inclusive = true, reduction_dim = 0} : vector<2x3xf32>, vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{no more offsets than}}
+  %0 = vector.extract_strided_slice %v {offsets = [0, 0], sizes = [1, 1], strides = [1, 1]} : vector<2xf32> to vector<1xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{a result of type vector<1xf32>}}
+  %0 = vector.extract_strided_slice %v {offsets = [0], sizes = [1], strides = [1]} : vector<2xf32> to vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32) {
+  // expected-error @below {{strides of same size as source}}
+  %0 = vector.insert_strided_slice %v, %v {offsets = [0], strides = [1, 1]} : vector<2xf32> into vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2xf32>, %s: f32, %w: vector<[2]xf32>) {
+  // expected-error @below {{mismatching scalable flags}}
+  %0 = vector.insert_strided_slice %v, %w {offsets = [0], strides = [1]} : vector<2xf32> into vector<[2]xf32>
+  return
+}
+
+// -----
+
+func.func @f(%b: memref<4xf32>, %i: index, %s: f32) {
+  // expected-error @below {{without symbols}}
+  %0 = vector.transfer_read %b[%i], %s {permutation_map = affine_map<(d)[s] -> (d)>} : memref<4xf32>, vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%b: memref<4xvector<2xf32>>, %i: index, %p: vector<2xf32>, %m: vector<3xi1>) {
+  // expected-error @below {{masks with vector element type}}
+  %0 = "vector.transfer_read"(%b, %i, %p, %m) <{in_bounds = [false], operandSegmentSizes = array<i32: 1, 1, 1, 1>, permutation_map = affine_map<(d) -> (d)>}> : (memref<4xvector<2xf32>>, index, vector<2xf32>, vector<3xi1>) -> vector<3x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%b: memref<4xf32>, %i: index, %p: f32, %m: vector<3xi1>) {
+  // expected-error @below {{a mask of type}}
+  %0 = "vector.transfer_read"(%b, %i, %p, %m) <{in_bounds = [false], operandSegmentSizes = array<i32: 1, 1, 1, 1>, permutation_map = affine_map<(d) -> (d)>}> : (memref<4xf32>, index, f32, vector<3xi1>) -> vector<2xf32>
+  return
+}

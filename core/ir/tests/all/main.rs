@@ -13,6 +13,7 @@ mod printing;
 mod reference_grammar;
 mod rewriting;
 mod rules;
+mod verifier;
 
 use terrace_ir::Store;
 use terrace_ir::def::Dialect;
