@@ -9,7 +9,11 @@ use syn::{Block, Expr, Ident, Stmt, parse_quote_spanned};
 pub(crate) fn hoist(expr: &mut Expr) {
     let span = expr.span();
     let (builder, arguments): (_, Vec<&mut Expr>) = match expr {
-        Expr::Call(call) => (call.args.first().and_then(variable), call.args.iter_mut().collect()),
+        Expr::Call(call) => {
+            let builder = call.args.first().and_then(variable);
+            let skipped = usize::from(builder.is_some());
+            (builder, call.args.iter_mut().skip(skipped).collect())
+        }
         Expr::MethodCall(call) => {
             hoist(&mut call.receiver);
             (variable(&call.receiver), call.args.iter_mut().collect())

@@ -91,7 +91,7 @@ impl Matcher {
     fn node(&mut self, node: &Node, op: &Ident) -> Result<()> {
         let (view, count, has_rest, why) = (&node.view, node.operands.len(), node.rest.is_some(), self.why.clone());
         let shown = shown(node);
-        let message = format!("`{shown}` cannot have {count} operands; `..` stands for the rest");
+        let message = format!("`{shown}` has another number of operands; `..` stands for the rest");
         self.add(quote_spanned! {view.span()=>
             {
                 static _FITS: () = assert!(
