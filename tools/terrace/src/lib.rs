@@ -129,8 +129,3 @@ pub static DIALECTS: &[&def::Dialect] = &[
     #[cfg(feature = "vector")]
     &vector::DIALECT,
 ];
-
-/// Compiles the examples of the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/dialects.md")]
-struct Manual;

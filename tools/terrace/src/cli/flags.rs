@@ -103,7 +103,7 @@ impl<'a> Interface<'a> {
 
     pub(super) fn help(&self) -> String {
         const COLUMN: usize = 36;
-        let mut help = format!("{}\n\nUsage: {}\n", self.summary, self.usage);
+        let mut help = format!("{}\n\nUsage: {}\n", self.summary, as_invoked(self.usage));
         for (heading, flags) in self.sections.iter().filter(|(_, flags)| !flags.is_empty()) {
             let _ = writeln!(help, "\n{heading}:");
             for flag in *flags {
@@ -127,6 +127,19 @@ impl<'a> Interface<'a> {
         let hint = terrace_ir::did_you_mean(&meant, spellings.iter().map(String::as_str));
         Failure::new(format!("unknown flag '{}'{hint}", word.split('=').next().unwrap_or(word)))
     }
+}
+
+/// The name of this program, which is not `terrace` in a downstream crate.
+pub(super) fn program() -> String {
+    let path = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    path.file_stem().map_or("terrace".into(), |name| name.to_string_lossy().into())
+}
+
+/// `usage`, which starts with `terrace COMMAND`, for this program. That may be the one command alone.
+fn as_invoked(usage: &str) -> String {
+    let mut words = usage.splitn(3, ' ').skip(1);
+    let command = words.next().filter(|&command| std::env::args_os().nth(1).is_some_and(|given| given == command));
+    [program().as_str()].into_iter().chain(command).chain(words).collect::<Vec<_>>().join(" ")
 }
 
 fn spell(name: &str) -> String {

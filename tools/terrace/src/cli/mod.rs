@@ -115,7 +115,8 @@ pub fn run_main(dialects: &[&'static Dialect], lowering: &str) -> ExitCode {
 fn help() -> String {
     let commands: String = COMMANDS.iter().map(|it| format!("  {:12}{}\n", it.name, it.summary)).collect();
     format!(
-        "Usage: terrace COMMAND [FILE] [FLAGS]\n\nCommands:\n{commands}\n`terrace COMMAND --help` lists a command's flags.\n"
+        "Usage: {0} COMMAND [FILE] [FLAGS]\n\nCommands:\n{commands}\n`{0} COMMAND --help` lists a command's flags.\n",
+        flags::program()
     )
 }
 

@@ -5,6 +5,7 @@ mod generator;
 mod jit;
 mod large_files;
 mod loop_nests;
+mod manual;
 mod math;
 mod opt;
 mod products;
@@ -17,6 +18,8 @@ use std::process::ExitCode;
 
 use terrace_filetest::{Suite, Trial};
 
+use crate::manual::dialects::DIALECT;
+
 const TERRACE: &str = env!("CARGO_BIN_EXE_terrace");
 
 /// A test that panics if it fails, and its name.
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
     let tests = [
         folds::TESTS,
         jit::TESTS,
+        manual::TESTS,
         loop_nests::TESTS,
         math::TESTS,
         opt::TESTS,
