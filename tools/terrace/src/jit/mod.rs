@@ -70,7 +70,8 @@ impl Compiler {
     /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.
     pub fn compile(&self, ir: &mut Ir, name: &str) -> Result<Function> {
         terrace_ir::verify(ir, ir.root())?;
-        let signature = Signature::find(ir, name)?;
+        let missing = |hint| Diagnostic::error(ir.root().loc(ir), format!("there is no function '{name}'{hint}"));
+        let signature = Signature::of(ir, Signature::find_function(ir, name).map_err(missing)?)?;
         let options = RunOptions { verify_each: false, ..RunOptions::default() };
         self.pipeline(name)?.run(ir, &options, &mut Emitted::default())?;
         Function::load(signature, &self.machine_code(ir)?)

@@ -38,16 +38,17 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    /// The signature of the function `name` of the module `ir`.
-    pub(crate) fn find(ir: &Ir, name: &str) -> Result<Signature> {
+    /// The function `name` of the module `ir`, or else the end of a message that suggests another.
+    pub(crate) fn find_function(ir: &Ir, name: &str) -> Result<FunctionLikeOp, String> {
         let module = ir.root();
-        let Some(function) = ir.symbol_in(module, Name::new(ir, name)).and_then(|op| op.cast::<FunctionLikeOp>(ir))
-        else {
+        ir.symbol_in(module, Name::new(ir, name)).and_then(|op| op.cast(ir)).ok_or_else(|| {
             let functions =
                 module.find_all::<FunctionLikeOp>(ir).into_iter().filter(|it| it.parent(ir) == Some(module));
-            let hint = did_you_mean(name, functions.filter_map(|it| Some(it.symbol_name(ir)?.as_str(ir))));
-            return Err(Diagnostic::error(module.loc(ir), format!("there is no function '{name}' to run{hint}")));
-        };
+            did_you_mean(name, functions.filter_map(|it| Some(it.symbol_name(ir)?.as_str(ir))))
+        })
+    }
+
+    pub(crate) fn of(ir: &Ir, function: FunctionLikeOp) -> Result<Signature> {
         let loc = function.loc(ir);
         let entry = function.region_at(ir, 0).entry(ir);
         let entry = entry.ok_or_else(|| Diagnostic::error(loc, "the function to run has no body"))?;

@@ -74,7 +74,11 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         outcome
     };
     session.check(ctx, run(tool.lowering()?, &mut ir, true))?;
-    let signature = session.check(ctx, Signature::find(&ir, &name))?;
+    let function = Signature::find_function(&ir, &name).map_err(|hint| {
+        let cause = format!("there is no function '{name}' to run (`-e` names another){hint}");
+        Failure::in_file(input.name.as_ref(), cause)
+    })?;
+    let signature = session.check(ctx, Signature::of(&ir, function))?;
     let mut compile_time = start.elapsed();
     let outputs = arguments.paths("output");
     let mut inputs = match arguments.is_on("print-asm") {
