@@ -34,7 +34,7 @@ impl Fold for CloneOp {
 ///
 /// For each retained value, the result tells whether it views a buffer whose condition held.
 #[derive(Op)]
-#[op(name = "bufferization.dealloc", infer, verify, canonicalize = patterns)]
+#[op(name = "bufferization.dealloc", infer, verify, canonicalize = dealloc_patterns)]
 #[op(format = "(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
     (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict")]
 pub struct Dealloc {
@@ -58,7 +58,8 @@ impl Verify for DeallocOp {
     }
 }
 
-fn patterns(set: &mut PatternSet) {
+/// Adds the canonicalizations of `bufferization.dealloc`.
+pub fn dealloc_patterns(set: &mut PatternSet) {
     let find = |ir: &Ir, op: DeallocOp| {
         let pairs = op.memrefs(ir).iter().copied().zip(op.conditions(ir).iter().copied());
         let (memrefs, conditions): (Vec<_>, Vec<_>) = pairs.filter(|(_, it)| it.constant_i64(ir) != Some(0)).unzip();

@@ -24,6 +24,13 @@ pub struct OneShotBufferize {
     pub allow_unknown_ops: bool,
     /// Accepted for mlir-opt's sake: a loop may always yield a new buffer.
     pub allow_return_allocs_from_loops: bool,
+    /// Accepted for mlir-opt's sake: the buffer of a tensor that comes from an op left on tensors may have any strides.
+    pub unknown_type_conversion: BoundaryLayout,
+    /// Accepted for mlir-opt's sake: there is one analysis, which goes forward.
+    pub analysis_heuristic: String,
+    /// Accepted for mlir-opt's sake, and always in effect.
+    #[pass(default = true)]
+    pub check_parallel_regions: bool,
     /// Give every write a buffer of its own.
     pub copy_before_write: bool,
     /// The alignment of new buffers in bytes; 0 for none.

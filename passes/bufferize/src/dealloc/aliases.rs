@@ -1,7 +1,6 @@
 //! Which memrefs of a function may view the same buffer.
 
 use foldhash::{HashMap, HashSet};
-use terrace_bufferization::ToTensorOp;
 use terrace_ir::prelude::*;
 
 use crate::OWNED;
@@ -16,7 +15,7 @@ pub(super) struct Aliases {
 }
 
 /// Whether the result of `function` at a position is a buffer that its caller owns.
-pub(super) fn returns_owned(ir: &Ir, function: Op, position: usize) -> bool {
+pub(crate) fn returns_owned(ir: &Ir, function: Op, position: usize) -> bool {
     let attrs = function.attr(ir, "res_attrs").and_then(|attrs| attrs.as_array(ir)?.get(position).copied());
     attrs.is_some_and(|attrs| attrs.entry(ir, OWNED).is_some())
 }
@@ -61,6 +60,11 @@ fn region_edges(ir: &Ir, op: Op) -> Option<Vec<(Values, Values)>> {
     Some(owner.next_places(ir, from, &[]).into_iter().map(edge).collect())
 }
 
+/// A tensor that is left may come to live in the buffer that it was made from.
+fn may_view(ir: &Ir, value: Value) -> bool {
+    value.ty(ir).is_memref(ir) || value.ty(ir).is_tensor(ir)
+}
+
 #[derive(Default)]
 struct Sets(HashMap<Value, Value>);
 
@@ -76,7 +80,7 @@ impl Sets {
 
     fn join(&mut self, ir: &Ir, a: Value, b: Value) {
         let (a, b) = (self.find(a), self.find(b));
-        if a != b && a.ty(ir).is_memref(ir) && b.ty(ir).is_memref(ir) {
+        if a != b && may_view(ir, a) && may_view(ir, b) {
             self.0.insert(b, a);
         }
     }
@@ -91,9 +95,13 @@ impl Aliases {
                 walk.skip_nested();
             }
             owned.extend(owned_results(ir, op));
-            let memrefs = op.operands(ir).iter().copied().filter(|operand| operand.ty(ir).is_memref(ir));
+            let memrefs = op.operands(ir).iter().copied().filter(|&operand| may_view(ir, operand));
             if memrefs.clone().next().is_none() {
                 continue;
+            }
+            // No flag can go with a tensor, to say who frees its buffer.
+            if op.has(ir, Trait::Terminator) || op.is::<RegionBranchOp>(ir) {
+                escaped.extend(memrefs.clone().filter(|operand| operand.ty(ir).is_tensor(ir)));
             }
             if let Some(branch) = op.cast::<BranchOp>(ir) {
                 for (range, successor) in branch.forwarded_ranges(ir).into_iter().zip(op.successors(ir)) {
@@ -104,7 +112,7 @@ impl Aliases {
                     .into_iter()
                     .flat_map(|(from, to)| from.into_iter().zip(to))
                     .for_each(|(a, b)| sets.join(ir, a, b));
-            } else if op.is::<ToTensorOp>(ir) || op.has(ir, Trait::Terminator) && op.parent_region(ir) != Some(body) {
+            } else if op.has(ir, Trait::Terminator) && op.parent_region(ir) != Some(body) {
                 escaped.extend(memrefs);
             } else if let Some(view) = op.cast::<ViewLikeOp>(ir) {
                 sets.join(ir, view.view_source(ir), op.result_at(ir, 0));

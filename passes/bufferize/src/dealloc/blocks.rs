@@ -8,10 +8,11 @@ use terrace_scf as scf;
 
 use super::aliases::{Aliases, Class, owned_results, returns_owned, root};
 use super::transfer::{Truth, free_if};
+use crate::Allocator;
 use crate::allocator::disown;
 use crate::analysis::{blocks_in_order, open_regions};
+use crate::placement::repeater_of;
 use crate::rewrite::rebuild;
-use crate::{Allocator, SequentialOp};
 
 /// A memref whose buffer the block has to free or hand over, if the condition holds.
 #[derive(Clone, Copy)]
@@ -301,9 +302,7 @@ fn split_edge(ir: &mut Ir, branch: BranchOp, successor: usize) -> BranchOp {
 
 /// Moves the allocation of a buffer that lives for one iteration in front of the loop, if its sizes are known there.
 fn hoist(ir: &mut Ir, block: Block, memref: Value) -> bool {
-    let pair = memref.defined_by::<memref::AllocOp>(ir).zip(block.parent(ir).filter(|op| op.is::<SequentialOp>(ir)));
-    let is_invariant = |&(alloc, repeater): &(memref::AllocOp, Op)| {
-        alloc.operands(ir).iter().all(|size| !size.is_defined_inside(ir, repeater))
-    };
-    pair.filter(is_invariant).map(|(alloc, repeater)| ir.move_op(*alloc, Point::Before(repeater))).is_some()
+    let alloc = memref.defined_by::<memref::AllocOp>(ir).filter(|alloc| alloc.parent_block(ir) == Some(block));
+    let pair = alloc.and_then(|alloc| Some((alloc, repeater_of(ir, alloc)?)));
+    pair.map(|(alloc, repeater)| ir.move_op(*alloc, Point::Before(repeater))).is_some()
 }

@@ -25,8 +25,12 @@ pub(super) fn lower_all(ir: &mut Ir, root: Op) -> Result<()> {
         disown(b, copy);
         b.replace_op(*op, &[copy]);
     }
-    root.find_all::<DeallocOp>(ir).into_iter().for_each(|op| lower_dealloc(&mut Builder::before(ir, *op), op));
+    lower_deallocs(ir, root);
     Ok(())
+}
+
+pub(super) fn lower_deallocs(ir: &mut Ir, root: Op) {
+    root.find_all::<DeallocOp>(ir).into_iter().for_each(|op| lower_dealloc(&mut Builder::before(ir, *op), op));
 }
 
 fn lower_dealloc(b: &mut Builder, op: DeallocOp) {
