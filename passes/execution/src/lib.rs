@@ -1,8 +1,10 @@
 //! Passes that change how a program runs, and not what it computes: on threads, timed, or checked.
 
 mod calls;
+mod checks;
 mod parallel;
 mod timing;
 
+pub use crate::checks::{CheckInputShapes, GenerateRuntimeVerification};
 pub use crate::parallel::{ConvertScfToOpenMp, OutlineParallelLoops};
 pub use crate::timing::{KERNEL_TIMES, MarkKernelDrivers, TimeKernels, timed_kernels};

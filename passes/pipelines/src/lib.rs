@@ -26,6 +26,8 @@ pub struct Options {
     pub threads: u32,
     /// Whether the code counts the time that it spends in each kernel.
     pub time_kernels: bool,
+    /// Whether the code ends the process at a bad index, shape or divisor. It then uses one thread.
+    pub checked: bool,
 }
 
 impl Default for Options {
@@ -39,6 +41,7 @@ impl Default for Options {
             vector_registers: 16,
             threads: 1,
             time_kernels: false,
+            checked: false,
         }
     }
 }
@@ -83,22 +86,29 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let entry_point = format!("add-entry-point{{name={name}}}");
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
     let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
-    let (threads, is_timed) = (options.threads, options.time_kernels);
+    let (checked, is_timed) = (options.checked, options.time_kernels);
+    // On one thread, the check that fails first is always the same.
+    let threads = if checked { 1 } else { options.threads };
+    let check_inputs = format!("check-input-shapes{{entry={name}}}");
     let outline = format!("outline-parallel-loops{{strict-fp={strict_fp} only-reductions={}}}", threads == 1);
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
+        (checked, functions, &["vector-fix-scale", "lower-affine"]),
+        (checked, module, &["generate-runtime-verification{report}"]),
+        (!checked && entry.is_some(), module, &[&check_inputs]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "linalg-decompose-softmax"]),
         (optimize, functions, GRAPH),
         (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads)]),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
         (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
-        (optimize, functions, &["canonicalize", "cse"]),
+        (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "cse"]),
         (ALWAYS, module, &[&bufferize]),
         (is_timed, module, &["time-kernels"]),
         (optimize, module, &[&outline]),
         (ALWAYS, module, &["buffer-deallocation-pipeline"]),
+        (optimize, functions, &["promote-buffers-to-stack{max-alloc-size-in-bytes=16384}", "plan-buffers"]),
         (entry.is_some(), module, &[&entry_point]),
         (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),

@@ -71,20 +71,6 @@ pub(super) fn split(b: &mut Builder, op: scf::ParallelOp, grid: &Grid) -> scf::F
 fn identity(ir: &Ir, combiner: Block) -> Option<Attr> {
     let result = combiner.last_op(ir)?.operand(ir, 0);
     let (op, args) = (result.defining_op(ir)?, combiner.args(ir));
-    let kinds = [
-        (arith::AddIOp::DEF, AtomicRmwKind::Addi),
-        (arith::MulIOp::DEF, AtomicRmwKind::Muli),
-        (arith::AndIOp::DEF, AtomicRmwKind::Andi),
-        (arith::OrIOp::DEF, AtomicRmwKind::Ori),
-        (arith::XOrIOp::DEF, AtomicRmwKind::Xori),
-        (arith::MaxSIOp::DEF, AtomicRmwKind::Maxs),
-        (arith::MinSIOp::DEF, AtomicRmwKind::Mins),
-        (arith::MaxUIOp::DEF, AtomicRmwKind::Maxu),
-        (arith::MinUIOp::DEF, AtomicRmwKind::Minu),
-        (arith::MulFOp::DEF, AtomicRmwKind::Mulf),
-        (arith::MaximumFOp::DEF, AtomicRmwKind::Maximumf),
-        (arith::MinimumFOp::DEF, AtomicRmwKind::Minimumf),
-    ];
     let ty = result.ty(ir);
     if op.operands(ir) != args && op.operands(ir) != [args[1], args[0]] {
         None
@@ -92,6 +78,6 @@ fn identity(ir: &Ir, combiner: Block) -> Option<Attr> {
         // A positive zero would change the sign of a sum of negative ones.
         Attr::float(ir, ty.element(ir), -0.0).broadcast(ir, ty)
     } else {
-        kinds.iter().find(|kind| kind.0 == op.def(ir))?.1.identity(ir, ty.element(ir))?.broadcast(ir, ty)
+        AtomicRmwKind::of_op(ir, op)?.identity(ir, ty)
     }
 }

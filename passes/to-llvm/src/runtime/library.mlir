@@ -227,3 +227,15 @@ llvm.func @printFlops(%flops: f64) {
   llvm.call @dprintf(%stderr, %format, %scaled) vararg(!llvm.func<i32 (i32, ptr, ...)>) : (i32, !llvm.ptr, f64) -> i32
   llvm.return
 }
+
+// Ends the program after a failed check. The message goes to standard error, after what was printed so far.
+llvm.func @terrace.fail(%format: !llvm.ptr, %first: i64, %second: i64, %third: i64, %fourth: i64) {
+  %all_streams = llvm.mlir.zero : !llvm.ptr
+  llvm.call @fflush(%all_streams) : (!llvm.ptr) -> i32
+  %stderr = llvm.mlir.constant(2 : i32) : i32
+  llvm.call @dprintf(%stderr, %format, %first, %second, %third, %fourth) vararg(!llvm.func<i32 (i32, ptr, ...)>)
+    : (i32, !llvm.ptr, i64, i64, i64, i64) -> i32
+  %status = llvm.mlir.constant(1 : i32) : i32
+  llvm.call @_exit(%status) : (i32) -> ()
+  llvm.unreachable
+}

@@ -1,5 +1,6 @@
 //! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
+mod checked;
 mod folds;
 mod generator;
 mod jit;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
     let tests = [
+        checked::TESTS,
         folds::TESTS,
         jit::TESTS,
         manual::TESTS,

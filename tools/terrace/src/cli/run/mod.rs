@@ -3,6 +3,7 @@
 mod inputs;
 mod kernels;
 mod npy;
+mod process;
 
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -30,6 +31,7 @@ const FLAGS: &[Flag] = &[
     Flag::switch("O0", "Take the plain route through loops, without tiling or vectorization"),
     Flag::switch("O3", "Optimize (the default)"),
     Flag::switch("strict-fp", "Round each product of a linalg reduction before adding it"),
+    Flag::switch("checked", "Stop at an index out of bounds, a mismatch of shapes or a division by zero"),
     Flag::value("threads", "N", "The most threads that the program may use (default: one for each core)"),
     Flag::value("backend", "x86", "The back end"),
     Flag::value("target-cpu", "NAME", "native (the default), x86-64-v3 or x86-64-v4"),
@@ -97,7 +99,10 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let function = session.check(ctx, Function::load(signature, &code))?;
     compile_time += start.elapsed();
 
+    process::keep_freed_memory();
+    let reports = process::FaultReports::start(compiler.options.checked);
     let outcome = inputs::best_of(calls.unwrap_or(NonZeroUsize::MIN), &function, &mut inputs);
+    drop(reports);
     let (results, run_time) = session.check(ctx, outcome)?;
     deliver(&results, &outputs)?;
     let mut profile = None;
@@ -133,6 +138,7 @@ fn compiler(arguments: &Arguments) -> Result<Compiler, Failure> {
     let options = &mut compiler.options;
     options.optimize = level.is_none_or(|(name, _)| name == "O3");
     options.strict_fp = arguments.is_on("strict-fp");
+    options.checked = arguments.is_on("checked");
     options.threads = threads.map_or(options.threads, NonZeroU32::get);
     Ok(compiler)
 }
