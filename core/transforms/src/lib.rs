@@ -16,9 +16,9 @@ mod symbol_dce;
 
 pub use crate::canonicalize::{Canonicalizer, RegionSimplification};
 pub use crate::cse::{Cse, eliminate_common_subexpressions};
-pub use crate::inline::{Inliner, can_inline, inline_call};
+pub use crate::inline::{CallGraph, Inliner, can_inline, inline_call};
 pub use crate::licm::{LoopInvariantCodeMotion, hoist_invariants, hoist_invariants_if};
-pub use crate::mem2reg::Mem2Reg;
+pub use crate::mem2reg::{Mem2Reg, promote_slots};
 pub use crate::op_graph::ViewOpGraph;
 pub use crate::op_stats::PrintOpStats;
 pub use crate::reconcile_casts::ReconcileUnrealizedCasts;

@@ -27,17 +27,22 @@ impl Run for Mem2Reg {
             if self.region_simplify {
                 erase_unreachable_blocks(ir, region);
             }
-            let flow = Flow::new(ir, region);
-            let mut slots: Vec<StackSlotOp> = region.ops(ir).filter_map(|op| op.cast(ir)).collect();
-            // Promoting a slot that held the address of another may free that one.
-            let mut before = usize::MAX;
-            while slots.len() < before {
-                before = slots.len();
-                slots.retain(|&slot| Promotion::plan(ir, &flow, slot).map(|plan| plan.apply(ir, &flow)).is_none());
-            }
+            promote_slots(ir, region, region.ops(ir).filter_map(|op| op.cast(ir)).collect());
         }
         Ok(())
     }
+}
+
+/// Replaces those of `slots`, which are directly in `region`, that are only loaded and stored whole. Gives the others.
+pub fn promote_slots(ir: &mut Ir, region: Region, mut slots: Vec<StackSlotOp>) -> Vec<StackSlotOp> {
+    let flow = Flow::new(ir, region);
+    // Promoting a slot that held the address of another may free that one.
+    let mut before = usize::MAX;
+    while slots.len() < before {
+        before = slots.len();
+        slots.retain(|&slot| Promotion::plan(ir, &flow, slot).map(|plan| plan.apply(ir, &flow)).is_none());
+    }
+    slots
 }
 
 /// The dominator tree of a region, and the dominance frontier of each block.

@@ -18,7 +18,7 @@ pub use self::fold::fold_op;
 pub use self::greedy::{Greedy, Progress, apply_greedily, apply_once};
 pub use self::merge::merge_identical_blocks;
 pub use self::pattern::{Declined, Pattern, PatternSet, require};
-pub use self::regions::{erase_dead_values, erase_unreachable_blocks};
+pub use self::regions::{erase_dead_values, erase_unreachable_blocks, stop_passing};
 pub use self::rule::{FromConstant, Replacement};
 pub(crate) use self::set::{Indexed, short_type_name};
 pub use self::watch::{Rewrite, Watcher};

@@ -34,7 +34,7 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
 }
 
 /// Makes the branches to `blocks` pass nothing for the arguments that `select` picks.
-pub(super) fn stop_passing(ir: &mut Ir, blocks: &[Block], select: impl Fn(Value) -> bool) {
+pub fn stop_passing(ir: &mut Ir, blocks: &[Block], select: impl Fn(Value) -> bool) {
     let mut seen = HashSet::default();
     let edges = blocks.iter().flat_map(|block| block.incoming_edges(ir));
     for op in edges.map(|(op, _)| op).filter(|&op| seen.insert(op)).collect::<Vec<_>>() {

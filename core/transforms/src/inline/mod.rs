@@ -42,8 +42,7 @@ impl Run for Inliner {
         ensure!(ir, op, is_table, "was scheduled to run under the inliner, but does not define a symbol table");
         let graph = CallGraph::new(ir, op);
         let components = graph.components();
-        let is_cycle = |group: &&Vec<Op>| group.len() > 1 || graph.callees[&group[0]].contains(&group[0]);
-        let recursive: HashSet<Op> = components.iter().filter(is_cycle).flatten().copied().collect();
+        let recursive: HashSet<Op> = components.iter().filter(|it| graph.is_recursive(it)).flatten().copied().collect();
         let budget = BUDGET + GROWTH * op.walk(ir).count();
         let mut session = Session { pass: self, scope: op, recursive, budget, sizes: HashMap::default() };
 
@@ -75,13 +74,14 @@ impl Inliner {
 }
 
 /// The functions that have a body, and which of them call which.
-struct CallGraph {
+pub struct CallGraph {
     functions: Vec<Op>,
     callees: HashMap<Op, Vec<Op>>,
 }
 
 impl CallGraph {
-    fn new(ir: &Ir, scope: Op) -> Self {
+    /// The graph of the functions nested in `scope`.
+    pub fn new(ir: &Ir, scope: Op) -> Self {
         let defined = scope.find_all::<FunctionLikeOp>(ir).into_iter().filter(|it| it.definition(ir).is_some());
         let functions: Vec<Op> = defined.map(|function| *function).collect();
         let known: HashSet<Op> = functions.iter().copied().collect();
@@ -90,6 +90,11 @@ impl CallGraph {
             calls.map(|callee| *callee).filter(|callee| known.contains(callee)).collect()
         };
         Self { callees: functions.iter().map(|&function| (function, callees(function))).collect(), functions }
+    }
+
+    /// Whether the functions of one of the [components](Graph::components) can call themselves.
+    pub fn is_recursive(&self, component: &[Op]) -> bool {
+        component.len() > 1 || self.callees[&component[0]].contains(&component[0])
     }
 }
 
