@@ -5,8 +5,9 @@
 
 // The passes register themselves, provided that their crates are linked.
 use {
-    terrace_bufferize as _, terrace_execution_passes as _, terrace_loop_passes as _, terrace_math_passes as _,
-    terrace_tensor_passes as _, terrace_to_llvm as _, terrace_transforms as _, terrace_vector_passes as _,
+    terrace_bufferize as _, terrace_execution_passes as _, terrace_llvm_passes as _, terrace_loop_passes as _,
+    terrace_math_passes as _, terrace_tensor_passes as _, terrace_to_llvm as _, terrace_transforms as _,
+    terrace_vector_passes as _,
 };
 
 /// What the pipeline is put together for.
@@ -73,6 +74,35 @@ const GRAPH: &[&str] = &[
     "linalg-unshare-destinations",
 ];
 
+/// The passes that bring each `llvm` function into SSA form, so that its size says what inlining it costs.
+const BEFORE_INLINING: &[&str] =
+    &["llvm-sroa", "llvm-combine", "llvm-simplify-cfg", "llvm-switch-tables{addresses=false}"];
+
+const ACROSS_FUNCTIONS: &[&str] = &["llvm-inline", "llvm-optimize-globals", "llvm-infer-attributes"];
+
+/// The passes that leave loops rotated, with nothing invariant in them and with counters of 64 bits.
+const BEFORE_VECTORIZING: &[&str] = &[
+    "llvm-forward-copies",
+    "llvm-sroa",
+    "llvm-combine",
+    "llvm-gvn",
+    "llvm-simplify-cfg",
+    "llvm-rotate-loops",
+    "llvm-licm",
+    "llvm-widen-inductions",
+    "llvm-delete-loops",
+    "llvm-unroll{max-trips=8 partial-size=0}",
+    "llvm-combine",
+    "llvm-sroa",
+    "llvm-gvn",
+    "llvm-dead-stores",
+    "llvm-simplify-cfg",
+];
+
+/// The passes that shape the loops that stay scalar for the processor.
+const AFTER_VECTORIZING: &[&str] =
+    &["llvm-reduce-strength", "llvm-unroll", "llvm-combine", "llvm-gvn", "llvm-simplify-cfg"];
+
 /// The passes, in order.
 pub fn steps(options: &Options) -> Vec<Step> {
     const ALWAYS: bool = true;
@@ -119,8 +149,12 @@ pub fn steps(options: &Options) -> Vec<Step> {
         // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
         (optimize, lowered, &["canonicalize", "loop-invariant-code-motion", "cse"]),
         (optimize && threads > 1, module, &[&dispatch]),
-        (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}", "add-runtime"]),
-        (optimize, lowered, &["canonicalize", "cse"]),
+        (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}"]),
+        (optimize, lowered, BEFORE_INLINING),
+        (optimize, module, ACROSS_FUNCTIONS),
+        (optimize, lowered, BEFORE_VECTORIZING),
+        (optimize, lowered, AFTER_VECTORIZING),
+        (ALWAYS, module, &["add-runtime"]),
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
     chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
