@@ -29,6 +29,7 @@ pub use crate::extremes::Extreme;
 pub use crate::linearize::*;
 pub use crate::loops::*;
 pub use crate::parallel::*;
+pub use crate::ranges::range_within;
 pub use crate::validity::Scope;
 
 /// The dialect.

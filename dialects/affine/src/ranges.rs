@@ -29,6 +29,12 @@ impl Facts {
     }
 }
 
+/// Two values between which `expr`, which has no symbols, lies if its dimensions are the subscripts of a static `shape`.
+pub fn range_within(ctx: &Context, expr: AffineExpr, shape: &[i64]) -> Option<(i64, i64)> {
+    let facts = shape.iter().map(|&size| Some(Facts { range: (size > 0).then(|| (0, size - 1)), step: None }));
+    Ranges { dims: shape.len(), facts: facts.collect() }.range(ctx, expr)
+}
+
 /// The facts about each operand of a map.
 pub(crate) struct Ranges {
     dims: usize,

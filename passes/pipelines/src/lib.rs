@@ -3,12 +3,16 @@
 //! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only the
 //! size and number of its vector registers.
 
+mod upstream;
+
 // The passes register themselves, provided that their crates are linked.
 use {
     terrace_bufferize as _, terrace_execution_passes as _, terrace_llvm_passes as _, terrace_loop_passes as _,
     terrace_math_passes as _, terrace_tensor_passes as _, terrace_to_llvm as _, terrace_transforms as _,
     terrace_vector_passes as _,
 };
+
+pub use crate::upstream::LowerToLlvm;
 
 /// What the pipeline is put together for.
 #[derive(Clone, Debug)]
@@ -128,7 +132,8 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (checked, functions, &["vector-fix-scale", "lower-affine"]),
         (checked, module, &["generate-runtime-verification{report}"]),
         (!checked && entry.is_some(), module, &[&check_inputs]),
-        (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "linalg-decompose-softmax"]),
+        (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
+        (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
         (optimize, functions, GRAPH),
         (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads)]),
         (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),

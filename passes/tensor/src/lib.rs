@@ -19,6 +19,7 @@ mod tile;
 mod tiling;
 mod vectorize;
 mod vectorize_pack;
+mod winograd;
 
 pub use crate::elementwise::ConvertElementwiseToLinalg;
 pub use crate::generalize::Generalize;
@@ -31,3 +32,4 @@ pub use crate::tiling::{
     Extent, Fuse, Loops, Stretch, Tile, Tileable, TileableOp, Tiling, copy_on_parts, tile_and_fuse,
 };
 pub use crate::vectorize::Vectorize;
+pub use crate::winograd::DecomposeWinograd;

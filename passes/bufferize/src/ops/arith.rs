@@ -10,6 +10,20 @@ use crate::allocator::any_layout_type;
 use crate::{Access, Allocator, Bufferizable, Origin, Part};
 
 attach!(arith::ConstantOp: Bufferizable, arith::SelectOp: Bufferizable);
+attach!(terrace_ub::PoisonOp: Bufferizable);
+
+impl Bufferizable for terrace_ub::PoisonOp {
+    fn origin(self, _: &Ir, _: usize) -> Origin {
+        Origin::Undefined
+    }
+
+    fn bufferize(self, b: &mut Builder, allocator: &mut Allocator) -> Result<()> {
+        let ty = self.result_at(b, 0).ty(b);
+        ensure!(b, self, ty.has_static_shape(b), "cannot be bufferized without a static shape");
+        let buffer = allocator.allocate(b, ty, &[]);
+        replace(b, *self, buffer)
+    }
+}
 
 impl Bufferizable for arith::ConstantOp {
     fn origin(self, _: &Ir, _: usize) -> Origin {

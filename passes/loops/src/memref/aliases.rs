@@ -98,7 +98,7 @@ fn kept_dims(ir: &Ir, op: SubViewOp) -> Vec<usize> {
 }
 
 /// The field of `op` that holds its subscripts, which follow the memref, and the vector that it moves, if any.
-fn subscript_field(ir: &Ir, op: Op) -> Option<(usize, Option<Value>)> {
+pub(super) fn subscript_field(ir: &Ir, op: Op) -> Option<(usize, Option<Value>)> {
     let result = op.results(ir).get(0);
     Some(match () {
         () if op.is::<memref::LoadOp>(ir) => (memref::LoadOp::INDICES, None),

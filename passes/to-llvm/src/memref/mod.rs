@@ -2,6 +2,7 @@
 
 mod access;
 mod allocation;
+mod unranked;
 mod views;
 
 use terrace_ir::conversion::{ConversionSet, Converter};
@@ -13,6 +14,7 @@ pub(crate) fn patterns(set: &mut ConversionSet) {
     access::patterns(set);
     allocation::patterns(set);
     views::patterns(set);
+    unranked::patterns(set);
 }
 
 /// Adds a pattern that replaces an op of one result by what `lower` gives.
