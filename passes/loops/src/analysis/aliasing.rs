@@ -22,7 +22,7 @@ impl Origin {
         for _ in 0..MAX_VIEWS {
             if let ValueDef::Arg(block, position) = value.def(ir) {
                 let function = block.parent(ir).filter(|op| op.is::<FunctionLikeOp>(ir) && block.is_entry(ir));
-                return function.map_or(Self::Unknown, |function| Self::Parameter(function, position as usize));
+                return function.map_or(Self::Unknown, |function| Self::Parameter(function, position));
             }
             let Some(op) = value.defining_op(ir) else { break };
             if let Some(view) = op.cast::<ViewLikeOp>(ir) {

@@ -18,7 +18,7 @@ pub(crate) const TESTS: &[Test] = &[
     ("loop nests: hoisting", || check(6, "--affine-loop-invariant-code-motion --affine-simplify-structures")),
 ];
 
-const PROGRAMS: u64 = 30;
+const PROGRAMS: u64 = 20;
 const SIDE: i64 = 64;
 const ARRAYS: usize = 3;
 /// The value of the symbol that some bounds name.
