@@ -107,15 +107,30 @@ const BEFORE_VECTORIZING: &[&str] = &[
 const AFTER_VECTORIZING: &[&str] =
     &["llvm-reduce-strength", "llvm-unroll", "llvm-combine", "llvm-gvn", "llvm-simplify-cfg"];
 
+/// The passes that make loops over vectors of each structured op.
+fn kernel_passes(&Options { vector_bits, vector_registers, strict_fp, threads, .. }: &Options) -> Vec<String> {
+    let machine = format!("{{vector-bits={vector_bits} vector-registers={vector_registers} strict-fp={strict_fp}}}");
+    vec![
+        "canonicalize".into(),
+        "linalg-hoist-conversions".into(),
+        format!("linalg-unfold-windows{{vector-bits={vector_bits}}}"),
+        "linalg-collapse-loops".into(),
+        format!("linalg-choose-register-tiles{machine}"),
+        "linalg-pack-contractions{invariant-only}".into(),
+        format!("linalg-tile-for-cache{{threads={threads}}}"),
+        "linalg-pack-contractions".into(),
+        "linalg-decompose-pad".into(),
+        format!("linalg-vectorize{machine}"),
+    ]
+}
+
 /// The passes, in order.
 pub fn steps(options: &Options) -> Vec<Step> {
     const ALWAYS: bool = true;
     let (module, functions, lowered) = (None, Some("func.func"), Some("llvm.func"));
-    let &Options { ref entry, optimize, strict_fp, vector_bits, vector_registers, .. } = options;
-    let registers = format!("{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
-    let (for_cache, for_registers) =
-        (format!("linalg-tile-for-cache{registers}"), format!("linalg-tile-for-registers{registers}"));
-    let vectorize = format!("linalg-vectorize{{strict-fp={strict_fp}}}");
+    let &Options { ref entry, optimize, strict_fp, .. } = options;
+    let kernels = kernel_passes(options);
+    let kernels: Vec<&str> = kernels.iter().map(String::as_str).collect();
     let name = quote(entry.as_deref().unwrap_or_default());
     let entry_point = format!("add-entry-point{{name={name}}}");
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
@@ -136,8 +151,9 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
         (optimize, functions, GRAPH),
         (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads)]),
-        (optimize, functions, &["canonicalize", &for_cache, &for_registers, "linalg-pack-contractions", &vectorize]),
-        (ALWAYS, functions, &["linalg-lower-pack", "lower-vector-mask"]),
+        (ALWAYS, functions, &["linalg-lower-pack"]),
+        (optimize, functions, &kernels),
+        (ALWAYS, functions, &["lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "cse"]),
         (ALWAYS, module, &[&bufferize]),
         (is_timed, module, &["time-kernels"]),

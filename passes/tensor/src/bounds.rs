@@ -3,7 +3,6 @@
 use terrace_affine::{ApplyOp, MinOp};
 use terrace_ir::indexing::Size;
 use terrace_ir::prelude::*;
-use terrace_scf::ForOp;
 
 /// How many ops deep the computation of an index is followed.
 const MAX_DEPTH: usize = 4;
@@ -22,12 +21,6 @@ pub(crate) fn size_bound(ir: &Ir, value: Value, dim: usize) -> Option<i64> {
         Size::Known(size) => upper_bound(ir, size),
         Size::Of(..) => None,
     }
-}
-
-/// The loop whose counter `value` is.
-pub(crate) fn loop_of(ir: &Ir, value: Value) -> Option<ForOp> {
-    let ValueDef::Arg(block, 0) = value.def(ir) else { return None };
-    block.parent(ir)?.cast(ir)
 }
 
 /// Whether `index` is known to be a multiple of `factor`, which is positive.

@@ -1,33 +1,33 @@
 //! Passes on `linalg`: tiling for caches and registers, packing, and vectorization.
 //!
-//! In that order they turn a matrix product into the loops of a fast kernel. Each finds what it works on by looking at
+//! In that order they turn structured ops into the loops of fast kernels. Each finds what it works on by looking at
 //! the IR, so each can run alone.
 
 mod bounds;
-mod contraction;
+mod decompose_pad;
 mod elementwise;
 mod generalize;
 pub mod graph;
+mod kernel;
 mod lower_pack;
-mod pack;
 mod pad;
+mod schedule;
 mod shaped;
 mod softmax;
-mod strategy;
 mod subscript;
-mod tile;
 mod tiling;
 mod vectorize;
-mod vectorize_pack;
 mod winograd;
 
+pub use crate::decompose_pad::DecomposePad;
 pub use crate::elementwise::ConvertElementwiseToLinalg;
 pub use crate::generalize::Generalize;
 pub use crate::lower_pack::LowerPack;
-pub use crate::pack::PackContractions;
 pub use crate::pad::{ConvertTensorToLinalg, Pad, VectorizePadding};
+pub use crate::schedule::{
+    ChooseRegisterTiles, CollapseLoops, HoistConversions, PackContractions, TileForCache, UnfoldWindows,
+};
 pub use crate::softmax::DecomposeSoftmax;
-pub use crate::strategy::{TileForCache, TileForRegisters};
 pub use crate::tiling::{
     Extent, Fuse, Loops, Stretch, Tile, Tileable, TileableOp, Tiling, copy_on_parts, tile_and_fuse,
 };

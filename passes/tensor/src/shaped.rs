@@ -40,3 +40,15 @@ pub(crate) fn border_value(b: &mut Builder, pad: PadOp) -> Option<Value> {
     let constant = value.defining_op(b).filter(|_| value.is_defined_inside(b, *pad));
     Some(constant.map_or(value, |constant| b.copy(constant, &mut Mapping::default()).result_at(b, 0)))
 }
+
+/// Lets `change` compute into a slice of `whole`, and gives `whole` as it is afterwards.
+pub(crate) fn update(
+    b: &mut Builder,
+    whole: Value,
+    slice: &Slice,
+    change: impl FnOnce(&mut Builder, Value) -> Value,
+) -> Value {
+    let old = part(b, whole, slice);
+    let new = change(b, old);
+    if whole.ty(b).is_tensor(b) { tensor::insert_slice(b, new, whole, slice) } else { whole }
+}

@@ -37,4 +37,40 @@ impl Subscript {
         let term = |&(term, factor): &(AffineExpr, i64)| Some((term.as_dim(ctx)?, factor)).filter(|_| is_small(factor));
         Some(Self::Sum { terms: form.terms.iter().map(term).collect::<Option<_>>()?, constant: form.constant })
     }
+
+    /// The same subscript in other loops. One that has no counterpart stays at its first iteration.
+    pub(crate) fn renamed(&self, new: impl Fn(usize) -> Option<usize>) -> Self {
+        let zero = Self::Sum { terms: Vec::new(), constant: 0 };
+        match *self {
+            Self::Sum { ref terms, constant } => Self::Sum {
+                terms: terms.iter().filter_map(|&(dim, factor)| Some((new(dim)?, factor))).collect(),
+                constant,
+            },
+            Self::Panel { dim, width } => new(dim).map_or(zero, |dim| Self::Panel { dim, width }),
+            Self::Lane { dim, width } => new(dim).map_or(zero, |dim| Self::Lane { dim, width }),
+        }
+    }
+
+    /// The loops of a sum, each with its factor.
+    pub(crate) fn terms(&self) -> &[(usize, i64)] {
+        if let Self::Sum { terms, .. } = self { terms } else { &[] }
+    }
+
+    /// The factor of the loop `dim` in a sum, or 0.
+    pub(crate) fn factor_of(&self, dim: usize) -> i64 {
+        self.terms().iter().find(|term| term.0 == dim).map_or(0, |term| term.1)
+    }
+
+    /// The loop that is all there is to it.
+    pub(crate) fn as_dim(&self) -> Option<usize> {
+        let Self::Sum { terms, constant: 0 } = self else { return None };
+        if let [(dim, 1)] = terms[..] { Some(dim) } else { None }
+    }
+
+    pub(crate) fn uses(&self, dim: usize) -> bool {
+        match *self {
+            Self::Sum { .. } => self.factor_of(dim) != 0,
+            Self::Panel { dim: along, .. } | Self::Lane { dim: along, .. } => along == dim,
+        }
+    }
 }

@@ -40,6 +40,7 @@ impl Pattern for LowerTransfer {
         let (ty, element) = (access.ty, access.base.ty(b).element(b));
         let same = ty.element(b) == element.element(b) && ty.shape(b).ends_with(element.shape(b));
         ensure!(b, op, same, "cannot be lowered: it reinterprets {} as {}", element.display(b), ty.display(b));
+        let access = without_trailing_units(b, access);
         let transfer = Rows::new(b, access);
         let outer = &ty.shape(b)[..transfer.outer_rank];
         if let Some(read) = op.cast::<TransferReadOp>(b) {
@@ -55,6 +56,22 @@ impl Pattern for LowerTransfer {
         }
         Ok(())
     }
+}
+
+/// The same access to a view that ends with the dimension of the rows, if only dimensions of size one follow that.
+fn without_trailing_units(b: &mut Builder, mut access: Access) -> Access {
+    let (ty, dims) = (access.base.ty(b), access.base_dims(b));
+    let Some(along) = dims.last().copied().flatten() else { return access };
+    let dropped: Vec<bool> = (0..ty.rank(b)).map(|dim| dim > along).collect();
+    let is_idle = |dim: usize| ty.shape(b)[dim] == 1 && !dims.contains(&Some(dim));
+    let is_adjacent = ty.strides(b).is_some_and(|it| it.strides[along] == 1);
+    if is_adjacent && dropped.contains(&true) && (along + 1..ty.rank(b)).all(is_idle) {
+        let whole = Slice::from_origin(&memref::sizes_of(b, access.base));
+        access.base = memref::subview_dropping(b, access.base, &whole, &dropped);
+        access.indices.truncate(along + 1);
+        access.map = access.map.drop_dims(b, &dropped);
+    }
+    access
 }
 
 /// The row at `outer` of a transfer's mask, in the order of the transfer's vector.

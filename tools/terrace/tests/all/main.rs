@@ -4,6 +4,7 @@ mod checked;
 mod folds;
 mod generator;
 mod jit;
+mod kernels;
 mod large_files;
 mod loop_nests;
 mod manual;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         folds::TESTS,
         jit::TESTS,
         manual::TESTS,
+        kernels::TESTS,
         loop_nests::TESTS,
         math::TESTS,
         opt::TESTS,
