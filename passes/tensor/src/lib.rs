@@ -4,7 +4,6 @@
 //! the IR, so each can run alone.
 
 mod bounds;
-mod decompose_pad;
 mod elementwise;
 mod generalize;
 pub mod graph;
@@ -19,11 +18,10 @@ mod tiling;
 mod vectorize;
 mod winograd;
 
-pub use crate::decompose_pad::DecomposePad;
 pub use crate::elementwise::ConvertElementwiseToLinalg;
 pub use crate::generalize::Generalize;
 pub use crate::lower_pack::LowerPack;
-pub use crate::pad::{ConvertTensorToLinalg, Pad, VectorizePadding};
+pub use crate::pad::{ConvertTensorToLinalg, DecomposePad, Pad, VectorizePadding};
 pub use crate::schedule::{
     ChooseRegisterTiles, CollapseLoops, HoistConversions, PackContractions, TileForCache, UnfoldWindows,
 };

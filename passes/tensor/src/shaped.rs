@@ -3,7 +3,7 @@
 use terrace_ir::indexing::Slice;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
-use terrace_tensor::{self as tensor, PadOp};
+use terrace_tensor as tensor;
 
 use crate::tiling::{Extent, Stretch};
 
@@ -32,13 +32,6 @@ pub(crate) fn slice_of(b: &mut Builder, value: Value, part: &Extent) -> Slice {
     };
     let (offsets, sizes): (Vec<IndexValue>, Vec<_>) = part.iter().enumerate().map(stretch).unzip();
     Slice::new(&offsets, &sizes)
-}
-
-/// The value of the whole border of `pad`, if it has one, where the builder stands.
-pub(crate) fn border_value(b: &mut Builder, pad: PadOp) -> Option<Value> {
-    let value = pad.uniform_value(b)?;
-    let constant = value.defining_op(b).filter(|_| value.is_defined_inside(b, *pad));
-    Some(constant.map_or(value, |constant| b.copy(constant, &mut Mapping::default()).result_at(b, 0)))
 }
 
 /// Lets `change` compute into a slice of `whole`, and gives `whole` as it is afterwards.

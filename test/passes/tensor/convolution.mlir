@@ -45,7 +45,7 @@ func.func @a_window_row_and_its_channels_are_one_loop(%in: tensor<1x10x3xf32>, %
 }
 
 // CHECK-LABEL: @the_left_input_is_converted_once
-// CHECK: ins(%arg0 : tensor<4x5xi8>) outs(%{{.*}} : tensor<4x5xi32>)
+// CHECK: ins(%{{.*}} : tensor<20xi8>) outs(%{{.*}} : tensor<20xi32>)
 // CHECK: arith.subi %{{.*}}, %arg2
 // CHECK: ins(%{{.*}}, %arg1{{.*}} : tensor<4x5xi32>, tensor<5x64xi8>
 func.func @the_left_input_is_converted_once(%a: tensor<4x5xi8>, %b: tensor<5x64xi8>, %zero: i32, %c: tensor<4x64xi32>) -> tensor<4x64xi32> {

@@ -34,7 +34,8 @@ func.func @division_stays_scalar(%a: tensor<5xi32>, %b: tensor<5xi32>) -> tensor
 
 // CHECK-LABEL: @only_the_rest_of_a_dynamic_loop_is_masked
 // CHECK: scf.for
-// CHECK-NEXT: vector.transfer_write
+// CHECK-NOT: mask
+// CHECK: vector.transfer_write
 // CHECK: scf.for
 // CHECK: vector.create_mask
 func.func @only_the_rest_of_a_dynamic_loop_is_masked(%x: f32, %m: memref<?xf32>) {

@@ -6,7 +6,8 @@ use terrace_linalg::{IteratorType, PackOp, UnpackOp};
 use terrace_tensor::{self as tensor, PadOp};
 
 use super::{Extent, Stretch, Tileable};
-use crate::shaped::{border_value, can_slice};
+use crate::pad::border_value;
+use crate::shaped::can_slice;
 
 attach!(PadOp: Tileable, PackOp: Tileable, UnpackOp: Tileable);
 
@@ -82,7 +83,7 @@ impl Tileable for PadOp {
                 high[dim] = affine::sub(b, rest, inner);
             }
         }
-        let value = border_value(b, self).expect("only a uniform border is tiled");
+        let value = border_value(b, self);
         let piece = tensor::pad_as(b, parts[0], &low, &high, value, ty.with_shape(b, &shape));
         let piece = piece.defined_by::<PadOp>(b).expect("a pad was built");
         let nofold = self.nofold(b);
