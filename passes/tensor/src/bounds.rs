@@ -1,6 +1,7 @@
 //! What can be told about an index from the ops that compute it.
 
 use terrace_affine::{ApplyOp, MinOp};
+use terrace_ir::LinearForm;
 use terrace_ir::indexing::Size;
 use terrace_ir::prelude::*;
 
@@ -48,4 +49,22 @@ fn is_multiple_within(ir: &Ir, index: IndexValue, factor: i64, depth: usize) -> 
     };
     let inputs: Vec<AffineExpr> = op.operands(ir).iter().enumerate().map(input).collect();
     map.substitute(ir, &inputs, inputs.len(), 0).results(ir).iter().all(|result| result.is_multiple_of(ir, factor))
+}
+
+/// A number that `index` leaves when it is divided by `factor`, unless it leaves none. The size of a tile of a static
+/// loop has one, if full tiles are multiples of `factor`.
+pub(crate) fn remainder(ir: &Ir, index: IndexValue, factor: i64) -> Option<i64> {
+    let Some(value) = index.folded(ir).as_value() else { return index.constant(ir).map(|it| it.rem_euclid(factor)) };
+    let Some(min) = value.defined_by::<MinOp>(ir) else { return is_multiple(ir, index, factor).then_some(0) };
+    if !min.operands(ir).iter().all(|&operand| is_multiple(ir, operand.into(), factor)) {
+        return None;
+    }
+    let remainder = |&result: &AffineExpr| {
+        let is_input = |term: AffineExpr| term.as_dim(ir).or(term.as_symbol(ir)).is_some();
+        let form = LinearForm::of(ir, result).filter(|form| form.terms.iter().all(|term| is_input(term.0)))?;
+        Some(form.constant.rem_euclid(factor))
+    };
+    let mut remainders: Vec<i64> = min.map(ir).results(ir).iter().map(remainder).collect::<Option<_>>()?;
+    remainders.retain(|&it| it != 0);
+    (remainders.len() < 2).then(|| remainders.pop().unwrap_or(0))
 }

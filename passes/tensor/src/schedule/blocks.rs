@@ -72,6 +72,9 @@ impl TileForCache {
         let sizes = nest.parallel.iter().copied().filter(is_cut).filter_map(own).collect();
         let loops = if threads > 1 { Loops::Forall } else { Loops::For };
         let is_stage = |_: &Ir, op: Op| kernel.stages().any(|stage| *stage.op == op);
+        // The loops are to be found under the op that takes their time.
+        let loc = nest.stage.op.loc(ir);
+        ir.set_loc(*last.op, loc);
         let pieces = cut(ir, *last.op, &Tiling { sizes, loops }, &is_stage);
         let root = pieces.iter().find(|piece| piece.0 == *nest.stage.op).map_or(*nest.stage.op, |piece| piece.1);
         let sizes = nest.reductions.iter().copied().filter(is_cut).map(|dim| (dim, blocks.sizes[dim])).collect();

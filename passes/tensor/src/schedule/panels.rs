@@ -14,7 +14,7 @@ use terrace_scf::{self as scf, ForOp, ForallOp};
 use terrace_tensor::{self as tensor, CollapseShapeOp, ExtractSliceOp};
 
 use super::{copy_through, replace_input};
-use crate::bounds::is_multiple;
+use crate::bounds::remainder;
 use crate::kernel::{Access, Nest, RegisterTile, Stride, suits_lanes};
 use crate::shaped::{self, sizes_of, update};
 
@@ -174,7 +174,8 @@ impl Panels {
             false => memref::alloc_sized(b, &sizes, element),
         };
         let maps = self.maps(b);
-        if is_multiple(b, columns, width) {
+        let rest = remainder(b, columns, width);
+        if rest == Some(0) {
             return copy_through(b, source, packed, maps);
         }
         let mut slice = Slice::from_origin(&sizes);
@@ -184,14 +185,15 @@ impl Panels {
         }
         let mut last = |b: &mut Builder, packed: Value, number: IndexValue| {
             let (mut from, first) = (Slice::from_origin(&plain), affine::mul(b, number, width));
-            (from.offsets[self.cut], from.sizes[self.cut]) = (first, affine::sub(b, columns, first));
+            (from.offsets[self.cut], from.sizes[self.cut]) =
+                (first, rest.map_or_else(|| affine::sub(b, columns, first), IndexValue::from));
             (slice.offsets[position], slice.sizes[position]) = (number, 1.into());
             let mut lanes = Slice::from_origin(&slice.sizes);
             lanes.sizes[plain.len()] = from.sizes[self.cut];
-            let (rest, zero) = (shaped::part(b, source, &from), arith::const_int(b, element, 0));
+            let (from, zero) = (shaped::part(b, source, &from), arith::const_int(b, element, 0));
             update(b, packed, &slice, |b, panel| {
                 let panel = linalg::fill(b, zero, panel).results(b).get(0).unwrap_or(panel);
-                update(b, panel, &lanes, |b, lanes| copy_through(b, rest, lanes, maps))
+                update(b, panel, &lanes, |b, lanes| copy_through(b, from, lanes, maps))
             })
         };
         if full.as_static().is_some() {

@@ -203,7 +203,14 @@ impl Search<'_, '_> {
         };
         let loads: f64 = self.inputs.iter().map(|input| cost(input) * Self::loads(input, counts) as f64).sum();
         let arithmetic = (counts.iter().product::<i64>() * self.weight) as f64;
-        (arithmetic.max(loads) / 2.0).max(LATENCY) + 0.1 * loads + 0.3
+        // What several rows share comes from the second-level cache, at a vector in about a cycle and a half.
+        let shared = self
+            .inputs
+            .iter()
+            .filter(|input| input.exact.contains(&Some(tile.lane)))
+            .map(|input| Self::loads(input, counts));
+        let streamed = shared.filter(|&count| count < counts.iter().product()).max().unwrap_or(0) as f64;
+        (arithmetic.max(loads) / 2.0).max(LATENCY).max(1.6 * streamed) + 0.1 * loads + 0.3
     }
 
     /// The cycles for all tiles along `dims`, and a little for each copy of the code that partial tiles need.

@@ -155,7 +155,12 @@ impl Nest<'_> {
     fn sequence(&mut self, b: &mut Builder, cuts: &[Cut], peel: bool, carried: &[Value]) -> Vec<Value> {
         let Some((&cut, inner)) = cuts.split_first() else {
             let tiles = self.piece(b, carried).into_iter().zip(carried);
-            return tiles.map(|((tile, slice), &whole)| tensor::insert_slice(b, tile, whole, &slice)).collect();
+            // A tile of a reduction updates all of a result.
+            let insert = |((tile, slice), &whole): ((Value, Slice), &Value)| match slice.covers(b, whole) {
+                true => tensor::cast_if_needed(b, tile, whole.ty(b)),
+                false => tensor::insert_slice(b, tile, whole, &slice),
+            };
+            return tiles.map(insert).collect();
         };
         let (mut start, mut carried) = (0.into(), carried.to_vec());
         if peel && !cut.is_exact() {

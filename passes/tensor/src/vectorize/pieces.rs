@@ -1,13 +1,15 @@
 //! Cutting one loop into full tiles and a rest, and naming the iterations in them.
 //!
-//! The rest of a static loop is one smaller tile. That of a dynamic loop is a loop over single vectors, so that a
-//! kernel has at most two copies of its code for each loop that its tile spans.
+//! A rest of known length is one smaller tile. Any other is a loop over single vectors, so that a kernel has at most two
+//! copies of its code for each loop that its tile spans.
+
+use std::ops::Range;
 
 use terrace_arith as arith;
 use terrace_ir::prelude::*;
 use terrace_scf as scf;
 
-use crate::bounds::{is_multiple, upper_bound};
+use crate::bounds::{is_multiple, remainder, upper_bound};
 
 /// One iteration of a loop: the first lane's, if the loop has the lanes.
 #[derive(Clone, Copy)]
@@ -92,22 +94,27 @@ impl Cutter {
         if overlap == Some(self.size) {
             return visit(b, self.full_tile(None, range - self.size), &carried);
         }
-        let mut places = self.full_tile(None, end);
-        places.retain(|place| place.at.offset < range);
+        visit(b, self.partial_tile(None, end..range, overlap.is_some()), &carried)
+    }
+
+    fn partial_tile(&self, base: Option<Value>, Range { start, end }: Range<i64>, reaches_back: bool) -> Vec<Place> {
+        let mut places = self.full_tile(base, start);
+        places.retain(|place| place.at.offset < end);
         let rows = places.len() as i64;
         for place in &mut places {
             place.at.row.1 = rows;
-            match range - place.at.offset {
+            match end - place.at.offset {
                 left if left >= self.unit => {}
-                _ if overlap.is_some() => place.at.offset = range - self.unit,
+                _ if reaches_back => place.at.offset = end - self.unit,
                 left => place.live = Live::Static(left),
             }
         }
-        visit(b, places, &carried)
+        places
     }
 
     fn each_dynamic(&self, b: &mut Builder, carried: &[Value], visit: Visit) -> Vec<Value> {
-        if is_multiple(b, self.range, self.size) {
+        let known = remainder(b, self.range, self.size);
+        if known == Some(0) {
             return self.repeat(b, self.range, carried, visit);
         }
         let (mut end, mut carried) = (0.into(), carried.to_vec());
@@ -116,6 +123,12 @@ impl Cutter {
             let rest = arith::remui(b, range, self.size);
             end = arith::subi(b, range, rest).into();
             carried = self.repeat(b, end, &carried, visit);
+        }
+        if let Some(count) = known {
+            let once = scf::for_(b, end, self.range, self.size, &carried, |b, base, carried| {
+                visit(b, self.partial_tile(Some(base), 0..count, false), carried)
+            });
+            return once.results(b).to_vec();
         }
         let is_whole = is_multiple(b, self.range, self.unit);
         let rest = scf::for_(b, end, self.range, self.unit, &carried, |b, base, carried| {
