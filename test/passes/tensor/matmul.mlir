@@ -9,8 +9,8 @@
 // CHECK-LABEL: @layer
 // CHECK: scf.for %{{.*}} = %c0 to %c512 step %c128
 // CHECK: linalg.fill {{.*}} -> tensor<48x128xf32>
-// CHECK: ins(%{{.*}} : tensor<400x128xf32>) outs(%{{.*}} : tensor<4x400x32xf32>)
-// CHECK: ins(%{{.*}} : tensor<48x400xf32>, tensor<4x400x32xf32>){{.*}}register_tile = array<i64: 3, 32, 1>
+// CHECK: ins(%{{.*}} : tensor<400x128xf32>) outs(%{{.*}} : tensor<8x400x16xf32>)
+// CHECK: ins(%{{.*}} : tensor<48x400xf32>, tensor<8x400x16xf32>){{.*}}register_tile = array<i64: 6, 16, 1>
 // CHECK: linalg.add {{.*}} -> tensor<48x128xf32>
 // THREADS-LABEL: @layer
 // THREADS: scf.forall (%{{.*}}) = (0) to (512) step (128)
@@ -36,7 +36,7 @@ func.func @layer(%a: tensor<48x400xf32>, %b: tensor<400x512xf32>, %c: tensor<48x
 
 // CHECK-LABEL: @long_reductions_are_cut_evenly
 // CHECK: scf.for %{{.*}} = %c0 to %c3000 step %c375
-// CHECK: memref.alloc() : memref<1x375x32xf32>
+// CHECK: memref.alloc() : memref<2x375x16xf32>
 // CHECK: memref.dealloc
 func.func @long_reductions_are_cut_evenly(%a: memref<48x3000xf32>, %b: memref<3000x32xf32>, %c: memref<48x32xf32>) {
   linalg.matmul ins(%a, %b : memref<48x3000xf32>, memref<3000x32xf32>) outs(%c : memref<48x32xf32>)
