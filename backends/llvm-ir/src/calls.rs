@@ -9,17 +9,25 @@ use crate::instructions::flags;
 use crate::text::{list, optional, quoted, when};
 
 /// The attributes of intrinsic ops that LLVM takes as arguments after the operands, in this order.
-const IMMEDIATES: [&str; 9] =
-    ["is_zero_poison", "is_int_min_poison", "isVolatile", "bit", "rw", "hint", "cache", "failureKind", "pos"];
+const IMMEDIATES: [&str; 11] = [
+    "is_zero_poison",
+    "is_int_min_poison",
+    "len",
+    "prob",
+    "isVolatile",
+    "bit",
+    "rw",
+    "hint",
+    "cache",
+    "failureKind",
+    "pos",
+];
 
 impl Body<'_, '_, '_> {
     pub(crate) fn call(&mut self, op: Op) -> Result<String> {
         let ir = self.ir;
         if let Some(call) = op.cast::<llvm::CallOp>(ir) {
-            let callee = match call.symbol(ir) {
-                Some(name) => self.name('@', name)?,
-                None => self.value(call.inputs(ir)[0])?,
-            };
+            let callee = self.callee(call.symbol(ir), call.pointer(ir))?;
             let tail = when(call.tail(ir) != TailCall::None, call.tail(ir).keyword());
             let start = format!(
                 "{tail}{}call{}{}",
@@ -52,6 +60,23 @@ impl Body<'_, '_, '_> {
             arguments.push(self.argument(value, &optional(" ", element))?);
         }
         self.plain_call(op, &callee.concat(), &arguments)
+    }
+
+    /// An `invoke` up to its labels.
+    pub(crate) fn invoke(&mut self, call: llvm::InvokeOp) -> Result<String> {
+        let (ir, op) = (self.ir, call.op());
+        let (ty, callee) =
+            (self.callee_type(op, call.variadic_signature(ir))?, self.callee(call.symbol(ir), call.pointer(ir))?);
+        let (arguments, bundles) =
+            (self.arguments(op, call.arguments(ir))?, self.bundles(call.bundle_tags(ir), call.bundles(ir))?);
+        Ok(format!("invoke{}{ty} {callee}({}){bundles}", convention(call.convention(ir)), arguments.join(", ")))
+    }
+
+    fn callee(&mut self, symbol: Option<Name>, pointer: Option<Value>) -> Result<String> {
+        match symbol {
+            Some(name) => self.name('@', name),
+            None => self.value(pointer.expect("the call is verified")),
+        }
     }
 
     /// The call for the op `llvm.intr.NAME`.

@@ -55,6 +55,11 @@ impl Writer<'_, '_> {
         self.elements(dense, 0..dense.count(ir), ty)
     }
 
+    pub(crate) fn block_address(&self, op: llvm::BlockAddressOp) -> Result<String> {
+        let (ir, block) = (self.ir, op.block_addr(self.ir));
+        Ok(format!("blockaddress({}, %tag{})", self.name('@', block.function(ir))?, block.tag(ir).id(ir)))
+    }
+
     /// An array, vector or struct of `count` members, each of which `member` writes from its position and type.
     pub(crate) fn aggregate(
         &mut self,

@@ -18,7 +18,7 @@ use crate::text::{list, optional, quoted};
 pub(crate) struct Body<'w, 'a, 'c> {
     writer: &'w mut Writer<'a, 'c>,
     numbers: SideTable<Value, usize>,
-    labels: SideTable<Block, usize>,
+    labels: SideTable<Block, String>,
 }
 
 impl<'a, 'c> Deref for Body<'_, 'a, 'c> {
@@ -65,6 +65,7 @@ impl Writer<'_, '_> {
             &optional(" ", self.comdat(function.comdat(ir))?),
             &optional(" align ", function.alignment(ir)),
             &optional(" gc ", function.garbage_collector(ir).map(|name| quoted(name.bytes(ir)))),
+            &optional(" personality ptr ", function.personality(ir).map(|name| self.name('@', name)).transpose()?),
         ];
         if region.is_empty(ir) {
             return Ok(header.concat() + "\n");
@@ -79,9 +80,12 @@ impl Body<'_, '_, '_> {
         let (ir, mut is_reached) = (self.ir, SideTable::<Block, bool>::default());
         Cfg::new(ir, region).post_order().into_iter().for_each(|block| is_reached.set(block, true));
         let blocks: Vec<Block> = region.blocks(ir).filter(|&block| is_reached.get(block)).collect();
-        let instructions =
-            |block: Block| block.ops(ir).filter(move |&op| !is_constant(ir, op) && !op.is::<llvm::NoAliasScopeOp>(ir));
-        blocks.iter().enumerate().for_each(|(label, &block)| self.labels.set(block, label));
+        let instructions = |block: Block| block.ops(ir).filter(move |&op| is_instruction(ir, op));
+        for (number, &block) in blocks.iter().enumerate() {
+            // A block with a tag has a name that other functions and globals know.
+            let tag = block.ops(ir).find_map(|op| op.cast::<llvm::BlockTagOp>(ir));
+            self.labels.set(block, tag.map_or(format!("b{number}"), |tag| format!("tag{}", tag.tag(ir).id(ir))));
+        }
         let defined =
             |&block: &Block| block.args(ir).iter().copied().chain(instructions(block).flat_map(|op| op.results(ir)));
         blocks.iter().flat_map(defined).enumerate().for_each(|(number, value)| self.numbers.set(value, number));
@@ -91,7 +95,8 @@ impl Body<'_, '_, '_> {
             let mut text = String::new();
             for op in instructions(block) {
                 self.at = op;
-                let result = op.results(ir).get(0).map(|result| format!("%v{} = ", self.numbers.get(result)));
+                let result = op.results(ir).get(0).filter(|result| !result.ty(ir).is::<llvm::VoidType>(ir));
+                let result = result.map(|result| format!("%v{} = ", self.numbers.get(result)));
                 let branch = op.cast::<BranchOp>(ir);
                 let line = if let Some(branch) = branch {
                     self.branch(branch, block, &mut edges)?
@@ -104,7 +109,7 @@ impl Body<'_, '_, '_> {
         }
         let mut text = String::new();
         for (label, (block, body)) in blocks.into_iter().zip(bodies).enumerate() {
-            text += &format!("b{label}:\n");
+            text += &format!("{}:\n", self.labels.get(block));
             let edges = std::mem::take(edges.get_mut(block));
             for (position, &arg) in block.args(ir).iter().enumerate().filter(|_| label > 0) {
                 let incoming =
@@ -118,10 +123,10 @@ impl Body<'_, '_, '_> {
 
     /// The instruction that ends `block`, and the blocks that its edges need.
     fn branch(&mut self, branch: BranchOp, block: Block, edges: &mut SideTable<Block, Vec<Edge>>) -> Result<String> {
-        let (ir, own) = (self.ir, format!("b{}", self.labels.get(block)));
+        let (ir, own) = (self.ir, self.labels.get(block));
         let (mut labels, mut detours, mut is_taken) = (Vec::new(), String::new(), std::collections::HashSet::new());
         for (position, (&target, range)) in branch.successors(ir).iter().zip(branch.forwarded_ranges(ir)).enumerate() {
-            let (mut from, mut to) = (own.clone(), format!("b{}", self.labels.get(target)));
+            let (mut from, mut to) = (own.clone(), self.labels.get(target));
             if !range.is_empty() && !is_taken.insert(target) {
                 from = format!("{own}.{position}");
                 detours += &format!("\n{from}:\n  br label %{to}");
@@ -134,6 +139,10 @@ impl Body<'_, '_, '_> {
             format!("br {}", labels[0])
         } else if let Some(branch) = branch.cast::<llvm::CondBrOp>(ir) {
             format!("br {}, {}", self.typed(branch.condition(ir))?, labels.join(", "))
+        } else if let Some(call) = branch.cast::<llvm::InvokeOp>(ir) {
+            format!("{} to {} unwind {}", self.invoke(call)?, labels[0], labels[1])
+        } else if let Some(jump) = branch.cast::<llvm::IndirectBrOp>(ir) {
+            format!("indirectbr {}, [{}]", self.typed(jump.address(ir))?, labels.join(", "))
         } else if let Some(switch) = branch.cast::<llvm::SwitchOp>(ir) {
             let (value, mut cases, mut seen) = (switch.value(ir), String::new(), std::collections::HashSet::new());
             for (case, label) in switch.cases(ir).into_iter().zip(&labels[1..]) {
@@ -155,6 +164,9 @@ impl Body<'_, '_, '_> {
         let Some(op) = value.defining_op(ir).filter(|&op| is_constant(ir, op)) else {
             return Ok(format!("%v{}", self.numbers.get(value)));
         };
+        if let Some(address) = op.cast::<llvm::BlockAddressOp>(ir) {
+            return self.block_address(address);
+        }
         let attr = op.cast::<llvm::ConstantOp>(ir).map(|op| op.value(ir)).or_else(|| value.constant(ir));
         self.constant(attr.expect("a constant op folds"), value.ty(ir))
     }
@@ -167,5 +179,10 @@ impl Body<'_, '_, '_> {
 }
 
 fn is_constant(ir: &Ir, op: Op) -> bool {
-    op.has(ir, Trait::ConstantLike) && op.name(ir).starts_with("llvm.")
+    op.has(ir, Trait::ConstantLike) && op.name(ir).starts_with("llvm.") || op.is::<llvm::BlockAddressOp>(ir)
+}
+
+fn is_instruction(ir: &Ir, op: Op) -> bool {
+    let is_note = op.is::<llvm::NoAliasScopeOp>(ir) || op.is::<llvm::BlockTagOp>(ir);
+    !(is_constant(ir, op) || is_note || op.name(ir).starts_with("llvm.intr.dbg."))
 }

@@ -29,7 +29,7 @@ impl Writer<'_, '_> {
         let is_external = matches!(global.linkage(ir), llvm::Linkage::External | llvm::Linkage::ExternWeak);
         let contents = match (global.value(ir), global.initial_value(ir)) {
             (Some(value), _) => Some(self.constant(value, ty)?),
-            (_, Some(value)) => Some(self.initializer(global, value)?),
+            (_, Some(value)) => Some(self.initializer(global.op(), value)?),
             _ if global.linkage(ir) == llvm::Linkage::Common => Some("zeroinitializer".into()),
             _ => (!is_external).then(|| "undef".into()),
         };
@@ -54,9 +54,36 @@ impl Writer<'_, '_> {
         Ok(parts.concat())
     }
 
-    fn initializer(&mut self, global: llvm::GlobalOp, result: Value) -> Result<String> {
+    pub(crate) fn alias(&mut self, alias: llvm::GlobalAliasOp) -> Result<String> {
+        let (ir, address) = (self.ir, alias.address(self.ir).expect("the alias is verified"));
+        let target = self.initializer(alias.op(), address)?;
+        // LLVM wants no type before an expression here.
+        let ty = if target.starts_with('@') { self.ty(address.ty(ir))? + " " } else { String::new() };
+        Ok(format!(
+            "{} ={}{}{} alias {}, {ty}{target}\n",
+            self.name('@', alias.sym_name(ir))?,
+            linkage(alias.linkage(ir), alias.dso_local(ir), alias.visibility(ir)),
+            when(alias.thread_local(ir), " thread_local"),
+            unnamed_address(alias.unnamed_address(ir)),
+            self.ty(alias.ty(ir))?,
+        ))
+    }
+
+    pub(crate) fn ifunc(&mut self, ifunc: llvm::IFuncOp) -> Result<String> {
+        let ir = self.ir;
+        Ok(format!(
+            "{} ={} ifunc {}, {} {}\n",
+            self.name('@', ifunc.sym_name(ir))?,
+            linkage(ifunc.linkage(ir), ifunc.dso_local(ir), ifunc.visibility(ir)),
+            self.ty(ifunc.ty(ir))?,
+            self.ty(ifunc.resolver_type(ir))?,
+            self.name('@', ifunc.resolver(ir))?,
+        ))
+    }
+
+    fn initializer(&mut self, owner: Op, result: Value) -> Result<String> {
         let (ir, mut values) = (self.ir, SideTable::<Value, Option<Constant>>::default());
-        for op in global.initializer(ir).ops(ir).filter(|op| op.results(ir).len() == 1) {
+        for op in owner.region_at(ir, 0).ops(ir).filter(|op| op.results(ir).len() == 1) {
             // A long chain of insertions hands one list along, and does not copy it.
             let mut take = |&value: &Value| match value.single_use(ir) {
                 Some(_) => values.get_mut(value).take(),
@@ -68,7 +95,7 @@ impl Writer<'_, '_> {
             values.set(op.result_at(ir, 0), Some(constant));
         }
         let constant = values.get_mut(result).take().ok_or_else(|| self.unsupported())?;
-        self.at = global.op();
+        self.at = owner;
         self.text(&constant, result.ty(ir))
     }
 
@@ -96,6 +123,7 @@ impl Writer<'_, '_> {
                 format!("{name} ({} to {})", typed[0], self.ty(ty)?)
             }
             name @ ("add" | "sub" | "xor") => format!("{name} ({})", typed.join(", ")),
+            _ if let Some(address) = op.cast::<llvm::BlockAddressOp>(ir) => self.block_address(address)?,
             _ if let Some(gep) = op.cast::<llvm::GepOp>(ir) => {
                 let mut dynamics = typed[1..].iter().cloned();
                 let index =

@@ -94,6 +94,15 @@ impl Body<'_, '_, '_> {
             "va_arg" => format!("va_arg {}, {result}", all(self)?),
             "return" if operands.is_empty() => "ret void".into(),
             "return" => format!("ret {}", all(self)?),
+            "resume" => format!("resume {}", all(self)?),
+            "landingpad" => {
+                let mut text = format!("landingpad {result}{}", when(op.attr(ir, "cleanup").is_some(), " cleanup"));
+                for &clause in operands {
+                    let kind = if clause.ty(ir).is::<llvm::ArrayType>(ir) { "filter" } else { "catch" };
+                    text += &format!(" {kind} {}", self.typed(clause)?);
+                }
+                text
+            }
             "unreachable" => name.into(),
             _ if let Some(alloca) = op.cast::<llvm::AllocaOp>(ir) => {
                 let space = llvm::PointerType::cast(ir, alloca.result(ir).ty(ir)).map_or(0, |ty| ty.address_space(ir));

@@ -26,6 +26,8 @@ pub fn translate(ir: &Ir, module: Op) -> Result<String> {
         match (op.cast::<llvm::GlobalOp>(ir), op.cast::<llvm::FuncOp>(ir)) {
             (Some(global), _) => globals += &writer.global(global)?,
             (_, Some(function)) => functions += &writer.function(function)?,
+            _ if let Some(alias) = op.cast::<llvm::GlobalAliasOp>(ir) => globals += &writer.alias(alias)?,
+            _ if let Some(ifunc) = op.cast::<llvm::IFuncOp>(ir) => globals += &writer.ifunc(ifunc)?,
             _ => globals += &writer.linker_directive(op)?,
         }
     }

@@ -44,6 +44,36 @@ block_operations! {
     Memset MemsetOp "llvm.intr.memset" memset, byte: I8;
 }
 
+macro_rules! inline_block_operations {
+    ($($(#[$meta:meta])* $schema:ident $name:literal $builder:ident, $input:ident: $class:ident;)*) => {$(
+        #[derive(Op)]
+        $(#[$meta])*
+        #[op(name = $name, builder = $builder)]
+        pub struct $schema {
+            target: Operand<PointerType>,
+            $input: Operand<$class>,
+            /// The number of bytes.
+            #[attr(name = "len")]
+            length: Attr,
+            #[attr(name = "isVolatile")]
+            volatile: bool,
+            access_groups: Option<Vec<crate::AccessGroupAttr>>,
+            alias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+            noalias_scopes: Option<Vec<crate::AliasScopeAttr>>,
+            tbaa: Option<Vec<crate::TbaaTagAttr>>,
+            arg_attrs: Option<Vec<DictAttr>>,
+            res_attrs: Option<Vec<DictAttr>>,
+        }
+    )*};
+}
+
+inline_block_operations! {
+    /// `llvm.intr.memcpy` of a constant length, which never calls the C library.
+    MemcpyInline "llvm.intr.memcpy.inline" memcpy_inline, source: PointerType;
+    /// `llvm.intr.memset` of a constant length, which never calls the C library.
+    MemsetInline "llvm.intr.memset.inline" memset_inline, byte: I8;
+}
+
 /// Loads the lanes that `mask` selects. The others are those of `pass_through`, or poison.
 #[derive(Op)]
 #[op(name = "llvm.intr.masked.load", verify, builder = masked_load)]

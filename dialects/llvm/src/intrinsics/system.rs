@@ -83,6 +83,18 @@ pub struct Expect {
     result: Output<SignlessInteger>,
 }
 
+/// `value`, which is `expected` with some `probability`.
+#[derive(Op)]
+#[op(name = "llvm.intr.expect.with.probability", traits(Pure, SameOperandsAndResultType))]
+#[op(format = "$value `,` $expected `,` $probability attr-dict `:` type($value)", builder = expect_with_probability)]
+pub struct ExpectWithProbability {
+    value: Operand<SignlessInteger>,
+    expected: Operand<SignlessInteger>,
+    #[attr(name = "prob")]
+    probability: f64,
+    result: Output<SignlessInteger>,
+}
+
 /// Stops the program, with a number that tells which check of a sanitizer has failed.
 #[derive(Op)]
 #[op(name = "llvm.intr.ubsantrap", format = "prop-dict attr-dict", builder = ubsantrap)]

@@ -91,27 +91,44 @@ impl interfaces::Call for CallOp {
 impl Verify for CallOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         verify_bundles(ir, self.op(), self.bundles(ir).len(), self.bundle_tags(ir))?;
-        let variadic = self.variadic_signature(ir);
-        if let Some(signature) = variadic {
-            let (parameters, arguments) = (signature.parameters(ir), self.arguments(ir));
-            let fits = signature.variadic(ir)
-                && signature.returned(ir) == self.result(ir).map(|result| result.ty(ir))
-                && arguments.iter().map(|value| value.ty(ir)).take(parameters.len()).eq(parameters);
-            ensure!(ir, self, fits, "is no call of a variadic `{}`", Type::from(signature).display(ir));
-        }
-        let Some(name) = self.symbol(ir) else {
-            let has_pointer = self.pointer(ir).is_some_and(|value| value.ty(ir).is::<PointerType>(ir));
-            ensure!(ir, self, has_pointer, "needs a callee: a symbol, or a pointer as its first operand");
-            return Ok(());
-        };
-        let Some(target) = ir.lookup_symbol(self.op(), name) else { return Ok(()) };
-        let Some(function) = target.cast::<FuncOp>(ir) else {
-            return Err(self.error(ir, format!("`@{}` is no `llvm.func`", name.as_str(ir))));
-        };
-        let is_variadic = function.signature(ir).variadic(ir);
-        ensure!(ir, self, !is_variadic || variadic.is_some(), "needs `vararg(...)` to call a variadic function");
-        Ok(())
+        verify_callee(ir, self.op(), self.symbol(ir), self.inputs(ir), self.variadic_signature(ir))
     }
+}
+
+/// Whether `call`, which passes `arguments`, suits a function of `signature`.
+pub(super) fn fits(ir: &Ir, call: Op, arguments: &[Value], signature: FunctionType) -> bool {
+    let parameters = signature.parameters(ir);
+    let named = if signature.variadic(ir) { parameters.len() } else { usize::MAX };
+    signature.returned(ir) == call.result_types(ir).next()
+        && arguments.iter().map(|value| value.ty(ir)).take(named).eq(parameters)
+}
+
+pub(super) fn verify_callee(
+    ir: &Ir,
+    call: Op,
+    symbol: Option<Name>,
+    inputs: &[Value],
+    variadic: Option<FunctionType>,
+) -> Result<()> {
+    if let Some(signature) = variadic {
+        let arguments = inputs.get(usize::from(symbol.is_none())..).unwrap_or_default();
+        let fits = signature.variadic(ir) && fits(ir, call, arguments, signature);
+        ensure!(ir, call, fits, "is no call of a variadic `{}`", Type::from(signature).display(ir));
+    }
+    let Some(name) = symbol else {
+        let has_pointer = inputs.first().is_some_and(|value| value.ty(ir).is::<PointerType>(ir));
+        ensure!(ir, call, has_pointer, "needs a callee: a symbol, or a pointer as its first operand");
+        return Ok(());
+    };
+    let Some(target) = ir.lookup_symbol(call, name) else { return Ok(()) };
+    let Some(function) = target.cast::<FuncOp>(ir) else {
+        let stands_in = target.is::<crate::GlobalAliasOp>(ir) || target.is::<crate::IFuncOp>(ir);
+        ensure!(ir, call, stands_in, "`@{}` is no `llvm.func`", name.as_str(ir));
+        return Ok(());
+    };
+    let is_variadic = function.signature(ir).variadic(ir);
+    ensure!(ir, call, !is_variadic || variadic.is_some(), "needs `vararg(...)` to call a variadic function");
+    Ok(())
 }
 
 pub(crate) fn verify_bundles(ir: &Ir, op: Op, bundles: usize, tags: Option<Vec<Name>>) -> Result<()> {

@@ -160,7 +160,13 @@ impl Verify for AddressOfOp {
         let target = ir.lookup_symbol(self.op(), self.symbol(ir));
         let global = target.and_then(|op| op.cast::<GlobalOp>(ir));
         let (name, is_function) = (self.symbol(ir).as_str(ir), target.is_some_and(|op| op.is::<FuncOp>(ir)));
-        ensure!(ir, self, global.is_some() || is_function, "`@{name}` is no `llvm.mlir.global` or `llvm.func`");
+        let stands_in = target.is_some_and(|op| op.is::<crate::GlobalAliasOp>(ir) || op.is::<crate::IFuncOp>(ir));
+        ensure!(
+            ir,
+            self,
+            global.is_some() || is_function || stands_in,
+            "`@{name}` is no `llvm.mlir.global` or `llvm.func`"
+        );
         let space = PointerType::cast(ir, self.result(ir).ty(ir)).map(|ty| ty.address_space(ir));
         let expected = global.map(|global| global.address_space(ir));
         ensure!(

@@ -52,7 +52,7 @@ impl Branch for CondBrOp {
     }
 }
 
-fn verify_weights(ir: &Ir, op: Op) -> Result<()> {
+pub(super) fn verify_weights(ir: &Ir, op: Op) -> Result<()> {
     let weights = op.attr(ir, "branch_weights").and_then(|attr| attr.as_dense_array::<i32>(ir)).unwrap_or_default();
     let (found, expected) = (weights.len(), op.successors(ir).len());
     ensure!(ir, op, found == 0 || found == expected, "has {found} weights for {expected} successors");

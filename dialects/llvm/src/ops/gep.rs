@@ -3,7 +3,7 @@
 use terrace_ir::prelude::*;
 
 use crate::syntax::{GepIndices, NoWrapFlags};
-use crate::{ArrayType, Ints, Layout, NoWrap, Pointers, StructType, field_offsets, member_type};
+use crate::{ArrayType, DataLayout, Ints, NoWrap, Pointers, StructType, member_type};
 
 /// In `constant_indices`, the mark of an index that is an operand.
 pub(crate) const DYNAMIC_INDEX: i32 = i32::MIN;
@@ -79,16 +79,21 @@ impl GepOp {
         IndexValue::merge(&self.constant_indices(ir).iter().map(widen).collect::<Vec<_>>(), self.dynamic_indices(ir))
     }
 
-    /// What the op adds to its base; `None` if it steps over a type that has no [`Layout`].
+    /// What the op adds to its base; `None` if it steps over a type that has no size.
     pub fn byte_offset(self, ir: &Ir) -> Option<ByteOffset> {
+        self.byte_offset_in(ir, &DataLayout::at(ir, self.op()))
+    }
+
+    /// Like [`byte_offset`](Self::byte_offset), but faster, for a caller that has the module's `rules` at hand.
+    pub fn byte_offset_in(self, ir: &Ir, rules: &DataLayout) -> Option<ByteOffset> {
         let (mut offset, mut ty) = (ByteOffset::default(), self.element(ir));
         for (position, index) in self.indices(ir).into_iter().enumerate() {
             let inner = if position == 0 { ty } else { step_into(ir, ty, index)? };
             let step = match (StructType::cast(ir, ty).filter(|_| position > 0), index) {
-                (Some(record), _) => field_offsets(ir, record)?[index.as_static()? as usize] as i64,
-                (None, IndexValue::Static(count)) => count.wrapping_mul(Layout::of(ir, inner)?.size as i64),
+                (Some(record), _) => rules.field_offsets(ir, record)?[index.as_static()? as usize] as i64,
+                (None, IndexValue::Static(count)) => count.wrapping_mul(rules.layout(ir, inner)?.size as i64),
                 (None, IndexValue::Dynamic(count)) => {
-                    offset.scaled.push((count, Layout::of(ir, inner)?.size as i64));
+                    offset.scaled.push((count, rules.layout(ir, inner)?.size as i64));
                     0
                 }
             };

@@ -1,6 +1,7 @@
 //! The ops that stand for LLVM's instructions, constants and top-level entities.
 
 mod aggregates;
+mod alias;
 mod arithmetic;
 mod atomics;
 mod call;
@@ -10,10 +11,13 @@ mod control;
 mod function;
 mod gep;
 mod global;
+mod labels;
 mod memory;
 mod module;
+mod unwind;
 
 pub use self::aggregates::*;
+pub use self::alias::*;
 pub use self::arithmetic::*;
 pub use self::atomics::*;
 pub use self::call::*;
@@ -23,5 +27,7 @@ pub use self::control::*;
 pub use self::function::*;
 pub use self::gep::*;
 pub use self::global::*;
+pub use self::labels::*;
 pub use self::memory::*;
 pub use self::module::*;
+pub use self::unwind::*;

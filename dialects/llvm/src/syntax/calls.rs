@@ -2,9 +2,11 @@
 
 use terrace_ir::prelude::*;
 
-use super::directives::parse_typed_list;
+use super::directives::{parse_edge, parse_typed_list};
 use super::symbols::{keyword_unless, slots_at_default};
-use crate::{CallIntrinsicOp, CallOp, CallingConvention, FunctionType, TailCall, VoidType};
+use crate::{
+    ArrayType, CallIntrinsicOp, CallOp, CallingConvention, FunctionType, InvokeOp, LandingPadOp, TailCall, VoidType,
+};
 
 /// Operand bundles that have been read.
 #[derive(Default)]
@@ -55,8 +57,14 @@ impl Directive for Bundles {
     }
 }
 
-/// Reads what ends a call, from its bundles on, and adds the operands.
-fn parse_end(p: &mut Parser, state: &mut OpState, pointer: Option<Unresolved>, arguments: &[Unresolved]) -> Result<()> {
+/// Reads what ends a call, from its bundles on, and adds the operands, with those that its `edges` pass.
+fn parse_end(
+    p: &mut Parser,
+    state: &mut OpState,
+    pointer: Option<Unresolved>,
+    arguments: &[Unresolved],
+    edges: &[(Vec<Unresolved>, Types)],
+) -> Result<()> {
     let bundles = Bundles::read(p)?;
     p.attr_dict(state)?;
     p.expect(":")?;
@@ -70,9 +78,14 @@ fn parse_end(p: &mut Parser, state: &mut OpState, pointer: Option<Unresolved>, a
         return Err(p.error_at(loc, "expected one result that is not void, or none"));
     }
     p.add_operands(state, arguments, &signature.inputs())?;
-    let inputs = state.operands.len();
+    let mut groups = vec![state.operands.len()];
+    for (operands, types) in edges {
+        p.add_operands(state, operands, types)?;
+        groups.push(types.len());
+    }
+    groups.push(bundles.types.len());
     p.add_operands(state, &bundles.lists.concat(), &bundles.types)?;
-    state.set_operand_sizes(p, [inputs, bundles.types.len()]);
+    state.set_operand_sizes(p, groups);
     state.types.extend_from_slice(&signature.results);
 
     let sizes: Vec<i32> = bundles.lists.iter().map(|list| list.len() as i32).collect();
@@ -101,38 +114,53 @@ fn print_end(p: &mut Printer, op: Op, pointer: Option<Value>, arguments: &[Value
     p.signature(op, &inputs, false, &results).text_if(results.is_empty(), " -> ()");
 }
 
+/// Reads `@f(%a)` or `%f(%a)`.
+fn parse_callee(p: &mut Parser) -> Result<(Option<Unresolved>, Option<Attr>, Vec<Unresolved>)> {
+    let pointer = p.optional_operand()?;
+    let symbol = pointer.is_none().then(|| p.symbol_name()).transpose()?;
+    Ok((pointer, symbol.map(|name| Attr::symbol_ref(p, name)), p.operands_in("(", ")")?.to_vec()))
+}
+
+fn print_callee(p: &mut Printer, symbol: Option<Name>, pointer: Option<Value>, arguments: &[Value]) {
+    match symbol {
+        Some(symbol) => p.text(" ").symbol(symbol),
+        None => p.text(" ").values(pointer.as_slice()),
+    };
+    p.text("(").values(arguments).text(")");
+}
+
+fn parse_variadic(p: &mut Parser) -> Result<Option<Attr>> {
+    if !p.eat("vararg") {
+        return Ok(None);
+    }
+    let (loc, ty) = (p.loc(), p.between("(", ")", Parser::ty)?);
+    let signature = FunctionType::cast(p, ty).ok_or_else(|| p.error_at(loc, "expected an `!llvm.func` type"))?;
+    Ok(Some(Attr::of::<FunctionType>(p, signature)))
+}
+
+fn print_variadic(p: &mut Printer, signature: Option<FunctionType>) {
+    if let Some(signature) = signature {
+        p.text(" vararg(").ty(signature.into()).text(")");
+    }
+}
+
 impl Syntax for CallOp {
     fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
         let (convention, tail) = (p.optional_enum_case(), p.optional_enum_case());
         state.set(p, Self::CONVENTION, convention.unwrap_or(CallingConvention::C));
         state.set(p, Self::TAIL, tail.unwrap_or(TailCall::None));
-        let pointer = p.optional_operand()?;
-        if pointer.is_none() {
-            let symbol = p.symbol_name()?;
-            state.set(p, Self::SYMBOL, symbol);
-        }
-        let arguments = p.operands_in("(", ")")?;
-        if p.eat("vararg") {
-            let (loc, ty) = (p.loc(), p.between("(", ")", Parser::ty)?);
-            let signature =
-                FunctionType::cast(p, ty).ok_or_else(|| p.error_at(loc, "expected an `!llvm.func` type"))?;
-            state.set(p, Self::VARIADIC_SIGNATURE, signature);
-        }
-        parse_end(p, state, pointer, &arguments)
+        let (pointer, symbol, arguments) = parse_callee(p)?;
+        state.slots[Self::SYMBOL.index()] = symbol;
+        state.slots[Self::VARIADIC_SIGNATURE.index()] = parse_variadic(p)?;
+        parse_end(p, state, pointer, &arguments, &[])
     }
 
     fn print(self, p: &mut Printer) {
         let ir = p.ir();
         keyword_unless(p, self.convention(ir), CallingConvention::C);
         keyword_unless(p, self.tail(ir), TailCall::None);
-        match self.symbol(ir) {
-            Some(symbol) => p.text(" ").symbol(symbol),
-            None => p.text(" ").values(self.pointer(ir).as_slice()),
-        };
-        p.text("(").values(self.arguments(ir)).text(")");
-        if let Some(signature) = self.variadic_signature(ir) {
-            p.text(" vararg(").ty(signature.into()).text(")");
-        }
+        print_callee(p, self.symbol(ir), self.pointer(ir), self.arguments(ir));
+        print_variadic(p, self.variadic_signature(ir));
         Bundles::write(p, self.bundle_tags(ir), self.bundles(ir));
         let written = ["callee", "var_callee_type", "CConv", "TailCallKind"];
         print_end(p, self.op(), self.pointer(ir), self.arguments(ir), &written);
@@ -143,7 +171,7 @@ impl Syntax for CallIntrinsicOp {
     fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
         let (name, arguments) = (p.string()?, p.operands_in("(", ")")?);
         state.set(p, Self::INTRINSIC, name);
-        parse_end(p, state, None, &arguments)
+        parse_end(p, state, None, &arguments, &[])
     }
 
     fn print(self, p: &mut Printer) {
@@ -151,5 +179,60 @@ impl Syntax for CallIntrinsicOp {
         p.text(" ").string(self.intrinsic(ir).bytes(ir)).text("(").values(self.arguments(ir)).text(")");
         Bundles::write(p, self.bundle_tags(ir), self.bundles(ir));
         print_end(p, self.op(), None, self.arguments(ir), &["intrin"]);
+    }
+}
+
+impl Syntax for InvokeOp {
+    fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
+        let convention = p.optional_enum_case();
+        state.set(p, Self::CONVENTION, convention.unwrap_or(CallingConvention::C));
+        let (pointer, symbol, arguments) = parse_callee(p)?;
+        state.slots[Self::SYMBOL.index()] = symbol;
+        let mut edges = Vec::new();
+        for keyword in ["to", "unwind"] {
+            let (target, operands, types) = p.expect(keyword).and_then(|()| parse_edge(p))?;
+            state.successors.push(target);
+            edges.push((operands, types));
+        }
+        state.slots[Self::VARIADIC_SIGNATURE.index()] = parse_variadic(p)?;
+        parse_end(p, state, pointer, &arguments, &edges)
+    }
+
+    fn print(self, p: &mut Printer) {
+        let ir = p.ir();
+        keyword_unless(p, self.convention(ir), CallingConvention::C);
+        print_callee(p, self.symbol(ir), self.pointer(ir), self.arguments(ir));
+        p.text(" to ").successor_with(self.normal_target(ir), self.normal_arguments(ir));
+        p.text(" unwind ").successor_with(self.unwind_target(ir), self.unwind_arguments(ir));
+        print_variadic(p, self.variadic_signature(ir));
+        Bundles::write(p, self.bundle_tags(ir), self.bundles(ir));
+        print_end(p, self.op(), self.pointer(ir), self.arguments(ir), &["callee", "var_callee_type", "CConv"]);
+    }
+}
+
+impl Syntax for LandingPadOp {
+    fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
+        state.slots[Self::CLEANUP.index()] = p.eat("cleanup").then_some(Attr::UNIT);
+        while p.eat("(") {
+            if !p.eat("catch") && !p.eat("filter") {
+                return Err(p.error("expected `catch` or `filter`"));
+            }
+            let (clause, ty) = (p.operand()?, p.colon_type()?);
+            p.add_operands_of(state, &[clause], ty)?;
+            p.expect(")")?;
+        }
+        p.attr_dict(state)?;
+        state.types.push(p.colon_type()?);
+        Ok(())
+    }
+
+    fn print(self, p: &mut Printer) {
+        let ir = p.ir();
+        p.text_if(self.cleanup(ir), " cleanup");
+        for &clause in self.clauses(ir) {
+            p.text(if clause.ty(ir).is::<ArrayType>(ir) { " (filter " } else { " (catch " });
+            p.value(clause).text(" : ").ty(clause.ty(ir)).text(")");
+        }
+        p.attr_dict(self.op(), &["cleanup"]).text(" : ").ty(self.result(ir).ty(ir));
     }
 }

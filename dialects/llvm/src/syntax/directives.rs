@@ -139,8 +139,8 @@ impl Directive for SwitchCases {
                 return Err(p.error_at(loc, format!("expected an integer of type `{}`", ty.display(p))));
             }
             p.expect(":")?;
-            targets.push(p.successor()?);
-            let (operands, types) = if p.at("(") { parse_typed_list(p)? } else { Default::default() };
+            let (target, operands, types) = parse_edge(p)?;
+            targets.push(target);
             lists.push(operands);
             all_types.extend(types);
             Ok(value)
@@ -164,4 +164,41 @@ impl Directive for SwitchCases {
         }
         p.newline().text("]");
     }
+}
+
+/// `[^bb1(%a : i32), ^bb2]`, with a line for each block.
+pub(crate) struct IndirectTargets;
+
+impl Directive for IndirectTargets {
+    fn parse(p: &mut Parser, args: &mut Bindings) -> Result<()> {
+        let (mut lists, mut all_types) = (Vec::new(), Vec::new());
+        let targets = p.delimited("[", "]", |p| {
+            let (target, operands, types) = parse_edge(p)?;
+            lists.push(operands);
+            all_types.extend(types);
+            Ok(target)
+        })?;
+        args.set_successors(0, targets);
+        args.set_operand_lists(1, lists);
+        args.set_types(2, all_types);
+        Ok(())
+    }
+
+    fn print(p: &mut Printer, args: &Arguments) {
+        p.text("[");
+        for (position, (&target, operands)) in args.successors(0).iter().zip(args.value_lists(1)).enumerate() {
+            p.text_if(position > 0, ",").newline().successor_with(target, operands);
+        }
+        if !args.successors(0).is_empty() {
+            p.newline();
+        }
+        p.text("]");
+    }
+}
+
+/// Reads `^bb1(%a : i32)` or `^bb1`.
+pub(super) fn parse_edge(p: &mut Parser) -> Result<(Block, Vec<Unresolved>, Types)> {
+    let target = p.successor()?;
+    let (operands, types) = if p.at("(") { parse_typed_list(p)? } else { Default::default() };
+    Ok((target, operands, types))
 }

@@ -3,7 +3,8 @@
 use terrace_ir::prelude::*;
 
 use crate::{
-    CallingConvention, FuncOp, FunctionType, GlobalOp, Linkage, UnnamedAddress, Visibility, VoidType, array_type,
+    CallingConvention, FuncOp, FunctionType, GlobalAliasOp, GlobalOp, IFuncOp, Linkage, UnnamedAddress, Visibility,
+    VoidType, array_type,
 };
 
 /// Writes a space and the keyword of `case`, unless it is the one that goes without saying.
@@ -84,16 +85,38 @@ impl Syntax for FuncOp {
     }
 }
 
+/// Reads the keywords that a global, an alias and an ifunc begin with.
+fn parse_linkage(p: &mut Parser, state: &mut OpState) {
+    let (linkage, visibility, thread_local) = (p.optional_enum_case(), p.optional_enum_case(), p.eat("thread_local"));
+    let unnamed = p.optional_enum_case();
+    let attrs = [
+        ("linkage", Some(Attr::of::<Linkage>(p, linkage.unwrap_or(Linkage::External)))),
+        ("visibility_", Some(Attr::of::<Visibility>(p, visibility.unwrap_or(Visibility::Default)))),
+        ("unnamed_addr", Some(Attr::of::<UnnamedAddress>(p, unnamed.unwrap_or(UnnamedAddress::None)))),
+        ("thread_local_", thread_local.then_some(Attr::UNIT)),
+    ];
+    let entries: Vec<_> = attrs.into_iter().filter_map(|(name, attr)| Some((Name::new(p, name), attr?))).collect();
+    state.add_attrs(p, &entries);
+}
+
+fn print_linkage(
+    p: &mut Printer,
+    linkage: Linkage,
+    visibility: Visibility,
+    thread_local: bool,
+    unnamed: Option<UnnamedAddress>,
+) {
+    p.text(" ").text(linkage.keyword());
+    keyword_unless(p, visibility, Visibility::Default);
+    p.text_if(thread_local, " thread_local");
+    keyword_unless(p, unnamed.unwrap_or(UnnamedAddress::None), UnnamedAddress::None);
+}
+
 impl Syntax for GlobalOp {
     fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
-        let (linkage, visibility, thread_local) =
-            (p.optional_enum_case(), p.optional_enum_case(), p.eat("thread_local"));
-        let (unnamed, constant, name) = (p.optional_enum_case(), p.eat("constant"), p.symbol_name()?);
-        state.set(p, Self::LINKAGE, linkage.unwrap_or(Linkage::External));
-        state.set(p, Self::VISIBILITY, visibility.unwrap_or(Visibility::Default));
-        state.set(p, Self::UNNAMED_ADDRESS, unnamed.unwrap_or(UnnamedAddress::None));
+        parse_linkage(p, state);
+        let (constant, name) = (p.eat("constant"), p.symbol_name()?);
         state.set(p, Self::SYM_NAME, name);
-        state.slots[Self::THREAD_LOCAL.index()] = thread_local.then_some(Attr::UNIT);
         state.slots[Self::CONSTANT.index()] = constant.then_some(Attr::UNIT);
         let value = p.between("(", ")", Parser::optional_attr)?;
         state.slots[Self::VALUE.index()] = value;
@@ -111,10 +134,7 @@ impl Syntax for GlobalOp {
 
     fn print(self, p: &mut Printer) {
         let (ir, value) = (p.ir(), self.value(p.ir()));
-        p.text(" ").text(self.linkage(ir).keyword());
-        keyword_unless(p, self.visibility(ir), Visibility::Default);
-        p.text_if(self.thread_local(ir), " thread_local");
-        keyword_unless(p, self.unnamed_address(ir).unwrap_or(UnnamedAddress::None), UnnamedAddress::None);
+        print_linkage(p, self.linkage(ir), self.visibility(ir), self.thread_local(ir), self.unnamed_address(ir));
         p.text_if(self.constant(ir), " constant").text(" ").symbol(self.sym_name(ir));
         p.text("(").list(value, Printer::attr).text(")");
         print_comdat(p, self.comdat(ir));
@@ -123,5 +143,49 @@ impl Syntax for GlobalOp {
         if value.is_none_or(|value| value.as_name(ir).is_none()) {
             p.text(" : ").ty(self.ty(ir)).function_body(self.initializer(ir));
         }
+    }
+}
+
+impl Syntax for GlobalAliasOp {
+    fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
+        parse_linkage(p, state);
+        let name = p.symbol_name()?;
+        state.set(p, Self::SYM_NAME, name);
+        p.attr_dict(state)?;
+        let ty = p.colon_type()?;
+        state.set(p, Self::TY, ty);
+        state.regions.push(p.region_or_empty()?);
+        Ok(())
+    }
+
+    fn print(self, p: &mut Printer) {
+        let ir = p.ir();
+        print_linkage(p, self.linkage(ir), self.visibility(ir), self.thread_local(ir), self.unnamed_address(ir));
+        let written = ["sym_name", "alias_type", "linkage", "unnamed_addr", "thread_local_", "visibility_"];
+        p.text(" ").symbol(self.sym_name(ir)).attr_dict(self.op(), &written);
+        p.text(" : ").ty(self.ty(ir)).function_body(self.initializer(ir));
+    }
+}
+
+impl Syntax for IFuncOp {
+    fn parse(p: &mut Parser, state: &mut OpState) -> Result<()> {
+        parse_linkage(p, state);
+        let (name, ty) = (p.symbol_name()?, p.colon_type()?);
+        let (resolver_type, resolver) = (p.expect(",").and_then(|()| p.ty())?, p.symbol_name()?);
+        state.set(p, Self::SYM_NAME, name);
+        state.set(p, Self::TY, ty);
+        state.set(p, Self::RESOLVER_TYPE, resolver_type);
+        state.set(p, Self::RESOLVER, resolver);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut Printer) {
+        let ir = p.ir();
+        print_linkage(p, self.linkage(ir), self.visibility(ir), false, Some(self.unnamed_address(ir)));
+        p.text(" ").symbol(self.sym_name(ir)).text(" : ").ty(self.ty(ir));
+        p.text(", ").ty(self.resolver_type(ir)).text(" ").symbol(self.resolver(ir));
+        let mut written = slots_at_default(ir, self.op());
+        written.extend("sym_name i_func_type resolver resolver_type linkage unnamed_addr visibility_".split(' '));
+        p.attr_dict(self.op(), &written);
     }
 }
