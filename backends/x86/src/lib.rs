@@ -9,12 +9,11 @@
 //! | `ssa` | Removes dead code, delays loads, finds loops |
 //! | `select` | Picks addressing modes, immediates and conditions; applies the calling convention |
 //! | `machine` | Allocates registers, lays out the frame, encodes, places blocks |
-//! | `code`, `load` | Hold sections and relocations; map, link and call |
+//! | `code` | Puts the bytes in an image of `terrace-native`, which adds the globals, and loads or writes it |
 
 mod code;
 mod import;
 mod listing;
-mod load;
 mod lower;
 mod machine;
 mod select;
@@ -25,10 +24,10 @@ mod target;
 use rayon::prelude::*;
 use terrace_ir::{Diagnostic, Ir, Op, Result};
 use terrace_llvm::FuncOp;
+use terrace_native::{Architecture, Module};
+pub use terrace_native::{Entry, Executable, flush_c_output};
 
 pub use crate::code::Code;
-use crate::import::Module;
-pub use crate::load::{Entry, Executable, flush_c_output};
 use crate::machine::Assembled;
 pub use crate::target::{Target, TargetError};
 
@@ -36,26 +35,28 @@ pub use crate::target::{Target, TargetError};
 ///
 /// Whatever cannot be compiled is an error at its place; with several, the first.
 pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Code> {
-    let contents = Module::new(ir, module, *target)?;
-    let compiled: Vec<_> = contents.functions.par_iter().map(|&(_, op)| compile_function(&contents, op)).collect();
-    let mut code = Code::new(*target, module.loc(ir));
-    for (&(name, _), compiled) in contents.functions.iter().zip(compiled) {
+    let module = Module::new(ir, module, Architecture::X86_64)?;
+    // One task for each function, since their sizes differ widely.
+    let tasks = module.functions.par_iter().with_max_len(1);
+    let compiled: Vec<_> = tasks.map(|&op| compile_function(&module, op, *target)).collect();
+    let mut code = Code { target: *target, image: module.new_image() };
+    for (&op, compiled) in module.functions.iter().zip(compiled) {
         let (function, assembled) = compiled?;
-        code.add_function(name, &function, &assembled);
+        code.add_function(&module.name(op.into()), module.binding(op.into()), &function, assembled);
     }
-    for &(name, op) in &contents.globals {
-        code.add_global(name, op.loc(ir), contents.global(op)?)?;
-    }
+    module.add_data(&mut code.image)?;
     Ok(code)
 }
 
-fn compile_function(module: &Module, op: FuncOp) -> Result<(ssa::Function, Assembled)> {
-    let mut function = module.function(op)?;
+fn compile_function(module: &Module, op: FuncOp, target: Target) -> Result<(ssa::Function, Assembled)> {
+    let mut function = import::function(module, op, target)?;
     let uses = ssa::prune(&mut function);
     ssa::schedule(&mut function);
-    let mut machine = select::select(&function, &uses, module.target);
-    machine.isolate_innermost_loops();
-    let allocation = machine::allocate(&machine, module.target);
-    let assembled = machine::emit(&machine, &allocation, module.target);
+    let mut machine = select::select(&function, &uses, target);
+    machine.prepare_innermost_loops(target);
+    let allocation = machine::allocate(&machine, target);
+    let assembled = machine::emit(&machine, &allocation, target);
+    // Only the constants and the symbols are still needed.
+    (function.nodes, function.blocks) = Default::default();
     Ok((function, assembled.map_err(|message| Diagnostic::error(op.loc(module.ir), message))?))
 }

@@ -1,19 +1,21 @@
 //! The disassembly listing. It is decoded from the bytes, so it shows what will run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use iced_x86::{Decoder, DecoderOptions, FastFormatter, Instruction, Mnemonic, OpKind};
+use terrace_native::{Referent, Relocation, RelocationKind, Section};
 
-use crate::code::{Code, Referent, Relocation, RelocationKind, Section};
+use crate::Code;
 
 impl Code {
     /// The code of every function, in Intel syntax. Labels stand for the targets of jumps, names for relocations, and
     /// one `nop` for each run of padding.
     pub fn listing(&self) -> String {
-        let in_text = self.relocations.iter().filter(|relocation| relocation.at.section == Section::Text);
+        let in_text = self.image.relocations().iter().filter(|relocation| relocation.at.section == Section::Text);
         let mut lister = Lister {
             relocations: in_text.map(|relocation| (relocation.at.offset as u64, relocation)).collect(),
+            tabled: self.image.relocations().iter().filter_map(table_target).collect(),
             formatter: FastFormatter::new(),
             text: String::new(),
         };
@@ -21,9 +23,9 @@ impl Code {
         options.set_space_after_operand_separator(true);
         options.set_use_hex_prefix(true);
         options.set_uppercase_hex(false);
-        for (name, definition) in self.definitions.iter().filter(|(_, found)| found.start.section == Section::Text) {
+        for (name, definition, _) in self.image.functions() {
             let start = definition.start.offset;
-            let bytes = &self.contents[Section::Text as usize][start..][..definition.size];
+            let bytes = &self.image.bytes(Section::Text)[start..][..definition.size];
             lister
                 .function(name, Decoder::with_ip(64, bytes, start as u64, DecoderOptions::NONE).into_iter().collect());
         }
@@ -33,8 +35,17 @@ impl Code {
 
 struct Lister<'a> {
     relocations: BTreeMap<u64, &'a Relocation>,
+    /// The targets of all jump tables.
+    tabled: BTreeSet<u64>,
     formatter: FastFormatter,
     text: String,
+}
+
+fn table_target(relocation: &Relocation) -> Option<u64> {
+    match relocation.referent {
+        Referent::Place(place) if place.section == Section::Text => Some(place.offset as u64),
+        _ => None,
+    }
 }
 
 fn jump_target(instruction: &Instruction) -> Option<u64> {
@@ -46,6 +57,7 @@ impl Lister<'_> {
     fn function(&mut self, name: &str, mut instructions: Vec<Instruction>) {
         instructions.dedup_by(|a, b| a.mnemonic() == Mnemonic::Nop && b.mnemonic() == Mnemonic::Nop);
         let mut labels: Vec<u64> = instructions.iter().filter_map(jump_target).collect();
+        labels.extend(instructions.iter().map(Instruction::ip).filter(|ip| self.tabled.contains(ip)));
         labels.sort_unstable();
         labels.dedup();
         let _ = writeln!(self.text, "{name}:");
@@ -75,7 +87,7 @@ impl Lister<'_> {
 fn describe(relocation: &Relocation, rest: i64) -> String {
     let offset = relocation.addend + rest;
     match &relocation.referent {
-        Referent::Constant(start) => format!(".rodata+{start:#x}"),
+        Referent::Place(place) => format!(".rodata+{:#x}", place.offset),
         Referent::Symbol(symbol, _) if relocation.kind == RelocationKind::TableEntry => format!("{}@got", symbol.name),
         Referent::Symbol(symbol, _) if offset == 0 => symbol.name.clone(),
         Referent::Symbol(symbol, _) => format!("{}{offset:+}", symbol.name),

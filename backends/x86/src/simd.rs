@@ -104,6 +104,8 @@ impl Simd {
             Simd::BroadcastSd if from_memory => Code::VEX_Vbroadcastsd_ymm_m64,
             // The form with a 64-bit result lies in between.
             Simd::SignBits if width == 32 => return Code::VEX_Vpmovmskb_r32_ymm,
+            Simd::SignBitsD if width == 32 => return Code::VEX_Vmovmskps_r32_ymm,
+            Simd::SignBitsQ if width == 32 => return Code::VEX_Vmovmskpd_r32_ymm,
             _ => vex,
         };
         wider(narrowest, (width / shape.narrowest).ilog2())
@@ -172,6 +174,30 @@ table! {
     Fmadd213Pd: BINARY, VEX_Vfmadd213pd_xmm_xmm_xmmm128, EVEX_Vfmadd213pd_xmm_k1z_xmm_xmmm128b64;
     Fmadd213Ss: SINGLE, VEX_Vfmadd213ss_xmm_xmm_xmmm32, EVEX_Vfmadd213ss_xmm_k1z_xmm_xmmm32_er;
     Fmadd213Sd: DOUBLE, VEX_Vfmadd213sd_xmm_xmm_xmmm64, EVEX_Vfmadd213sd_xmm_k1z_xmm_xmmm64_er;
+    Fmsub231Ps: BINARY, VEX_Vfmsub231ps_xmm_xmm_xmmm128, EVEX_Vfmsub231ps_xmm_k1z_xmm_xmmm128b32;
+    Fmsub231Pd: BINARY, VEX_Vfmsub231pd_xmm_xmm_xmmm128, EVEX_Vfmsub231pd_xmm_k1z_xmm_xmmm128b64;
+    Fmsub231Ss: SINGLE, VEX_Vfmsub231ss_xmm_xmm_xmmm32, EVEX_Vfmsub231ss_xmm_k1z_xmm_xmmm32_er;
+    Fmsub231Sd: DOUBLE, VEX_Vfmsub231sd_xmm_xmm_xmmm64, EVEX_Vfmsub231sd_xmm_k1z_xmm_xmmm64_er;
+    Fmsub213Ps: BINARY, VEX_Vfmsub213ps_xmm_xmm_xmmm128, EVEX_Vfmsub213ps_xmm_k1z_xmm_xmmm128b32;
+    Fmsub213Pd: BINARY, VEX_Vfmsub213pd_xmm_xmm_xmmm128, EVEX_Vfmsub213pd_xmm_k1z_xmm_xmmm128b64;
+    Fmsub213Ss: SINGLE, VEX_Vfmsub213ss_xmm_xmm_xmmm32, EVEX_Vfmsub213ss_xmm_k1z_xmm_xmmm32_er;
+    Fmsub213Sd: DOUBLE, VEX_Vfmsub213sd_xmm_xmm_xmmm64, EVEX_Vfmsub213sd_xmm_k1z_xmm_xmmm64_er;
+    Fnmadd231Ps: BINARY, VEX_Vfnmadd231ps_xmm_xmm_xmmm128, EVEX_Vfnmadd231ps_xmm_k1z_xmm_xmmm128b32;
+    Fnmadd231Pd: BINARY, VEX_Vfnmadd231pd_xmm_xmm_xmmm128, EVEX_Vfnmadd231pd_xmm_k1z_xmm_xmmm128b64;
+    Fnmadd231Ss: SINGLE, VEX_Vfnmadd231ss_xmm_xmm_xmmm32, EVEX_Vfnmadd231ss_xmm_k1z_xmm_xmmm32_er;
+    Fnmadd231Sd: DOUBLE, VEX_Vfnmadd231sd_xmm_xmm_xmmm64, EVEX_Vfnmadd231sd_xmm_k1z_xmm_xmmm64_er;
+    Fnmadd213Ps: BINARY, VEX_Vfnmadd213ps_xmm_xmm_xmmm128, EVEX_Vfnmadd213ps_xmm_k1z_xmm_xmmm128b32;
+    Fnmadd213Pd: BINARY, VEX_Vfnmadd213pd_xmm_xmm_xmmm128, EVEX_Vfnmadd213pd_xmm_k1z_xmm_xmmm128b64;
+    Fnmadd213Ss: SINGLE, VEX_Vfnmadd213ss_xmm_xmm_xmmm32, EVEX_Vfnmadd213ss_xmm_k1z_xmm_xmmm32_er;
+    Fnmadd213Sd: DOUBLE, VEX_Vfnmadd213sd_xmm_xmm_xmmm64, EVEX_Vfnmadd213sd_xmm_k1z_xmm_xmmm64_er;
+    Fnmsub231Ps: BINARY, VEX_Vfnmsub231ps_xmm_xmm_xmmm128, EVEX_Vfnmsub231ps_xmm_k1z_xmm_xmmm128b32;
+    Fnmsub231Pd: BINARY, VEX_Vfnmsub231pd_xmm_xmm_xmmm128, EVEX_Vfnmsub231pd_xmm_k1z_xmm_xmmm128b64;
+    Fnmsub231Ss: SINGLE, VEX_Vfnmsub231ss_xmm_xmm_xmmm32, EVEX_Vfnmsub231ss_xmm_k1z_xmm_xmmm32_er;
+    Fnmsub231Sd: DOUBLE, VEX_Vfnmsub231sd_xmm_xmm_xmmm64, EVEX_Vfnmsub231sd_xmm_k1z_xmm_xmmm64_er;
+    Fnmsub213Ps: BINARY, VEX_Vfnmsub213ps_xmm_xmm_xmmm128, EVEX_Vfnmsub213ps_xmm_k1z_xmm_xmmm128b32;
+    Fnmsub213Pd: BINARY, VEX_Vfnmsub213pd_xmm_xmm_xmmm128, EVEX_Vfnmsub213pd_xmm_k1z_xmm_xmmm128b64;
+    Fnmsub213Ss: SINGLE, VEX_Vfnmsub213ss_xmm_xmm_xmmm32, EVEX_Vfnmsub213ss_xmm_k1z_xmm_xmmm32_er;
+    Fnmsub213Sd: DOUBLE, VEX_Vfnmsub213sd_xmm_xmm_xmmm64, EVEX_Vfnmsub213sd_xmm_k1z_xmm_xmmm64_er;
 
     // Integer arithmetic.
     AddB: BINARY.commuting(), VEX_Vpaddb_xmm_xmm_xmmm128, EVEX_Vpaddb_xmm_k1z_xmm_xmmm128;
@@ -186,6 +212,21 @@ table! {
     MulD: BINARY.commuting(), VEX_Vpmulld_xmm_xmm_xmmm128, EVEX_Vpmulld_xmm_k1z_xmm_xmmm128b32;
     MulQ: BINARY.commuting(), INVALID, EVEX_Vpmullq_xmm_k1z_xmm_xmmm128b64;
     MulUdq: BINARY.commuting(), VEX_Vpmuludq_xmm_xmm_xmmm128, EVEX_Vpmuludq_xmm_k1z_xmm_xmmm128b64;
+    MulDq: BINARY.commuting(), VEX_Vpmuldq_xmm_xmm_xmmm128, EVEX_Vpmuldq_xmm_k1z_xmm_xmmm128b64;
+    SMulHighW: BINARY.commuting(), VEX_Vpmulhw_xmm_xmm_xmmm128, EVEX_Vpmulhw_xmm_k1z_xmm_xmmm128;
+    UMulHighW: BINARY.commuting(), VEX_Vpmulhuw_xmm_xmm_xmmm128, EVEX_Vpmulhuw_xmm_k1z_xmm_xmmm128;
+    MulAddPairs: BINARY.commuting(), VEX_Vpmaddwd_xmm_xmm_xmmm128, EVEX_Vpmaddwd_xmm_k1z_xmm_xmmm128;
+    SAddSatB: BINARY.commuting(), VEX_Vpaddsb_xmm_xmm_xmmm128, EVEX_Vpaddsb_xmm_k1z_xmm_xmmm128;
+    SAddSatW: BINARY.commuting(), VEX_Vpaddsw_xmm_xmm_xmmm128, EVEX_Vpaddsw_xmm_k1z_xmm_xmmm128;
+    UAddSatB: BINARY.commuting(), VEX_Vpaddusb_xmm_xmm_xmmm128, EVEX_Vpaddusb_xmm_k1z_xmm_xmmm128;
+    UAddSatW: BINARY.commuting(), VEX_Vpaddusw_xmm_xmm_xmmm128, EVEX_Vpaddusw_xmm_k1z_xmm_xmmm128;
+    SSubSatB: BINARY, VEX_Vpsubsb_xmm_xmm_xmmm128, EVEX_Vpsubsb_xmm_k1z_xmm_xmmm128;
+    SSubSatW: BINARY, VEX_Vpsubsw_xmm_xmm_xmmm128, EVEX_Vpsubsw_xmm_k1z_xmm_xmmm128;
+    USubSatB: BINARY, VEX_Vpsubusb_xmm_xmm_xmmm128, EVEX_Vpsubusb_xmm_k1z_xmm_xmmm128;
+    USubSatW: BINARY, VEX_Vpsubusw_xmm_xmm_xmmm128, EVEX_Vpsubusw_xmm_k1z_xmm_xmmm128;
+    AbsB: UNARY, VEX_Vpabsb_xmm_xmmm128, EVEX_Vpabsb_xmm_k1z_xmmm128;
+    AbsW: UNARY, VEX_Vpabsw_xmm_xmmm128, EVEX_Vpabsw_xmm_k1z_xmmm128;
+    AbsD: UNARY, VEX_Vpabsd_xmm_xmmm128, EVEX_Vpabsd_xmm_k1z_xmmm128b32;
     SMinB: BINARY.commuting(), VEX_Vpminsb_xmm_xmm_xmmm128, EVEX_Vpminsb_xmm_k1z_xmm_xmmm128;
     SMinW: BINARY.commuting(), VEX_Vpminsw_xmm_xmm_xmmm128, EVEX_Vpminsw_xmm_k1z_xmm_xmmm128;
     SMinD: BINARY.commuting(), VEX_Vpminsd_xmm_xmm_xmmm128, EVEX_Vpminsd_xmm_k1z_xmm_xmmm128b32;
@@ -203,6 +244,7 @@ table! {
     UMaxD: BINARY.commuting(), VEX_Vpmaxud_xmm_xmm_xmmm128, EVEX_Vpmaxud_xmm_k1z_xmm_xmmm128b32;
     UMaxQ: BINARY.commuting(), INVALID, EVEX_Vpmaxuq_xmm_k1z_xmm_xmmm128b64;
     And: BINARY.commuting(), VEX_Vpand_xmm_xmm_xmmm128, EVEX_Vpandd_xmm_k1z_xmm_xmmm128b32;
+    AndNot: BINARY, VEX_Vpandn_xmm_xmm_xmmm128, EVEX_Vpandnd_xmm_k1z_xmm_xmmm128b32;
     Or: BINARY.commuting(), VEX_Vpor_xmm_xmm_xmmm128, EVEX_Vpord_xmm_k1z_xmm_xmmm128b32;
     Xor: BINARY.commuting(), VEX_Vpxor_xmm_xmm_xmmm128, EVEX_Vpxord_xmm_k1z_xmm_xmmm128b32;
     ShlW: UNARY.in_registers(), VEX_Vpsllw_xmm_xmm_imm8, EVEX_Vpsllw_xmm_k1z_xmmm128_imm8;
@@ -237,6 +279,8 @@ table! {
     BlendPd: BLEND, VEX_Vblendvpd_xmm_xmm_xmmm128_xmm, INVALID;
     BlendFixed: BINARY, VEX_Vblendps_xmm_xmm_xmmm128_imm8, INVALID;
     SignBits: Shape::new(&[Gpr(4), FULL]).in_registers(), VEX_Vpmovmskb_r32_xmm, INVALID;
+    SignBitsD: EXTRACT_4, VEX_Vmovmskps_r32_xmm, INVALID;
+    SignBitsQ: EXTRACT_4, VEX_Vmovmskpd_r32_xmm, INVALID;
 
     // Comparisons and blends with masks in mask registers.
     KCmpPs: COMPARE, INVALID, EVEX_Vcmpps_kr_k1_xmm_xmmm128b32_imm8;
@@ -277,6 +321,10 @@ table! {
     ZxWd: WIDEN_2, VEX_Vpmovzxwd_xmm_xmmm64, EVEX_Vpmovzxwd_xmm_k1z_xmmm64;
     ZxWq: WIDEN_4, VEX_Vpmovzxwq_xmm_xmmm32, EVEX_Vpmovzxwq_xmm_k1z_xmmm32;
     ZxDq: WIDEN_2, VEX_Vpmovzxdq_xmm_xmmm64, EVEX_Vpmovzxdq_xmm_k1z_xmmm64;
+    SPackWb: BINARY, VEX_Vpacksswb_xmm_xmm_xmmm128, INVALID;
+    SPackDw: BINARY, VEX_Vpackssdw_xmm_xmm_xmmm128, INVALID;
+    UPackWb: BINARY, VEX_Vpackuswb_xmm_xmm_xmmm128, INVALID;
+    UPackDw: BINARY, VEX_Vpackusdw_xmm_xmm_xmmm128, INVALID;
     PsToPd: WIDEN_2, VEX_Vcvtps2pd_xmm_xmmm64, EVEX_Vcvtps2pd_xmm_k1z_xmmm64b32;
     PdToPs: NARROW_2, VEX_Vcvtpd2ps_xmm_xmmm128, EVEX_Vcvtpd2ps_xmm_k1z_xmmm128b64;
     PhToPs: WIDEN_2, VEX_Vcvtph2ps_xmm_xmmm64, EVEX_Vcvtph2ps_xmm_k1z_xmmm64;
@@ -318,6 +366,7 @@ table! {
     UnpackLow: BINARY, VEX_Vunpcklps_xmm_xmm_xmmm128, EVEX_Vunpcklps_xmm_k1z_xmm_xmmm128b32;
     UnpackHigh: BINARY, VEX_Vunpckhps_xmm_xmm_xmmm128, EVEX_Vunpckhps_xmm_k1z_xmm_xmmm128b32;
     Permute: BINARY.from(32), VEX_Vpermps_ymm_ymm_ymmm256, EVEX_Vpermps_ymm_k1z_ymm_ymmm256b32;
+    PermuteQ: UNARY.from(32), VEX_Vpermq_ymm_ymmm256_imm8, INVALID;
     Permute128: BINARY.from(32), VEX_Vperm2f128_ymm_ymm_ymmm256_imm8, EVEX_Vshuff32x4_ymm_k1z_ymm_ymmm256b32_imm8;
     Extract128: Shape::new(&[Low(16), FULL]).in_registers().from(32),
         VEX_Vextractf128_xmmm128_ymm_imm8, EVEX_Vextractf32x4_xmmm128_k1z_ymm_imm8;

@@ -19,6 +19,8 @@ pub use crate::upstream::LowerToLlvm;
 pub struct Options {
     /// The function that gets an entry point, through which it can be called from outside.
     pub entry: Option<String>,
+    /// The function that an executable starts with.
+    pub main: Option<String>,
     /// Whether to tile, pack and vectorize. Without that, structured ops become plain loops.
     pub optimize: bool,
     /// Whether a reduction must round each product before it adds it.
@@ -40,6 +42,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             entry: None,
+            main: None,
             optimize: true,
             strict_fp: false,
             vector_bits: 256,
@@ -141,6 +144,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let check_inputs = format!("check-input-shapes{{entry={name}}}");
     let outline = format!("outline-parallel-loops{{strict-fp={strict_fp} only-reductions={}}}", threads == 1);
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
+    let c_main = format!("add-c-main{{name={}}}", quote(options.main.as_deref().unwrap_or_default()));
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
@@ -171,6 +175,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, lowered, &["canonicalize", "loop-invariant-code-motion", "cse"]),
         (optimize && threads > 1, module, &[&dispatch]),
         (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}"]),
+        (options.main.is_some(), module, &[&c_main]),
         (optimize, lowered, BEFORE_INLINING),
         (optimize, module, ACROSS_FUNCTIONS),
         (optimize, lowered, BEFORE_VECTORIZING),

@@ -6,6 +6,7 @@
 mod address;
 mod arith;
 mod arith_expand;
+mod c_main;
 mod cf;
 mod debug;
 mod descriptor;
@@ -27,6 +28,7 @@ mod vector;
 pub use crate::address::element_address;
 pub use crate::arith_expand::*;
 pub use crate::debug::StripDebugIntrinsics;
+pub use crate::c_main::AddCMain;
 pub use crate::descriptor::{Descriptor, Fields};
 pub use crate::dispatch::{DispatchParallelCalls, PARALLEL, STOP_THREADS};
 pub use crate::entry::{AddEntryPoint, ENTRY_POINT};

@@ -2,9 +2,8 @@
 // RUN: terrace run %s -O0 --target-cpu x86-64-v4 --print-asm | FileCheck %s --check-prefixes=CHECK,V4
 
 // CHECK-LABEL: address_and_load_fold:
-// CHECK:      mov rbp, rsp
 // CHECK-NEXT: vaddss xmm0, xmm0, [rdi+rsi*4+0x1c]
-// CHECK-NEXT: pop rbp
+// CHECK-NEXT: ret
 llvm.func @address_and_load_fold(%base: !llvm.ptr, %i: i64, %x: f32) -> f32 {
   %two = llvm.mlir.constant(2 : i64) : i64
   %row = llvm.getelementptr %base[5] : (!llvm.ptr) -> !llvm.ptr, f32
@@ -27,9 +26,8 @@ llvm.func @load_stays_before_store(%p: !llvm.ptr, %q: !llvm.ptr, %x: f32) -> f32
 }
 
 // CHECK-LABEL: dead_fields_cost_nothing:
-// CHECK:      mov rbp, rsp
 // CHECK-NEXT: mov rax, [rdi+0x18]
-// CHECK-NEXT: pop rbp
+// CHECK-NEXT: ret
 llvm.func @dead_fields_cost_nothing(%p: !llvm.ptr) -> i64 {
   %all = llvm.load %p : !llvm.ptr -> !llvm.struct<(ptr, ptr, array<4 x i64>)>
   llvm.br ^next(%all : !llvm.struct<(ptr, ptr, array<4 x i64>)>)

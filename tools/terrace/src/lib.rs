@@ -88,6 +88,8 @@ pub mod passes {
 pub mod backends {
     #[cfg(feature = "llvm-ir")]
     pub use terrace_llvm_ir as llvm_ir;
+    #[cfg(feature = "x86")]
+    pub use terrace_native as native;
     #[cfg(feature = "vulkan")]
     pub use terrace_vulkan as vulkan;
     #[cfg(feature = "x86")]

@@ -1,42 +1,13 @@
 //! Attributes as values.
 
 use terrace_ir::numeric::Int;
-use terrace_ir::{Attr, AttrKind, Dense, Ir, Result, Type, TypeKind};
+use terrace_ir::{Attr, Result, Type};
 use terrace_llvm::{PoisonValueAttr, UndefValueAttr, ZeroValueAttr, is_constant_of};
+use terrace_native::Numbers;
 
 use super::aggregate::Item;
 use super::{Importer, types};
 use crate::lower::{self, Val};
-
-/// The numbers of a string or a dense constant, each little-endian in whole bytes. A complex number is two of them.
-pub(super) struct Numbers<'c> {
-    /// All of them, or those of the one element that repeats.
-    pub(super) data: &'c [u8],
-    pub(super) bits: u32,
-}
-
-impl<'c> Numbers<'c> {
-    pub(super) fn of(ir: &Ir<'c>, attr: Attr) -> Option<Self> {
-        let (ty, data) = match attr.kind(ir) {
-            AttrKind::Dense { ty, data, .. } => (ty, data),
-            AttrKind::DenseResource { ty, name } => {
-                let bytes = Dense::element_size(ir, ty.element(ir))?.checked_mul(ty.element_count(ir)? as usize)?;
-                (ty, ir.resource(name)?.1.get(..bytes)?)
-            }
-            _ => return Some(Numbers { data: attr.as_name(ir)?.bytes(ir), bits: 8 }),
-        };
-        let number = if let TypeKind::Complex(part) = ty.element(ir).kind(ir) { part } else { ty.element(ir) };
-        Some(Numbers { data, bits: number.bit_width(ir).filter(|&bits| bits > 0)? })
-    }
-
-    pub(super) fn size(&self) -> usize {
-        self.bits.div_ceil(8) as usize
-    }
-
-    pub(super) fn get(&self, index: usize) -> &'c [u8] {
-        &self.data[index * self.size() % self.data.len()..][..self.size()]
-    }
-}
 
 impl Importer<'_, '_> {
     /// The constant of type `ty` that `attr` spells.
@@ -59,16 +30,15 @@ impl Importer<'_, '_> {
         }
         let numbers =
             Numbers::of(ir, attr).ok_or_else(|| self.unsupported("a sparse constant or a missing resource"))?;
-        let number = |index| Int::from_le_bytes(numbers.bits, numbers.get(index));
         let mut taken = 0;
         self.assemble(ty, &mut |this, ty| {
             let ty = this.leaf_type(ty)?;
             let indices = taken..taken + ty.count();
             taken = indices.end;
-            if ty.lanes.is_none() || numbers.data.len() == numbers.size() {
-                return Ok(this.number(&number(indices.start), ty));
+            if ty.lanes.is_none() || numbers.is_splat() {
+                return Ok(this.number(&numbers.get(indices.start), ty));
             }
-            let lanes: Vec<Val> = indices.map(|index| this.number(&number(index), ty.element())).collect();
+            let lanes: Vec<Val> = indices.map(|index| this.number(&numbers.get(index), ty.element())).collect();
             Ok(this.b.gather_lanes(ty, &lanes))
         })
     }

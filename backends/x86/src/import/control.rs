@@ -1,96 +1,112 @@
-//! Branches, calls and returns.
+//! Branches.
 
-use terrace_ir::numeric::Signedness;
-use terrace_ir::{Attr, Block, Ir, Op, Result, Value};
-use terrace_llvm::{BrOp, CallOp, CallingConvention, CondBrOp, FuncOp, SwitchOp};
+use indexmap::IndexSet;
+use terrace_ir::numeric::{Int, Signedness};
+use terrace_ir::{Block, Ir, Result, Value};
+use terrace_llvm::{self as llvm, BrOp, CondBrOp, IndirectBrOp, IntPredicate, SwitchOp};
 
-use super::{Importer, is_external, types};
-use crate::lower::{self, Edge, Val};
+use super::Importer;
+use crate::lower::{Case, Edge, Val};
 
-/// Attributes of an argument that would change how it is passed.
-const OTHER_WAYS_TO_PASS: [&str; 5] = ["llvm.byval", "llvm.inalloca", "llvm.preallocated", "llvm.inreg", "llvm.nest"];
+/// The weight of all the ways that a value with an expectation can go, and the share of the expected one by default.
+const TOTAL_WEIGHT: f64 = 1e6;
+const EXPECTED: f64 = 0.9995;
+/// How many blocks that only jump are looked through for the tag of a block.
+const MAX_JUMPS: usize = 16;
 
-/// Refuses a function or call that does not follow the C convention with plain arguments.
-pub(super) fn check_convention(ir: &Ir, op: Op, convention: CallingConvention, args: Option<Vec<Attr>>) -> Result<()> {
-    use CallingConvention::{C, Cold, Fast, SysV64};
-    if !matches!(convention, C | Fast | Cold | SysV64) {
-        return Err(types::unsupported(ir, op, "a calling convention other than C's"));
-    }
-    let is_used = |name: &&str| args.iter().flatten().any(|attrs| attrs.entry(ir, name).is_some());
-    OTHER_WAYS_TO_PASS
-        .into_iter()
-        .find(is_used)
-        .map_or(Ok(()), |name| Err(types::unsupported(ir, op, &format!("`{name}`"))))
+/// A successor, with its arguments.
+type Target<'a> = (Block, &'a [Value]);
+
+/// The constant that `value` is expected to be, and the probability of that.
+fn expectation(ir: &Ir, value: Value) -> Option<(i64, f64)> {
+    let op = value.defining_op(ir)?;
+    let probability = match op.cast::<llvm::ExpectWithProbabilityOp>(ir) {
+        Some(op) => op.probability(ir),
+        None => op.is::<llvm::ExpectOp>(ir).then_some(EXPECTED)?,
+    };
+    Some((op.operand(ir, 1).constant_i64(ir)?, probability))
+}
+
+/// The probability that `condition` holds, if `llvm.intr.expect` tells.
+fn probability(ir: &Ir, condition: Value) -> Option<f64> {
+    let (holds, probability) = match condition.defined_by::<llvm::ICmpOp>(ir) {
+        Some(compare) => {
+            let (expected, probability) = expectation(ir, compare.operand(ir, 0))?;
+            let is_equal = compare.operand(ir, 1).constant_i64(ir)? == expected;
+            match compare.predicate(ir) {
+                IntPredicate::Eq => (is_equal, probability),
+                IntPredicate::Ne => (!is_equal, probability),
+                _ => return None,
+            }
+        }
+        None => expectation(ir, condition).map(|(expected, probability)| (expected != 0, probability))?,
+    };
+    Some(if holds { probability } else { 1.0 - probability })
 }
 
 impl Importer<'_, '_> {
-    fn edge(&mut self, target: Block, args: &[Value]) -> Result<Edge> {
+    fn edge(&mut self, (target, args): Target) -> Result<Edge> {
         Ok(Edge { block: self.blocks.get(target), args: self.flatten(args)? })
     }
 
     pub(super) fn jump(&mut self, op: BrOp) -> Result<()> {
-        let edge = self.edge(op.target(self.ir), op.arguments(self.ir))?;
+        let edge = self.edge((op.target(self.ir), op.arguments(self.ir)))?;
         self.b.jump(&edge);
         Ok(())
     }
 
     pub(super) fn branch(&mut self, op: CondBrOp) -> Result<()> {
         let (ir, [condition]) = (self.ir, self.operands()?);
-        let yes = self.edge(op.true_target(ir), op.true_arguments(ir))?;
-        let no = self.edge(op.false_target(ir), op.false_arguments(ir))?;
-        self.b.branch(condition, [&yes, &no]);
+        let yes = self.edge((op.true_target(ir), op.true_arguments(ir)))?;
+        let no = self.edge((op.false_target(ir), op.false_arguments(ir)))?;
+        let weights = match (op.branch_weights(ir), probability(ir, op.condition(ir))) {
+            (Some(&[yes, no]), _) => [yes as u32, no as u32],
+            (_, Some(yes)) => [yes, 1.0 - yes].map(|share| (share * TOTAL_WEIGHT) as u32),
+            _ => [0, 0],
+        };
+        self.b.branch(condition, [&yes, &no], &weights);
         Ok(())
     }
 
     pub(super) fn switch(&mut self, op: SwitchOp) -> Result<()> {
         let (ir, [value]) = (self.ir, self.operands()?);
         let labels = op.cases(ir).into_iter().filter_map(|label| label.as_int(ir));
-        let mut cases: Vec<_> = labels.zip(op.case_targets(ir).iter().zip(op.case_arguments(ir))).collect();
-        cases.sort_by(|a, b| a.0.compare(&b.0, Signedness::Unsigned));
-        cases.dedup_by(|later, earlier| later.0 == earlier.0);
-        let cases = cases
-            .into_iter()
-            .map(|(label, (&target, args))| Ok((self.number(&label, value.ty), self.edge(target, args)?)));
-        let cases = cases.collect::<Result<Vec<_>>>()?;
-        let default = self.edge(op.default_target(ir), op.default_arguments(ir))?;
-        self.b.switch(value, &cases, &default);
-        Ok(())
+        let cases = labels.zip(op.case_targets(ir).iter().copied().zip(op.case_arguments(ir))).collect();
+        let default = (op.default_target(ir), op.default_arguments(ir));
+        self.dispatch(value, cases, default, op.branch_weights(ir).unwrap_or_default())
     }
 
-    pub(super) fn ret(&mut self) -> Result<()> {
-        let results = self.flatten(self.op.operands(self.ir))?;
-        self.b.ret(&results);
-        Ok(())
+    /// The address of a block is a small number, which its tag gives.
+    pub(super) fn indirect_branch(&mut self, op: IndirectBrOp) -> Result<()> {
+        let (ir, [address]) = (self.ir, self.operands()?);
+        let mut cases = Vec::new();
+        for (&target, args) in op.targets(ir).iter().zip(op.arguments(ir)) {
+            let next = |block: &Block| Some(block.last_op(ir)?.cast::<BrOp>(ir)?.target(ir));
+            let mut ops = std::iter::successors(Some(target), next).take(MAX_JUMPS).flat_map(|block| block.ops(ir));
+            let tag = ops.find_map(|op| op.cast::<llvm::BlockTagOp>(ir));
+            let tag = tag.ok_or_else(|| op.error(ir, "goes to a block that has no `llvm.blocktag`"))?.tag(ir);
+            cases.push((Int::from_i64(64, terrace_native::block_address(ir, tag)), (target, args)));
+        }
+        // Any other address is undefined, so any target will do for it.
+        let Some(&(_, default)) = cases.first() else { return Ok(()) };
+        self.dispatch(address, cases, default, &[])
     }
 
-    pub(super) fn call(&mut self, op: CallOp) -> Result<()> {
-        let ir = self.ir;
-        let (callee, function) = match op.symbol(ir) {
-            Some(name) => self.symbol(name).map(|(address, function)| (address, function.cast::<FuncOp>(ir)))?,
-            None => (self.operands::<1>()?[0], None),
+    /// `weights` has that of the default and then those of the cases, or nothing.
+    fn dispatch(&mut self, value: Val, cases: Vec<(Int, Target)>, default: Target, weights: &[i32]) -> Result<()> {
+        let weight = |position: usize| weights.get(position).map_or(0, |&weight| weight as u32);
+        let mut cases: Vec<_> = cases.into_iter().zip((1..).map(weight)).collect();
+        cases.sort_by(|a, b| a.0.0.compare(&b.0.0, Signedness::Unsigned));
+        cases.dedup_by(|later, earlier| later.0.0 == earlier.0.0);
+        let mut targets = IndexSet::from([default]);
+        let case = |((label, target), weight): ((Int, _), u32)| Case {
+            constant: self.number(&label, value.ty),
+            edge: targets.insert_full(target).0,
+            weight,
         };
-        let attrs = [op.arg_attrs(ir), function.and_then(|function| function.arg_attrs(ir))];
-        attrs.iter().try_for_each(|attrs| check_convention(ir, self.op, op.convention(ir), attrs.clone()))?;
-
-        let mut args: Vec<Val> = Vec::new();
-        for (position, &value) in op.arguments(ir).iter().enumerate() {
-            let mut own = attrs.iter().flatten().filter_map(|all| all.get(position));
-            let is_narrow = value.ty(ir).int_width(ir).is_some_and(|bits| bits < 32);
-            if is_narrow && own.any(|attrs| attrs.entry(ir, "llvm.signext").is_some()) {
-                let narrow = self.val(value)?;
-                args.push(self.b.resize_int(narrow, lower::Type::I32, true));
-            } else {
-                args.extend(self.flatten(&[value])?);
-            }
-        }
-        let results = types::leaves(ir, self.op, self.op.result_types(ir))?;
-        let params: Vec<lower::Type> = args.iter().map(|arg| arg.ty).collect();
-        if function.is_some_and(|function| is_external(ir, function.into())) && !self.b.suits_c(&params, &results) {
-            return Err(self.unsupported("an odd vector, a wide integer or a large result across a call to C"));
-        }
-        let is_variadic =
-            op.variadic_signature(ir).is_some() || function.is_some_and(|it| it.signature(ir).variadic(ir));
-        let results = self.b.call(callee, &args, &results, is_variadic);
-        self.define_leaves(results)
+        let cases: Vec<Case> = cases.into_iter().map(case).collect();
+        let edges = targets.into_iter().map(|target| self.edge(target)).collect::<Result<Vec<_>>>()?;
+        self.b.switch(value, &cases, &edges, weight(0));
+        Ok(())
     }
 }

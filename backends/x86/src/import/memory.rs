@@ -1,7 +1,9 @@
 //! Ops that compute addresses and access memory.
 
-use terrace_ir::{Result, Type, Value};
-use terrace_llvm::{AllocaOp, AtomicKind, AtomicRmwOp, GepOp, LoadOp, Ordering, PrefetchOp, StoreOp};
+use terrace_ir::{Attr, Result, Type, Value};
+use terrace_llvm::{
+    AllocaOp, AtomicKind, AtomicRmwOp, FenceOp, GepOp, InlineAsmOp, LoadOp, Ordering, PrefetchOp, StoreOp, VoidType,
+};
 
 use super::aggregate::Item;
 use super::{Importer, types};
@@ -24,8 +26,8 @@ pub(super) enum Lanes {
 
 impl Importer<'_, '_> {
     pub(super) fn gep(&mut self, op: GepOp) -> Result<()> {
-        types::layout(self.ir, self.op, op.element(self.ir))?;
-        let offset = op.byte_offset(self.ir).ok_or_else(|| self.unsupported("a type without a size"))?;
+        let offset =
+            op.byte_offset_in(self.ir, &self.module.layout).ok_or_else(|| self.unsupported("a type without a size"))?;
         let mut pointer = self.val(op.base(self.ir))?;
         for (index, scale) in offset.scaled {
             let index = self.val(index)?;
@@ -38,7 +40,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn alloca(&mut self, op: AllocaOp) -> Result<()> {
         let ir = self.ir;
-        let layout = types::layout(ir, self.op, op.element(ir))?;
+        let layout = self.layout(op.element(ir))?;
         let align = op.alignment(ir).map_or(layout.align, |asked| layout.align.max(asked as u64));
         if align > MAX_ALIGN || !align.is_power_of_two() {
             return Err(self.unsupported(&format!("an alignment of {align} bytes")));
@@ -72,11 +74,11 @@ impl Importer<'_, '_> {
         self.define(loaded)
     }
 
-    fn load_item(&mut self, pointer: Val, ty: Type, volatile: bool) -> Result<Item> {
+    pub(super) fn load_item(&mut self, pointer: Val, ty: Type, volatile: bool) -> Result<Item> {
         if !types::is_aggregate(self.ir, ty) {
             return Ok(self.b.load(self.leaf_type(ty)?, pointer, volatile).into());
         }
-        let members = types::placed_members(self.ir, self.op, ty)?.into_iter().map(|(ty, offset)| {
+        let members = types::placed_members(self.module, self.op, ty)?.into_iter().map(|(ty, offset)| {
             let pointer = self.b.at(pointer, offset);
             self.load_item(pointer, ty, volatile)
         });
@@ -87,34 +89,58 @@ impl Importer<'_, '_> {
     pub(super) fn store(&mut self, op: StoreOp) -> Result<()> {
         let (pointer, value) = (self.val(op.address(self.ir))?, op.value(self.ir));
         self.check_atomic(op.ordering(self.ir), value.ty(self.ir))?;
-        self.store_item(pointer, self.items.get(value), value.ty(self.ir), false)?;
-        if op.ordering(self.ir) == Ordering::SeqCst {
-            self.b.fence();
+        if op.ordering(self.ir) != Ordering::SeqCst {
+            return self.store_item(pointer, self.items.get(value), value.ty(self.ir));
         }
+        let val = self.val(value)?;
+        self.b.exchange(pointer, val, false);
         Ok(())
     }
 
-    /// Stores `item`, in memory that may be known to be `zeroed`.
-    pub(super) fn store_item(&mut self, pointer: Val, item: Item, ty: Type, zeroed: bool) -> Result<()> {
+    /// The processor keeps every order but that of a store and a later load. Even so, no load may move across a fence.
+    pub(super) fn fence(&mut self, op: FenceOp) -> Result<()> {
+        self.b.fence(op.ordering(self.ir) == Ordering::SeqCst);
+        Ok(())
+    }
+
+    /// Assembly without text or results, with which C keeps the compiler from moving accesses.
+    pub(super) fn assembly(&mut self, op: InlineAsmOp) -> Result<()> {
+        let ir = self.ir;
+        if !op.asm_string(ir).bytes(ir).trim_ascii().is_empty() || !op.result_types(ir).all(|ty| ty.is::<VoidType>(ir))
+        {
+            return Err(self.unsupported("inline assembly"));
+        }
+        self.b.fence(false);
+        Ok(())
+    }
+
+    /// The `length` of an intrinsic that has it as an attribute.
+    pub(super) fn fixed_length(&mut self, length: Attr) -> Result<Val> {
+        let length = length.as_i64(self.ir).ok_or_else(|| self.op.error(self.ir, "needs an integer as its length"))?;
+        Ok(self.b.ints(lower::Type::I64, length))
+    }
+
+    pub(super) fn store_item(&mut self, pointer: Val, item: Item, ty: Type) -> Result<()> {
         match item {
             Item::Leaf(val) => self.b.store(pointer, val),
             Item::Group(_) => {
-                for (position, (ty, offset)) in types::placed_members(self.ir, self.op, ty)?.into_iter().enumerate() {
+                for (position, (ty, offset)) in types::placed_members(self.module, self.op, ty)?.into_iter().enumerate()
+                {
                     let pointer = self.b.at(pointer, offset);
-                    self.store_item(pointer, self.member(item, position), ty, zeroed)?;
+                    self.store_item(pointer, self.member(item, position), ty)?;
                 }
             }
-            Item::Zero if !zeroed && types::is_aggregate(self.ir, ty) => {
-                let size = types::layout(self.ir, self.op, ty)?.store_size;
+            Item::Zero if types::is_aggregate(self.ir, ty) => {
+                let size = self.layout(ty)?.store_size;
                 let (zero, size) =
                     (self.b.zero(lower::Type::I64.with_int(8)), self.b.ints(lower::Type::I64, size as i64));
                 self.b.fill(pointer, zero, size);
             }
-            Item::Zero if !zeroed => {
+            Item::Zero => {
                 let zero = self.leaf(item, ty)?;
                 self.b.store(pointer, zero);
             }
-            Item::Zero | Item::Undef => {}
+            Item::Undef => {}
         }
         Ok(())
     }
@@ -169,7 +195,16 @@ impl Importer<'_, '_> {
 
     pub(super) fn atomic_update(&mut self, op: AtomicRmwOp) -> Result<()> {
         let kind = op.kind(self.ir);
-        self.compute(|b, [pointer, val], ty| b.atomically(ty, pointer, |b, old| update(b, kind, old, val)))
+        self.compute(|b, [pointer, val], ty| match kind {
+            AtomicKind::Xchg => b.exchange(pointer, val, false),
+            AtomicKind::Add if ty.lanes.is_none() => b.exchange(pointer, val, true),
+            AtomicKind::Sub if ty.lanes.is_none() => {
+                let zero = b.zero(ty);
+                let negated = b.int(IntOp::Sub, zero, val);
+                b.exchange(pointer, negated, true)
+            }
+            _ => b.atomically(ty, pointer, |b, old| update(b, kind, old, val)),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use terrace_llvm::{self as llvm, FastMath, FloatPredicate, IntPredicate};
 
 use super::Importer;
 use super::aggregate::Item;
+use super::fuse::allows;
 use super::memory::Lanes;
 use crate::lower::{FloatOp, IntOp, Rounding};
 use crate::ssa::{Count, FloatCond, IntCond};
@@ -40,7 +41,11 @@ fn values() -> Vec<(&'static OpDef, Rule)> {
         UndefOp | PoisonOp => i.define(Item::Undef);
         ZeroOp => i.define(Item::Zero);
         AddressOfOp => i.symbol(op.symbol(i.ir)).and_then(|(address, _)| i.define(address));
-        FreezeOp | ExpectOp => i.define(i.items.get(i.op.operand(i.ir, 0)));
+        FreezeOp | ExpectOp | ExpectWithProbabilityOp => i.define(i.items.get(i.op.operand(i.ir, 0)));
+        ThreadLocalAddressOp => i.define(i.items.get(op.global(i.ir)));
+        IsConstantOp => i.define(Item::Zero);
+        BlockAddressOp => i.block_address(op);
+        CallIntrinsicOp => i.named_intrinsic(op);
         ExtractValueOp => i.extract_value(op);
         InsertValueOp => i.insert_value(op);
         SelectOp => i.select(op);
@@ -49,7 +54,7 @@ fn values() -> Vec<(&'static OpDef, Rule)> {
 
 fn integers() -> Vec<(&'static OpDef, Rule)> {
     Vec::from(rules! { |i, op|
-        AddOp => i.int(IntOp::Add);
+        AddOp => i.add();
         SubOp => i.int(IntOp::Sub);
         MulOp => i.int(IntOp::Mul);
         BitAndOp => i.int(IntOp::And);
@@ -81,6 +86,9 @@ fn integers() -> Vec<(&'static OpDef, Rule)> {
         UAddSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Add, false, x, y));
         SSubSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Sub, true, x, y));
         USubSatOp => i.compute(|b, [x, y], _| b.saturating(IntOp::Sub, false, x, y));
+        SShlSatOp => i.compute(|b, [x, count], _| b.saturating_shift(true, x, count));
+        UShlSatOp => i.compute(|b, [x, count], _| b.saturating_shift(false, x, count));
+        PtrMaskOp => i.mask_pointer();
         SAddWithOverflowOp => i.with_overflow(IntOp::Add, true);
         UAddWithOverflowOp => i.with_overflow(IntOp::Add, false);
         SSubWithOverflowOp => i.with_overflow(IntOp::Sub, true);
@@ -92,22 +100,24 @@ fn integers() -> Vec<(&'static OpDef, Rule)> {
 
 fn floats() -> Vec<(&'static OpDef, Rule)> {
     Vec::from(rules! { |i, op|
-        FAddOp => i.float(FloatOp::Add);
-        FSubOp => i.float(FloatOp::Sub);
+        FAddOp => i.add_floats(FloatOp::Add);
+        FSubOp => i.add_floats(FloatOp::Sub);
         FMulOp => i.float(FloatOp::Mul);
         FDivOp => i.float(FloatOp::Div);
-        MinNumOp => i.float(FloatOp::MinNum);
-        MaxNumOp => i.float(FloatOp::MaxNum);
-        MinimumOp => i.float(FloatOp::Minimum);
-        MaximumOp => i.float(FloatOp::Maximum);
+        MinNumOp => i.extreme(FloatOp::MinNum, FloatOp::MinAny);
+        MaxNumOp => i.extreme(FloatOp::MaxNum, FloatOp::MaxAny);
+        MinimumOp => i.extreme(FloatOp::Minimum, FloatOp::MinAny);
+        MaximumOp => i.extreme(FloatOp::Maximum, FloatOp::MaxAny);
         FCmpOp => i.compare_floats(op.predicate(i.ir));
         IsFpClassOp => i.classify(op.classes(i.ir));
-        FNegOp => i.compute(|b, [x], _| b.negate(x));
+        FNegOp => i.negate();
         FAbsOp => i.compute(|b, [x], _| b.magnitude(x));
         CopySignOp => i.compute(|b, [x, y], _| b.copy_sign(x, y));
         SqrtOp => i.compute(|b, [x], _| b.sqrt(x));
         FmaOp | FMulAddOp => i.compute(|b, [x, y, z], _| b.fma(x, y, z));
         PowIOp => i.compute(|b, [x, power], _| b.power(x, power));
+        LdExpOp => i.compute(|b, [x, power], _| b.scale(x, power));
+        FrExpOp => i.split_exponent();
         CeilOp => i.round(Rounding::Up);
         FloorOp => i.round(Rounding::Down);
         FTruncOp => i.round(Rounding::TowardZero);
@@ -155,7 +165,9 @@ fn vectors() -> Vec<(&'static OpDef, Rule)> {
         ShuffleVectorOp => i.shuffle(op.mask(i.ir));
         StepVectorOp => i.compute(|b, [], ty| b.steps(ty));
         ActiveLaneMaskOp => i.compute(|b, [base, limit], ty| b.active_lanes(base, limit, ty));
-        ReduceAddOp => i.reduce_ints(IntOp::Add);
+        VectorExtractOp => i.lanes_at(op.position(i.ir), false);
+        VectorInsertOp => i.lanes_at(op.position(i.ir), true);
+        ReduceAddOp => i.reduce_sum();
         ReduceMulOp => i.reduce_ints(IntOp::Mul);
         ReduceAndOp => i.reduce_ints(IntOp::And);
         ReduceOrOp => i.reduce_ints(IntOp::Or);
@@ -188,12 +200,17 @@ fn memory() -> Vec<(&'static OpDef, Rule)> {
         MemcpyOp => i.operands().map(|[to, from, length]| i.b.copy("memcpy", to, from, length));
         MemmoveOp => i.operands().map(|[to, from, length]| i.b.copy("memmove", to, from, length));
         MemsetOp => i.operands().map(|[to, byte, length]| i.b.fill(to, byte, length));
+        MemcpyInlineOp => i.fixed_length(op.length(i.ir))
+            .and_then(|length| i.operands().map(|[to, from]| i.b.copy("memcpy", to, from, length)));
+        MemsetInlineOp => i.fixed_length(op.length(i.ir))
+            .and_then(|length| i.operands().map(|[to, byte]| i.b.fill(to, byte, length)));
         PrefetchOp => i.prefetch(op);
         StackSaveOp => i.compute(|b, [], _| b.save_stack());
         StackRestoreOp => i.operands().map(|[saved]| i.b.restore_stack(saved));
         AtomicRmwOp => i.atomic_update(op);
         CmpXchgOp => i.compare_exchange();
-        FenceOp => i.operands().map(|[]| i.b.fence());
+        FenceOp => i.fence(op);
+        InlineAsmOp => i.assembly(op);
     })
 }
 
@@ -204,18 +221,66 @@ fn control() -> Vec<(&'static OpDef, Rule)> {
         SwitchOp => i.switch(op);
         ReturnOp => i.ret();
         CallOp => i.call(op);
-        TrapOp => i.operands().map(|[]| i.b.trap());
-        UnreachableOp | AssumeOp | LifetimeStartOp | LifetimeEndOp => Ok(());
+        IndirectBrOp => i.indirect_branch(op);
+        VaStartOp => i.operands().map(|[list]| i.b.start_variadic(list));
+        VaCopyOp => i.operands().map(|[to, from]| i.b.copy_variadic(to, from));
+        VaArgOp => i.compute(|b, [list], ty| b.next_variadic(list, ty));
+        TrapOp | UbsanTrapOp | UnreachableOp => i.operands().map(|[]| i.b.trap());
+        DebugTrapOp => i.operands().map(|[]| i.b.breakpoint());
+        AssumeOp | LifetimeStartOp | LifetimeEndOp | NoAliasScopeOp | VaEndOp | BlockTagOp => Ok(());
     })
 }
 
 impl Importer<'_, '_> {
-    fn int(&mut self, op: IntOp) -> Result<()> {
+    pub(super) fn int(&mut self, op: IntOp) -> Result<()> {
         self.compute(|b, [x, y], _| b.int(op, x, y))
     }
 
-    fn float(&mut self, op: FloatOp) -> Result<()> {
+    pub(super) fn float(&mut self, op: FloatOp) -> Result<()> {
         self.compute(|b, [x, y], _| b.float(op, x, y))
+    }
+
+    /// A minimum or a maximum, which is `plain` if neither NaNs nor the signs of zeros matter.
+    fn extreme(&mut self, exact: FloatOp, plain: FloatOp) -> Result<()> {
+        let orders_zeros =
+            matches!(exact, FloatOp::Minimum | FloatOp::Maximum) && !allows(self.ir, self.op, FastMath::Nsz);
+        self.float(if allows(self.ir, self.op, FastMath::Nnan) && !orders_zeros { plain } else { exact })
+    }
+
+    fn block_address(&mut self, op: llvm::BlockAddressOp) -> Result<()> {
+        let number = terrace_native::block_address(self.ir, op.block_addr(self.ir).tag(self.ir));
+        self.compute(|b, [], ty| b.ints(ty, number))
+    }
+
+    fn mask_pointer(&mut self) -> Result<()> {
+        let [pointer, mask] = self.operands()?;
+        if mask.ty != pointer.ty {
+            return Err(self.unsupported("a mask that is not as wide as its pointer"));
+        }
+        self.int(IntOp::And)
+    }
+
+    fn split_exponent(&mut self) -> Result<()> {
+        let [x] = self.operands()?;
+        match super::types::leaves(self.ir, self.op, [self.result_type()])?[..] {
+            [fraction, exponent] if fraction == x.ty && exponent == x.ty.with_int(exponent.bits()) => {
+                let results = self.b.split_exponent(x, exponent);
+                self.define_leaves(results)
+            }
+            _ => Err(self.op.error(self.ir, "must give a struct of its operand's type and as many integers")),
+        }
+    }
+
+    /// Extracts lanes of the first operand from `position` on, or `inserts` the second operand there.
+    fn lanes_at(&mut self, position: i64, inserts: bool) -> Result<()> {
+        let [whole] = self.operands()?;
+        let part = if inserts { self.operands::<2>()?[1].ty } else { self.leaf_type(self.result_type())? };
+        let start = usize::try_from(position).ok().filter(|start| start + part.count() <= whole.ty.count());
+        let start = start.ok_or_else(|| self.op.error(self.ir, "reaches outside its vector"))?;
+        match inserts {
+            true => self.compute(|b, [whole, part], _| b.replace_lanes(whole, start, part)),
+            false => self.compute(|b, [whole], _| b.subvector(whole, start, part.count())),
+        }
     }
 
     fn with_overflow(&mut self, op: IntOp, signed: bool) -> Result<()> {
@@ -290,7 +355,7 @@ impl Importer<'_, '_> {
     }
 
     fn reduce_ints(&mut self, op: IntOp) -> Result<()> {
-        self.compute(|b, [vector], _| b.reduce(vector, |b, x, y| b.int(op, x, y)))
+        self.compute(|b, [vector], _| b.reduce_ints(op, vector))
     }
 
     fn reduce_floats(&mut self, op: FloatOp) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use terrace_ir::numeric::FloatFormat;
 use terrace_ir::{Diagnostic, Ir, Op, Result, Type};
-use terrace_llvm::{ArrayType, Layout, PointerType, StructType, field_offsets};
+use terrace_llvm::{ArrayType, PointerType, StructType};
+use terrace_native::Module;
 
 use crate::lower::{self, Scalar};
 
@@ -56,9 +57,10 @@ pub(super) fn members(ir: &Ir, op: Op, ty: Type) -> Result<Vec<Type>> {
 }
 
 /// The members of the aggregate `ty`, with their offsets in memory.
-pub(super) fn placed_members(ir: &Ir, op: Op, ty: Type) -> Result<Vec<(Type, u64)>> {
-    let (members, size) = (members(ir, op, ty)?, layout(ir, op, ty)?.size);
-    let offsets = StructType::cast(ir, ty).and_then(|record| field_offsets(ir, record));
+pub(super) fn placed_members(module: &Module, op: Op, ty: Type) -> Result<Vec<(Type, u64)>> {
+    let ir = module.ir;
+    let (members, size) = (members(ir, op, ty)?, module.layout_of(op, ty)?.size);
+    let offsets = StructType::cast(ir, ty).and_then(|record| module.layout.field_offsets(ir, record));
     let offset = |index: usize| offsets.as_ref().map_or(size / members.len() as u64 * index as u64, |all| all[index]);
     Ok(members.iter().enumerate().map(|(index, &member)| (member, offset(index))).collect())
 }
@@ -82,8 +84,4 @@ pub(super) fn leaves(ir: &Ir, op: Op, types: impl IntoIterator<Item = Type>) -> 
         }
     }
     Ok(leaves)
-}
-
-pub(super) fn layout(ir: &Ir, op: Op, ty: Type) -> Result<Layout> {
-    Layout::of(ir, ty).ok_or_else(|| op.error(ir, format!("needs the size of `{}`, which has none", ty.display(ir))))
 }

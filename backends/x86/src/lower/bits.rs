@@ -2,7 +2,7 @@
 //! with no natural size get to and from memory. Lane 0 is least significant.
 
 use super::lanes::Lane;
-use super::{Builder, Parts, Type, Val};
+use super::{Builder, IntOp, Parts, Scalar, Type, Val};
 use crate::simd::Simd;
 use crate::ssa::{Alu, Value};
 
@@ -15,6 +15,13 @@ impl Builder {
         } else if val.is_packed() && lane != 0 && !val.ty.is_mask() && !ty.is_mask() {
             return Val { ty, lane, ..val };
         }
+        if let Some(opposite) = Some(val)
+            .filter(|_| val.ty.is_mask() && ty.scalar == Scalar::Int(val.ty.count() as u32))
+            .and_then(|mask| self.complement_of(mask))
+        {
+            let bits = self.bitcast(opposite, ty);
+            return self.int_with(IntOp::Xor, bits, -1);
+        }
         let words = self.split_into_words(val);
         self.join_words(ty, &words)
     }
@@ -23,17 +30,20 @@ impl Builder {
         let (bits, total) = (val.ty.bits() as usize, val.ty.total_bits());
         let mut words = Parts::from_elem(self.word(0), total.div_ceil(64));
         if val.ty.is_mask() {
-            let bytes = self.mask_as(val, 1);
-            let width = self.width(bytes);
-            for (index, part) in self.parts(bytes).into_iter().enumerate() {
+            // There is no instruction for the signs of 16-bit lanes, and many registers are better packed first.
+            let is_direct = val.lane >= 4 && val.len <= 2 && !self.target.has_avx512();
+            let mask = if is_direct { val } else { self.mask_as(val, 1) };
+            let (width, signs) = (self.width(mask), [Simd::SignBits, Simd::SignBitsD, Simd::SignBitsQ]);
+            let lanes = usize::from(width / mask.lane);
+            for (index, part) in self.parts(mask).into_iter().enumerate() {
                 let signs = if self.target.has_avx512() {
                     let mask = self.mask_register(part, 1, width);
                     self.simd(Simd::KToGpr, 16, &[mask])
                 } else {
-                    self.simd(Simd::SignBits, width, &[part])
+                    self.simd(signs[usize::from(mask.lane / 4)], width, &[part])
                 };
-                let offset = index * usize::from(width);
-                let signs = self.wrap(signs, (total - offset).min(width.into()) as u32);
+                let offset = index * lanes;
+                let signs = self.wrap(signs, (total - offset).min(lanes) as u32);
                 self.deposit(&mut words, offset, signs);
             }
         } else if val.is_packed() || val.ty.scalar.is_native_float() {

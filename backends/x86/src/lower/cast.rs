@@ -5,7 +5,7 @@ use super::wide::RUNTIME_BITS;
 use super::{Builder, FloatOp, IntOp, Parts, Scalar, Type, Val};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{FloatCond, IntCond};
+use crate::ssa::{FloatCond, IntCond, Value};
 
 /// Whether every integer of the type is an `i32`, which the packed conversions work on.
 fn fits_i32(ty: Type, signed: bool) -> bool {
@@ -38,13 +38,46 @@ impl Builder {
 
     /// Extends or truncates each lane of a packed vector to `lane` bytes.
     pub(super) fn resize_lanes(&mut self, val: Val, ty: Type, lane: u8, signed: bool) -> Val {
-        if lane < val.lane {
+        let is_long = val.ty.count() * usize::from(val.lane) > 16;
+        if lane < val.lane.min(4) && (is_long || val.ty.is_mask()) && !self.target.has_avx512() {
+            return self.pack(val, lane).retyped(ty);
+        } else if lane < val.lane {
             let (source, from, to) = (self.bytes_of(val), usize::from(val.lane), usize::from(lane));
             return self.rearrange(ty, lane, |byte| source.get(byte / to * from + byte % to));
         }
         let forms = if signed { [SxBw, SxBd, SxBq, SxWd, SxWq, SxDq] } else { [ZxBw, ZxBd, ZxBq, ZxWd, ZxWq, ZxDq] };
         let first_from_size = [0, 3, 5][log2(val.lane)];
         self.widen(forms[first_from_size + log2(lane / val.lane) - 1], val, ty, lane)
+    }
+
+    /// Truncates lanes to one or two bytes with the instructions that saturate, once nothing is left to saturate.
+    fn pack(&mut self, mut val: Val, lane: u8) -> Val {
+        const IN_ORDER: Option<u8> = Some(0b11_01_10_00);
+        let is_mask = val.ty.is_mask();
+        if val.lane == 8 {
+            val = self.resize_lanes(val, if is_mask { val.ty } else { val.ty.with_int(32) }, 4, false);
+        }
+        if !is_mask {
+            val = self.int_with(IntOp::And, val, (1 << (8 * lane)) - 1);
+        }
+        while val.lane > lane {
+            let simd = if is_mask { [SPackWb, SPackDw] } else { [UPackWb, UPackDw] }[usize::from(val.lane / 4)];
+            let parts: Parts = match self.parts(val)[..] {
+                [only] => {
+                    let high = if self.width(val) == 32 { self.chunk(only, 1) } else { only };
+                    Parts::from_elem(self.simd(simd, 16, &[only, high]), 1)
+                }
+                ref parts => {
+                    let pack = |pair: &[Value]| {
+                        let mixed = self.simd(simd, 32, &[pair[0], pair[pair.len() - 1]]);
+                        self.simd_with(PermuteQ, IN_ORDER, 32, &[mixed])
+                    };
+                    parts.chunks(2).map(pack).collect()
+                }
+            };
+            val = self.val(val.ty, val.lane / 2, &parts);
+        }
+        val
     }
 
     /// Converts a packed vector with an instruction that makes lanes larger.

@@ -1,12 +1,7 @@
-//! Functions, blocks, branches and calls.
-
-use terrace_ir::Loc;
+//! Blocks, branches and atomic operations.
 
 use super::{Builder, Parts, Type, Val};
-use crate::Target;
-use crate::machine::abi;
-use crate::simd::Simd;
-use crate::ssa::{Block, BlockData, Call, End, Function, IntCond, Op, Part, Value};
+use crate::ssa::{Block, BlockData, End, IntCond, Op, Part, Value};
 
 /// A block, and the values for its parameters.
 pub(crate) struct Edge {
@@ -14,49 +9,8 @@ pub(crate) struct Edge {
     pub(crate) args: Vec<Val>,
 }
 
-/// A switch tests this many cases in a row before it halves the range instead.
-const LINEAR_CASES: usize = 3;
-
-/// Where each result goes behind the hidden pointer, and the size of them all.
-fn result_offsets(parts: &[Part]) -> (Vec<usize>, usize) {
-    let mut end = 0usize;
-    let place = |part: &Part| {
-        end = end.next_multiple_of(part.bytes.into()) + usize::from(part.bytes);
-        end - usize::from(part.bytes)
-    };
-    (parts.iter().map(place).collect(), end)
-}
-
 impl Builder {
-    /// Starts a function, and returns its arguments.
-    pub(crate) fn new(target: Target, loc: Loc, params: &[Type], results: &[Type]) -> (Builder, Vec<Val>) {
-        let mut builder = Builder {
-            function: Function::default(),
-            target,
-            loc,
-            failure: None,
-            block: 0,
-            ranks: Vec::new(),
-            epoch: 0,
-            epochs: 0,
-            parts: Vec::new(),
-            known: Default::default(),
-            origins: Default::default(),
-            scratch: Default::default(),
-            result_pointer: None,
-        };
-        builder.new_block(&[]);
-        builder.function.results = builder.passed_parts(results);
-        if abi::results(builder.function.results.iter().copied()).is_none() {
-            builder.function.results = vec![Part::WORD];
-            builder.result_pointer = Some(builder.param(0, Part::WORD));
-        }
-        let values: Vec<Value> = builder.passed_parts(params).into_iter().map(|part| builder.param(0, part)).collect();
-        let args = builder.receive(params, &values);
-        (builder, args)
-    }
-
-    fn param(&mut self, block: Block, part: Part) -> Value {
+    pub(super) fn param(&mut self, block: Block, part: Part) -> Value {
         let param = self.detached(Op::Param, part, &[]);
         self.function.nodes[param.index()].block = block as u32;
         self.function.blocks[block].params.push(param);
@@ -81,160 +35,81 @@ impl Builder {
         (self.block, self.ranks[block]) = (block, self.epoch);
     }
 
-    fn usual_parts(&mut self, val: Val) -> Parts {
+    /// Ends the block. `weights` tell how often each successor is taken, unless they are missing or all zero.
+    pub(super) fn end(&mut self, end: End, weights: &[u32]) {
+        let weights = if weights.iter().any(|&weight| weight > 0) { weights.to_vec() } else { Vec::new() };
+        let data = &mut self.function.blocks[self.block];
+        (data.end, data.loc, data.weights) = (end, Some(self.loc), weights);
+    }
+
+    pub(super) fn usual_parts(&mut self, val: Val) -> Parts {
         let val = self.mask_as(val, self.usual_lane(val.ty));
         self.parts(val)
     }
 
     pub(crate) fn jump(&mut self, edge: &Edge) {
         let args = edge.args.iter().flat_map(|&arg| self.usual_parts(arg)).collect();
-        self.function.blocks[self.block].end = End::Jump(edge.block, args);
+        self.end(End::Jump(edge.block, args), &[]);
     }
 
     /// Ends the block with a branch to two new ones.
-    fn fork(&mut self, condition: Val) -> [Block; 2] {
+    pub(super) fn fork(&mut self, condition: Val, weights: &[u32; 2]) -> [Block; 2] {
         let (condition, targets) = (self.part(condition, 0), [(); 2].map(|()| self.new_block(&[]).0));
-        self.function.blocks[self.block].end = match self.function.as_int(condition) {
-            Some(bit) => End::Jump(targets[usize::from(bit == 0)], Vec::new()),
-            None => End::Branch(condition, targets),
-        };
+        match self.function.as_int(condition) {
+            Some(bit) => self.end(End::Jump(targets[usize::from(bit == 0)], Vec::new()), &[]),
+            None => self.end(End::Branch(condition, targets), weights),
+        }
         targets
     }
 
     /// Takes the first edge if `condition` holds, else the second.
-    pub(crate) fn branch(&mut self, condition: Val, edges: [&Edge; 2]) {
-        for (block, edge) in self.fork(condition).into_iter().zip(edges) {
+    pub(crate) fn branch(&mut self, condition: Val, edges: [&Edge; 2], weights: &[u32; 2]) {
+        for (block, edge) in self.fork(condition, weights).into_iter().zip(edges) {
             self.begin(block);
             self.jump(edge);
         }
     }
 
-    /// Takes the edge whose constant equals `value`. The constants ascend as unsigned numbers.
-    pub(crate) fn switch(&mut self, value: Val, cases: &[(Val, Edge)], default: &Edge) {
-        if cases.len() > LINEAR_CASES {
-            let (low, high) = cases.split_at(cases.len() / 2);
-            let is_low = self.compare(IntCond::Ult, value, high[0].0);
-            for (block, cases) in self.fork(is_low).into_iter().zip([low, high]) {
-                self.begin(block);
-                self.switch(value, cases, default);
-            }
-            return;
-        }
-        for (constant, edge) in cases {
-            let matches = self.compare(IntCond::Eq, value, *constant);
-            let [taken, next] = self.fork(matches);
-            self.begin(taken);
-            self.jump(edge);
-            self.begin(next);
-        }
-        self.jump(default);
-    }
-
-    /// The registers that carry `types` between functions. C passes a half in a vector register.
-    fn passed_parts(&self, types: &[Type]) -> Vec<Part> {
-        let is_half = |ty: Type| ty.lanes.is_none() && ty.scalar.is_half();
-        types.iter().flat_map(|&ty| if is_half(ty) { [Part::vector(4)][..].into() } else { self.layout(ty) }).collect()
-    }
-
-    fn send(&mut self, vals: &[Val]) -> (Vec<Part>, Vec<Value>) {
-        let types: Vec<Type> = vals.iter().map(|val| val.ty).collect();
-        let parts = |&val: &Val| match val.ty.scalar.is_half() && !val.is_packed() {
-            true => Parts::from_elem(self.simd(Simd::FromGprD, 16, &[self.part(val, 0)]), 1),
-            false => self.usual_parts(val),
-        };
-        let values = vals.iter().flat_map(parts).collect();
-        (self.passed_parts(&types), values)
-    }
-
-    /// C leaves anything in the unused bits of an integer, so they are cleared here.
-    fn receive(&mut self, types: &[Type], mut values: &[Value]) -> Vec<Val> {
-        let take = |&ty: &Type| {
-            let (parts, rest) = values.split_at(self.layout(ty).len());
-            values = rest;
-            if ty.lanes.is_some() || ty.scalar.is_native_float() {
-                self.val(ty, self.usual_lane(ty), parts)
-            } else if ty.scalar.is_half() {
-                let bits = self.simd_with(Simd::ExtractW, Some(0), 16, parts);
-                self.scalar(ty, bits)
-            } else {
-                self.wrapped(ty, parts.into())
-            }
-        };
-        types.iter().map(take).collect()
-    }
-
-    pub(crate) fn ret(&mut self, results: &[Val]) {
-        let (parts, mut values) = self.send(results);
-        if let Some(pointer) = self.result_pointer {
-            for ((&part, &value), offset) in parts.iter().zip(&values).zip(result_offsets(&parts).0) {
-                self.store_part(pointer, offset, part, value);
-            }
-            values = vec![pointer];
-        }
-        self.function.blocks[self.block].end = End::Return(values);
-    }
-
-    /// Whether a function of the C ABI would take or give `types` as functions compiled here do. It may not for
-    /// vectors other than whole 128-bit registers, for results beyond the registers, nor for integers of
-    /// several words, which C never splits between registers and the stack.
-    pub(crate) fn suits_c(&self, params: &[Type], results: &[Type]) -> bool {
-        let widest = if abi::arguments(self.passed_parts(params)).stack_bytes == 0 { 128 } else { 64 };
-        let is_plain = |ty: &Type| match ty.lanes {
-            None => ty.bits() <= widest,
-            Some(_) => ty.total_bits() == 128 && (8..=64).contains(&ty.bits()),
-        };
-        params.iter().chain(results).all(is_plain) && abi::results(self.passed_parts(results)).is_some()
-    }
-
-    pub(crate) fn call(&mut self, callee: Val, args: &[Val], results: &[Type], variadic: bool) -> Vec<Val> {
-        let (mut params, mut operands) = self.send(args);
-        let parts = self.passed_parts(results);
-        let (offsets, size) = result_offsets(&parts);
-        let in_memory = abi::results(parts.iter().copied()).is_none().then(|| self.slot(size as u64, 16));
-        let in_memory = in_memory.map(|slot| self.part(slot, 0));
-        if let Some(pointer) = in_memory {
-            params.insert(0, Part::WORD);
-            operands.insert(0, pointer);
-        }
-        operands.insert(0, self.part(callee, 0));
-        self.append(Op::Call(self.function.calls.len() as u32), Part::WORD, &operands);
-        let fetch = |(&part, offset)| match in_memory {
-            Some(pointer) => self.load_part(pointer, offset, part, false),
-            None => self.detached(Op::Param, part, &[]),
-        };
-        let values: Vec<Value> = parts.iter().zip(offsets).map(fetch).collect();
-        let in_registers = if in_memory.is_some() { Vec::new() } else { values.clone() };
-        self.function.calls.push(Call { params, results: in_registers, variadic });
-        self.receive(results, &values)
-    }
-
-    /// Calls a function of the C library or the compiler's runtime.
-    pub(crate) fn call_library(&mut self, name: &str, args: &[Val], result: Type) -> Val {
-        let callee = self.symbol(name, true);
-        self.call(callee, args, &[result], false)[0]
-    }
-
     /// Stops the program. What is built next cannot be reached.
     pub(crate) fn trap(&mut self) {
+        self.end(End::Trap, &[]);
         let unreachable = self.new_block(&[]).0;
         self.begin(unreachable);
     }
 
-    pub(crate) fn fence(&mut self) {
-        self.append(Op::Fence, Part::WORD, &[]);
+    pub(crate) fn breakpoint(&mut self) {
+        self.append(Op::Breakpoint, Part::WORD, &[]);
+    }
+
+    /// Keeps accesses from moving across here: in the compiler, and if `in_processor` also there.
+    pub(crate) fn fence(&mut self, in_processor: bool) {
+        self.append(Op::Fence { in_processor }, Part::WORD, &[]);
     }
 
     /// Atomically stores `new` if memory holds `expected`, and returns what it held.
     pub(crate) fn compare_exchange(&mut self, pointer: Val, expected: Val, new: Val) -> Val {
-        let ty = new.ty.element().with_int(new.ty.total_bits() as u32);
+        self.atomic(Op::CompareExchange, pointer, &[expected, new])
+    }
+
+    /// Atomically stores `val`, or else `add`s it to an integer in memory, and returns what memory held.
+    pub(crate) fn exchange(&mut self, pointer: Val, val: Val, add: bool) -> Val {
+        self.atomic(Op::Exchange { add }, pointer, &[val])
+    }
+
+    /// An atomic instruction, whose result starts as its first operand and so is zero-extended too.
+    fn atomic(&mut self, op: Op, pointer: Val, operands: &[Val]) -> Val {
+        let ty = Type::I1.with_int(operands[0].ty.total_bits() as u32);
         if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
-            return self.unsupported(new.ty, "atomic operations on other than 1, 2, 4 or 8 bytes");
+            return self.unsupported(operands[0].ty, "atomic operations on other than 1, 2, 4 or 8 bytes");
         }
-        let operands = [self.bitcast(expected, ty), self.bitcast(new, ty), pointer];
-        let part = Part::int((ty.bits() / 8) as u8);
-        let old =
-            self.zip(operands, |b, _, [expected, new, at]| b.append(Op::CompareExchange, part, &[at, expected, new]));
-        self.bitcast(old, new.ty)
+        let mut args = self.parts(pointer);
+        for &operand in operands {
+            let bits = self.bitcast(operand, ty);
+            args.push(self.part(bits, 0));
+        }
+        let old = self.append(op, Part::int((ty.bits() / 8) as u8), &args);
+        let old = self.scalar(ty, old);
+        self.bitcast(old, operands[0].ty)
     }
 
     /// Atomically replaces the `ty` in memory by `update` of it, and returns the old value.
@@ -249,7 +124,11 @@ impl Builder {
         let new = self.bitcast(new, bits);
         let found = self.compare_exchange(pointer, params[0], new);
         let succeeded = self.compare(IntCond::Eq, found, params[0]);
-        self.branch(succeeded, [&Edge { block: done, args: Vec::new() }, &Edge { block: retry, args: vec![found] }]);
+        self.branch(
+            succeeded,
+            [&Edge { block: done, args: Vec::new() }, &Edge { block: retry, args: vec![found] }],
+            &[0, 0],
+        );
         self.begin(done);
         old
     }

@@ -11,6 +11,9 @@ pub(crate) enum FloatOp {
     Sub,
     Mul,
     Div,
+    /// Gives either operand if one is a NaN or both are zeros.
+    MinAny,
+    MaxAny,
     /// Ignores a NaN.
     MinNum,
     MaxNum,
@@ -28,6 +31,14 @@ pub(crate) enum Rounding {
     TowardZero,
     NearestAway,
 }
+
+/// `a * b + c`, `a * b - c`, `-(a * b) + c` and `-(a * b) - c`, each overwriting the addend and overwriting a factor.
+const FUSED: [[[Simd; 4]; 2]; 4] = [
+    [[Fmadd231Ps, Fmadd231Pd, Fmadd231Ss, Fmadd231Sd], [Fmadd213Ps, Fmadd213Pd, Fmadd213Ss, Fmadd213Sd]],
+    [[Fmsub231Ps, Fmsub231Pd, Fmsub231Ss, Fmsub231Sd], [Fmsub213Ps, Fmsub213Pd, Fmsub213Ss, Fmsub213Sd]],
+    [[Fnmadd231Ps, Fnmadd231Pd, Fnmadd231Ss, Fnmadd231Sd], [Fnmadd213Ps, Fnmadd213Pd, Fnmadd213Ss, Fnmadd213Sd]],
+    [[Fnmsub231Ps, Fnmsub231Pd, Fnmsub231Ss, Fnmsub231Sd], [Fnmsub213Ps, Fnmsub213Pd, Fnmsub213Ss, Fnmsub213Sd]],
+];
 
 /// Chooses among the packed single, packed double, scalar single and scalar double forms.
 fn form(ty: Type, forms: [Simd; 4]) -> Simd {
@@ -58,6 +69,8 @@ impl Builder {
                 FloatOp::Sub => [SubPs, SubPd, SubSs, SubSd],
                 FloatOp::Mul => [MulPs, MulPd, MulSs, MulSd],
                 FloatOp::Div => [DivPs, DivPd, DivSs, DivSd],
+                FloatOp::MinAny => [MinPs, MinPd, MinSs, MinSd],
+                FloatOp::MaxAny => [MaxPs, MaxPd, MaxSs, MaxSd],
                 _ => return builder.extreme(op, a, b),
             };
             builder.map(form(a.ty, forms), None, [a, b])
@@ -81,8 +94,12 @@ impl Builder {
             let is_nan = self.compare_floats(FloatCond::Uno, b, b);
             return self.select(is_nan, a, or_b);
         }
-        if bounds.is_some_and(|bounds| !bounds.contains(&0.0)) {
+        if bounds.as_ref().is_some_and(|bounds| !bounds.contains(&0.0)) {
             return or_a;
+        } else if op == FloatOp::Maximum && bounds.is_some_and(|bounds| bounds.iter().all(|bound| bound.to_bits() == 0))
+        {
+            // Adding +0 turns -0 into +0, and keeps all else.
+            return self.float(FloatOp::Add, or_a, b);
         }
         let ordered = self.map(merge_zeros, None, [or_a, or_b]);
         let (has_nan, nan) = (self.compare_floats(FloatCond::Uno, a, b), self.float(FloatOp::Add, a, b));
@@ -102,9 +119,11 @@ impl Builder {
                 builder.add_to_odd(product, c)
             });
         }
-        let into_addend = form(a.ty, [Fmadd231Ps, Fmadd231Pd, Fmadd231Ss, Fmadd231Sd]);
-        let into_factor = form(a.ty, [Fmadd213Ps, Fmadd213Pd, Fmadd213Ss, Fmadd213Sd]);
-        self.zip([a, b, c], |b, width, args| b.pure(Op::Fma([into_addend, into_factor]), Part::vector(width), &args))
+        let sign = self.constant(a.ty, &[1 << (a.ty.bits() - 1)]);
+        let [(a, minus_a), (b, minus_b), (c, minus_c)] =
+            [a, b, c].map(|operand| self.without_xor(operand, sign).map_or((operand, false), |plain| (plain, true)));
+        let forms = FUSED[2 * usize::from(minus_a != minus_b) + usize::from(minus_c)].map(|forms| form(a.ty, forms));
+        self.zip([a, b, c], |b, width, args| b.pure(Op::Fma(forms), Part::vector(width), &args))
     }
 
     /// The sum of two doubles, rounded to odd.
@@ -167,7 +186,7 @@ impl Builder {
 
     pub(crate) fn negate(&mut self, val: Val) -> Val {
         let sign = self.constant(val.ty, &[1 << (val.ty.bits() - 1)]);
-        self.float_bits(IntOp::Xor, val, sign)
+        self.without_xor(val, sign).unwrap_or_else(|| self.float_bits(IntOp::Xor, val, sign))
     }
 
     pub(crate) fn magnitude(&mut self, val: Val) -> Val {
@@ -198,5 +217,32 @@ impl Builder {
         let operands = [self.resize_float(base, doubles), exponent];
         let result = self.math("pow", operands);
         self.resize_float(result, base.ty)
+    }
+
+    /// `val` times 2 to the power of `exponent`, which is one scalar for all lanes.
+    pub(crate) fn scale(&mut self, val: Val, exponent: Val) -> Val {
+        let exponent = self.resize_int(exponent, exponent.ty.with_int(exponent.ty.bits().max(32)), true);
+        let exponent = self.int_with(IntOp::SMin, exponent, i32::MAX.into());
+        let exponent = self.int_with(IntOp::SMax, exponent, i32::MIN.into());
+        let exponent = self.resize_int(exponent, Type::I32, true);
+        self.widened(Scalar::F32, [val], |b, [val]| {
+            let name = if val.ty.scalar == Scalar::F32 { "ldexpf" } else { "ldexp" };
+            b.by_lane(val.ty, [val], |b, [lane]| b.call_library(name, &[lane, exponent], lane.ty))
+        })
+    }
+
+    /// The fraction of `val`, and its exponent as `ty`.
+    pub(crate) fn split_exponent(&mut self, val: Val, ty: Type) -> [Val; 2] {
+        let (slot, mut exponents) = (self.scratch(4), Vec::new());
+        let fraction = self.widened(Scalar::F32, [val], |b, [val]| {
+            let name = if val.ty.scalar == Scalar::F32 { "frexpf" } else { "frexp" };
+            b.by_lane(val.ty, [val], |b, [lane]| {
+                let fraction = b.call_library(name, &[lane, slot], lane.ty);
+                let exponent = b.load(Type::I32, slot, false);
+                exponents.push(b.resize_int(exponent, ty.element(), true));
+                fraction
+            })
+        });
+        [fraction, self.gather_lanes(ty, &exponents)]
     }
 }

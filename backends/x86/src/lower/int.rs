@@ -42,6 +42,9 @@ impl IntOp {
 
 impl Builder {
     pub(crate) fn int(&mut self, op: IntOp, a: Val, b: Val) -> Val {
+        if let Some(result) = self.divide_by_constant(op, a, b) {
+            return result;
+        }
         let packed = match a.lane {
             0 => None,
             _ if a.ty.is_mask() => self.mask_op(op, a, b),
@@ -74,8 +77,18 @@ impl Builder {
             IntOp::Xor | IntOp::Add | IntOp::Sub => Xor,
             _ => return None,
         };
-        let operands = self.same_lanes(a, b);
-        Some(self.map(simd, None, operands))
+        let [a, b] = self.same_lanes(a, b);
+        Some(match (simd, self.complement_of(a), self.complement_of(b)) {
+            (Xor, Some(a), _) if self.is_all(b, 1) => a,
+            // The complement is taken last, where a choice or a test can absorb it.
+            (And | Or, Some(a), Some(b)) => {
+                let opposite = self.map(if simd == And { Or } else { And }, None, [a, b]);
+                self.int_with(IntOp::Xor, opposite, 1)
+            }
+            (And, Some(a), None) => self.map(AndNot, None, [a, b]),
+            (And, None, Some(b)) => self.map(AndNot, None, [b, a]),
+            _ => self.map(simd, None, [a, b]),
+        })
     }
 
     fn packed_op(&mut self, op: IntOp, a: Val, b: Val) -> Option<Val> {
@@ -131,6 +144,10 @@ impl Builder {
         let uniform = self.known_lanes(counts).filter(|lanes| lanes.iter().all(|&count| count == lanes[0]));
         match uniform {
             Some(lanes) if a.lane >= 2 => self.map(by_constant[log2(a.lane) - 1], Some(lanes[0] as u8), [a]),
+            Some(lanes) if op != IntOp::AShr && lanes[0] < 8 => {
+                let shifted = self.map(by_constant[0], Some(lanes[0] as u8), [a]);
+                self.int_with(IntOp::And, shifted, if op == IntOp::Shl { 0xff << lanes[0] } else { 0xff >> lanes[0] })
+            }
             _ if a.lane >= 4 => self.map(by_lane[log2(a.lane) - 2], None, [a, counts]),
             _ => self.in_wider_lanes(op, 32, a, counts),
         }

@@ -1,11 +1,17 @@
-//! Operations that are written in terms of others, once for scalars and vectors: bit manipulation, overflow,
-//! saturation and reductions.
+//! Operations that are written in terms of others, once for scalars and vectors: bit manipulation, overflow
+//! and saturation.
 
+use super::word::operating_bytes;
 use super::{Builder, IntOp, Scalar, Type, Val};
+use crate::machine::log2;
+use crate::simd::Simd::*;
 use crate::ssa::{Alu, Count, IntCond, Op, Part};
 
 impl Builder {
     pub(crate) fn abs(&mut self, val: Val) -> Val {
+        if matches!(val.lane, 1 | 2 | 4) && !val.ty.is_mask() {
+            return self.map([AbsB, AbsW, AbsD][log2(val.lane)], None, [val]);
+        }
         let zero = self.zero(val.ty);
         let negated = self.int(IntOp::Sub, zero, val);
         self.int(IntOp::SMax, val, negated)
@@ -92,6 +98,12 @@ impl Builder {
 
     /// Reverses the order of the groups of `group` bits, a power of two that divides the width.
     pub(crate) fn reverse(&mut self, val: Val, group: u32) -> Val {
+        if group == 8 && val.ty.lanes.is_none() && val.ty.bits() <= 64 {
+            let bytes = operating_bytes(val.ty.bits());
+            let swapped = self.pure(Op::ByteSwap, Part::int(bytes), &[self.part(val, 0)]);
+            let lowered = self.alu_with(Alu::Shr, swapped, u64::from(8 * u32::from(bytes) - val.ty.bits()));
+            return self.scalar(val.ty, lowered);
+        }
         let bits = val.ty.bits().next_power_of_two();
         let ty = val.ty.with_int(bits);
         let mut result = self.resize_int(val, ty, false);
@@ -115,6 +127,10 @@ impl Builder {
         let (kept, other) = if left { (high, low) } else { (low, high) };
         if bits == 1 {
             return kept;
+        } else if matches!(high.ty, Type::I32 | Type::I64) && self.parts(high) == self.parts(low) {
+            let zero = self.zero(count.ty);
+            let count = if left { count } else { self.int(IntOp::Sub, zero, count) };
+            return self.zip([high, count], |b, _, [word, count]| b.alu(Alu::Rol, (bits / 8) as u8, word, count));
         }
         let (along, against) = if left { (IntOp::Shl, IntOp::LShr) } else { (IntOp::LShr, IntOp::Shl) };
         let count = match bits.count_ones() {
@@ -153,6 +169,13 @@ impl Builder {
 
     /// The sum or difference, clamped to the type's range.
     pub(crate) fn saturating(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> Val {
+        if matches!(a.lane, 1 | 2) && !a.ty.is_mask() {
+            let forms = match op {
+                IntOp::Add => [[UAddSatB, UAddSatW], [SAddSatB, SAddSatW]],
+                _ => [[USubSatB, USubSatW], [SSubSatB, SSubSatW]],
+            };
+            return self.map(forms[usize::from(signed)][log2(a.lane)], None, [a, b]);
+        }
         let [result, overflow] = self.with_overflow(op, signed, a, b);
         let bound = if signed {
             // After an overflow the result has the wrong sign.
@@ -166,34 +189,16 @@ impl Builder {
         self.select(overflow, bound, result)
     }
 
-    /// Combines the lanes of `vector` in any order.
-    pub(crate) fn reduce(&mut self, mut vector: Val, combine: impl Fn(&mut Builder, Val, Val) -> Val) -> Val {
-        let mut left_over = Vec::new();
-        while vector.ty.count() > 1 {
-            let (count, half) = (vector.ty.count(), vector.ty.count() / 2);
-            if count % 2 == 1 {
-                left_over.push(self.extract(vector, count - 1));
-            }
-            let [low, high] = [0, half].map(|start| {
-                let picks: Vec<_> = (start..start + half).map(Some).collect();
-                self.shuffle(vector, vector, &picks)
-            });
-            vector = combine(self, low, high);
+    /// `val` shifted left, clamped to the type's range.
+    pub(crate) fn saturating_shift(&mut self, signed: bool, val: Val, count: Val) -> Val {
+        let shifted = self.int(IntOp::Shl, val, count);
+        let back = self.int(if signed { IntOp::AShr } else { IntOp::LShr }, shifted, count);
+        let (is_exact, mut bound) = (self.compare(IntCond::Eq, back, val), self.ints(val.ty, -1));
+        if signed {
+            let greatest = self.int_with(IntOp::LShr, bound, 1);
+            let sign = self.int_with(IntOp::AShr, val, i64::from(val.ty.bits()) - 1);
+            bound = self.int(IntOp::Xor, greatest, sign);
         }
-        let first = self.extract(vector, 0);
-        left_over.into_iter().fold(first, |total, lane| combine(self, total, lane))
-    }
-
-    /// Combines `start` with each lane of `vector` in turn.
-    pub(crate) fn reduce_in_order(
-        &mut self,
-        start: Val,
-        vector: Val,
-        combine: impl Fn(&mut Builder, Val, Val) -> Val,
-    ) -> Val {
-        (0..vector.ty.count()).fold(start, |total, index| {
-            let lane = self.extract(vector, index);
-            combine(self, total, lane)
-        })
+        self.select(is_exact, shifted, bound)
     }
 }

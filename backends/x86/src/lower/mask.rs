@@ -5,7 +5,7 @@
 
 use super::lanes::Lane;
 use super::word::signed;
-use super::{Builder, IntOp, Scalar, Type, Val};
+use super::{Builder, IntOp, Parts, Scalar, Type, Val};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
 use crate::ssa::{Alu, FloatCond, IntCond, Op, Part, Value};
@@ -36,6 +36,29 @@ impl Builder {
     pub(super) fn same_lanes(&mut self, a: Val, b: Val) -> [Val; 2] {
         let lane = if self.function[self.part(a, 0)].op.is_constant() { b.lane } else { a.lane };
         [self.mask_as(a, lane), self.mask_as(b, lane)]
+    }
+
+    /// The value that `val` is the exclusive or of with `constant`, which is held alike.
+    pub(super) fn without_xor(&mut self, val: Val, constant: Val) -> Option<Val> {
+        let undo = |(part, constant): (Value, Value)| {
+            let node = &self.function[part];
+            (node.op == Op::Simd(Xor, None) && node.args[1] == constant).then(|| node.args[0])
+        };
+        let parts: Parts = self.parts(val).into_iter().zip(self.parts(constant)).map(undo).collect::<Option<_>>()?;
+        Some(self.val(val.ty, val.lane, &parts))
+    }
+
+    /// The mask that `mask` was made from by turning every lane over.
+    pub(super) fn complement_of(&mut self, mask: Val) -> Option<Val> {
+        let first = &self.function[self.part(mask, 0)];
+        let ones = *first.args.get(1).filter(|_| first.op == Op::Simd(Xor, None))?;
+        let bytes = self
+            .function
+            .as_bytes(ones)?
+            .get(..(mask.ty.count() * usize::from(mask.lane)).min(self.width(mask).into()))?;
+        bytes.iter().all(|&byte| byte == 0xff).then_some(())?;
+        let ones = self.val(mask.ty, mask.lane, &Parts::from_elem(ones, mask.len as usize));
+        self.without_xor(mask, ones)
     }
 
     /// The mask register for one part of a mask.
@@ -99,6 +122,10 @@ impl Builder {
         match cond {
             IntCond::Eq => self.map([EqB, EqW, EqD, EqQ][size], None, [a, b]),
             IntCond::Sgt => self.map([GtB, GtW, GtD, GtQ][size], None, [a, b]),
+            IntCond::Uge | IntCond::Ule if a.lane < 8 => {
+                let extreme = self.int(if cond == IntCond::Uge { IntOp::UMax } else { IntOp::UMin }, a, b);
+                self.compare_packed(IntCond::Eq, extreme, a)
+            }
             IntCond::Ugt => {
                 let [a, b] = [a, b].map(|operand| self.int_with(IntOp::Xor, operand, 1 << (lanes.bits() - 1)));
                 self.compare_packed(IntCond::Sgt, a, b)
@@ -143,6 +170,7 @@ impl Builder {
         } else if !yes.is_packed() {
             return self.by_lane(yes.ty, [condition, yes, no], |b, [condition, yes, no]| b.select(condition, yes, no));
         }
+        let (condition, yes, no) = self.complement_of(condition).map_or((condition, yes, no), |it| (it, no, yes));
         let mask = self.mask_as(condition, yes.lane);
         self.zip([no, yes, mask], |b, width, args| b.blend(yes.lane, width, args))
     }
@@ -168,7 +196,28 @@ impl Builder {
         self.zip([no, yes], |b, width, [no, yes]| b.blend(lane, width, [no, yes, mask]))
     }
 
+    /// The instruction for `yes < no ? yes : no` or `yes > no ? yes : no` on floats, if a blend is one of those.
+    fn as_extreme(&self, lane: u8, [no, yes, mask]: [Value; 3]) -> Option<Simd> {
+        let node = &self.function[mask];
+        let (forms, cond) = match (node.op, lane) {
+            (Op::Simd(CmpPs, Some(cond)), 4) => ([MinPs, MaxPs], cond),
+            (Op::Simd(CmpPd, Some(cond)), 8) => ([MinPd, MaxPd], cond),
+            _ => return None,
+        };
+        let is_greater = [FloatCond::Olt, FloatCond::Ogt].iter().position(|&strict| strict as u8 == cond)?;
+        let is_swapped = [[yes, no], [no, yes]].iter().position(|operands| node.args[..] == *operands)?;
+        Some(forms[is_greater ^ is_swapped])
+    }
+
     fn blend(&mut self, lane: u8, width: u8, [no, yes, mask]: [Value; 3]) -> Value {
+        let is_zero = |value| self.function.as_bytes(value).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0));
+        if let Some(extreme) = self.as_extreme(lane, [no, yes, mask]) {
+            return self.simd(extreme, width, &[yes, no]);
+        } else if is_zero(no) && !self.target.has_avx512() {
+            return self.simd(And, width, &[mask, yes]);
+        } else if is_zero(yes) && !self.target.has_avx512() {
+            return self.simd(AndNot, width, &[mask, no]);
+        }
         let forms = match self.target.has_avx512() {
             true => [KBlendB, KBlendW, KBlendD, KBlendQ],
             false => [BlendB, BlendB, BlendPs, BlendPd],

@@ -4,10 +4,10 @@ use super::lanes::Lane;
 use super::shuffle::Pick;
 use super::{Builder, IntOp, Parts, Type, Val};
 use crate::simd::Simd;
-use crate::ssa::{Alu, Op, Part, Slot, Value};
+use crate::ssa::{Alu, Class, Op, Part, Slot, Value};
 
 /// Copies and fills of up to this many registers are done in line.
-const INLINE_REGISTERS: u64 = 4;
+const INLINE_REGISTERS: u64 = 8;
 
 /// Covers `bytes` bytes with powers of two up to `largest`, largest first, as offsets and sizes.
 fn pieces(bytes: usize, largest: usize) -> impl Iterator<Item = (usize, u8)> {
@@ -80,6 +80,7 @@ impl Builder {
 
     pub(super) fn store_part(&mut self, base: Value, offset: usize, part: Part, value: Value) {
         let address = self.alu_with(Alu::Add, base, offset as u64);
+        let value = if part.class == Class::Int { self.low_part(value, 8 * u32::from(part.bytes)) } else { value };
         self.append(Op::Store, part, &[address, value]);
     }
 
@@ -162,7 +163,7 @@ impl Builder {
         val.is_packed() && !val.ty.is_mask() && (val.lane >= 4 || self.target.has_avx512())
     }
 
-    fn is_all(&self, mask: Val, bit: u64) -> bool {
+    pub(super) fn is_all(&self, mask: Val, bit: u64) -> bool {
         self.known_lanes(mask).is_some_and(|known| known.iter().all(|&lane| lane == bit))
     }
 
@@ -212,7 +213,7 @@ impl Builder {
     pub(crate) fn masked_store(&mut self, pointer: Val, mask: Val, val: Val) {
         // On AMD's processors a few plain stores are far faster than one `vmaskmov`.
         if let Some(count @ 1..) = self.leading_lanes(mask).filter(|_| val.ty.bits().is_multiple_of(8)) {
-            let leading = self.shuffle(val, val, &(0..count).map(Some).collect::<Vec<_>>());
+            let leading = self.subvector(val, 0, count);
             return self.store(pointer, leading);
         } else if !self.has_masked_moves(val) {
             let pointers = self.consecutive(pointer, val.ty, None);

@@ -12,15 +12,19 @@
 //! Every operation tries the packed form first and falls back to one lane at a time, so all are right for all types.
 
 mod bits;
+mod call;
 mod cast;
 mod control;
+mod divide;
 mod float;
 mod int;
 mod intrinsics;
 mod lanes;
 mod mask;
 mod memory;
+mod reduce;
 mod shuffle;
+mod switch;
 mod types;
 mod wide;
 mod word;
@@ -28,15 +32,19 @@ mod word;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use terrace_ir::Loc;
+use terrace_native::Symbol;
 
+pub(crate) use self::call::Passed;
+use self::call::Variadic;
 pub(crate) use self::control::Edge;
 pub(crate) use self::float::{FloatOp, Rounding};
 pub(crate) use self::int::IntOp;
 use self::lanes::Origin;
+pub(crate) use self::switch::Case;
 pub(crate) use self::types::{Scalar, Type};
 use crate::Target;
 use crate::simd::{Field, Simd};
-use crate::ssa::{Block, Class, Function, Node, Op, Part, Symbol, Value};
+use crate::ssa::{Block, Class, Function, Node, Op, Part, Value};
 
 type Parts = SmallVec<[Value; 4]>;
 
@@ -79,18 +87,39 @@ pub(crate) struct Builder {
     known: HashMap<(Op, Part, Parts, u32), Value>,
     origins: HashMap<Value, Origin>,
     scratch: HashMap<u64, Value>,
-    /// Where results go that do not fit the registers.
-    result_pointer: Option<Value>,
+    variadic: Option<Variadic>,
 }
 
 impl Builder {
+    /// Starts a function, in its entry block.
+    pub(crate) fn new(target: Target, loc: Loc) -> Builder {
+        let (ranks, parts, known, origins, scratch) = Default::default();
+        let mut builder = Builder {
+            function: Function::new(loc),
+            target,
+            loc,
+            failure: None,
+            block: 0,
+            ranks,
+            epoch: 0,
+            epochs: 0,
+            parts,
+            known,
+            origins,
+            scratch,
+            variadic: None,
+        };
+        builder.new_block(&[]);
+        builder
+    }
+
     pub(crate) fn finish(self) -> Function {
         self.function
     }
 
     /// The address of a global or a function.
-    pub(crate) fn symbol(&mut self, name: &str, external: bool) -> Val {
-        let entry = self.function.symbols.entry(Symbol { name: name.to_owned(), external });
+    pub(crate) fn symbol(&mut self, symbol: Symbol) -> Val {
+        let entry = self.function.symbols.entry(symbol);
         let index = entry.index() as u32;
         entry.or_insert(self.loc);
         let address = self.pure(Op::Symbol(index), Part::WORD, &[]);
@@ -122,7 +151,14 @@ impl Builder {
 
     /// A node that is in no block's body.
     fn detached(&mut self, op: Op, part: Part, args: &[Value]) -> Value {
-        let node = Node { op, part, args: Parts::from_slice(args), block: self.block as u32, epoch: self.epoch };
+        let node = Node {
+            op,
+            part,
+            args: Parts::from_slice(args),
+            block: self.block as u32,
+            epoch: self.epoch,
+            loc: self.loc,
+        };
         self.function.nodes.push(node);
         Value(self.function.nodes.len() as u32 - 1)
     }
@@ -130,7 +166,7 @@ impl Builder {
     fn append(&mut self, op: Op, part: Part, args: &[Value]) -> Value {
         let value = self.detached(op, part, args);
         self.function.blocks[self.block].body.push(value);
-        if op.has_effect() && !matches!(op, Op::Prefetch(_)) {
+        if op.is_barrier() {
             self.next_epoch();
         }
         value

@@ -61,7 +61,7 @@ impl Type {
         self.with(Scalar::Int(bits))
     }
 
-    pub(super) fn with_lanes(self, lanes: usize) -> Type {
+    pub(crate) fn with_lanes(self, lanes: usize) -> Type {
         Type { lanes: Some(lanes as u32), ..self }
     }
 

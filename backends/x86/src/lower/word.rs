@@ -1,6 +1,7 @@
 //! Integers that fit a general register, with constant folding and the identities that other expansions rely on.
 
 use super::{Builder, IntOp};
+use crate::simd::Simd;
 use crate::ssa::{Alu, IntCond, Op, Part, Value};
 
 /// The lowest `bits` bits, for 1 to 64.
@@ -13,7 +14,7 @@ pub(super) fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
-fn operating_bytes(bits: u32) -> u8 {
+pub(super) fn operating_bytes(bits: u32) -> u8 {
     if bits <= 32 { 4 } else { 8 }
 }
 
@@ -30,6 +31,7 @@ fn fold(alu: Alu, bits: u32, a: u64, b: u64) -> Option<u64> {
         Alu::Shl => a << count,
         Alu::Shr => a >> count,
         Alu::Sar => (x >> count) as u64,
+        Alu::Rol => a << count | a >> ((u64::from(bits) - count) % u64::from(bits)),
         Alu::SDiv => x.checked_div(y)? as u64,
         Alu::UDiv => a.checked_div(b)?,
         Alu::SRem => x.checked_rem(y)? as u64,
@@ -62,7 +64,36 @@ impl Builder {
             (None, None) if alu == Alu::Add && bytes == 8 => self.add_constants_last(a, b),
             _ => None,
         };
-        simplified.unwrap_or_else(|| self.pure(Op::Alu(alu), Part::int(bytes), &[a, b]))
+        simplified.unwrap_or_else(|| {
+            let is_shift = matches!(alu, Alu::Shl | Alu::Shr | Alu::Sar | Alu::Rol);
+            let args = [self.low_part(a, bits), self.low_part(b, if is_shift { bits.ilog2() } else { bits })];
+            self.pure(Op::Alu(alu), Part::int(bytes), &args)
+        })
+    }
+
+    /// A value with the same low `bits` bits as `value`: what that is a truncation of, if this block truncated it.
+    pub(super) fn low_part(&self, value: Value, bits: u32) -> Value {
+        let node = &self.function[value];
+        let keeps_them = |mask: u64| !mask & low_bits(bits) == 0 && bits <= 8 * u32::from(node.part.bytes);
+        let is_local = node.op == Op::Alu(Alu::And) && node.block as usize == self.block;
+        if is_local && self.function.as_int(node.args[1]).is_some_and(keeps_them) { node.args[0] } else { value }
+    }
+
+    /// How many low bits of `value` may be set, judging by its own node.
+    fn active_bits(&self, value: Value) -> u32 {
+        let node = &self.function[value];
+        let (width, constant) = (8 * u32::from(node.part.bytes), || self.function.as_int(node.args[1]));
+        match node.op {
+            Op::Compare(_) | Op::FloatCompare(_) => 1,
+            Op::Count(_) => 7,
+            Op::Alu(Alu::And) if let Some(mask) = constant() => 64 - mask.leading_zeros(),
+            Op::Alu(Alu::Shr) if let Some(count) = constant() => width - count as u32 % width,
+            Op::Alu(_) | Op::Load { .. } | Op::SignExtend(_) | Op::ByteSwap => width,
+            Op::Simd(Simd::SignBits, _) => width / 8,
+            Op::Simd(Simd::SignBitsD, _) => width / 32,
+            Op::Simd(Simd::SignBitsQ, _) => width / 64,
+            _ => 64,
+        }
     }
 
     fn simplify(&mut self, alu: Alu, bytes: u8, a: Value, constant: u64) -> Option<Value> {
@@ -72,7 +103,7 @@ impl Builder {
             (Alu::Add | Alu::Sub | Alu::Or | Alu::Xor | Alu::Shl | Alu::Shr | Alu::Sar, 0, _) => return Some(a),
             (Alu::Mul | Alu::And | Alu::UMulHigh, 0, _) => return Some(self.word(0)),
             (Alu::And, _, _) if constant == all => return Some(a),
-            (Alu::And, 1, Op::Compare(_) | Op::FloatCompare(_)) => return Some(a),
+            (Alu::And, _, _) if constant.trailing_ones() >= self.active_bits(a) => return Some(a),
             (Alu::Xor, 1, Op::Compare(cond)) => {
                 let node = self.function[a].clone();
                 return Some(self.pure(Op::Compare(cond.negated()), node.part, &node.args));
@@ -83,6 +114,20 @@ impl Builder {
                 (Alu::Add, self.alu_with(alu, variable, constant), fold(alu, 64, offset, constant)?)
             }
             (Alu::Mul, _, _) if constant.is_power_of_two() => (Alu::Shl, a, constant.ilog2().into()),
+            // One `lea` multiplies by 3, 5 or 9, and an address can absorb the shift.
+            (Alu::Mul, 3 | 5 | 9, _) => return None,
+            (Alu::Mul, _, _) if let 3 | 5 | 9 = constant >> constant.trailing_zeros() => {
+                let odd = self.word(constant >> constant.trailing_zeros());
+                (Alu::Shl, self.alu(alu, bytes, a, odd), constant.trailing_zeros().into())
+            }
+            (Alu::Mul, _, _)
+                if constant < all && (constant - 1).is_power_of_two() != (constant + 1).is_power_of_two() =>
+            {
+                let (alu, power) = if constant & 2 == 0 { (Alu::Add, constant - 1) } else { (Alu::Sub, constant + 1) };
+                let count = self.word(power.ilog2().into());
+                let shifted = self.alu(Alu::Shl, bytes, a, count);
+                return Some(self.alu(alu, bytes, shifted, a));
+            }
             _ => return None,
         };
         let constant = self.word(constant);
@@ -111,8 +156,10 @@ impl Builder {
     /// Extends the sign of a `bits`-bit integer through `bytes` bytes.
     pub(super) fn sign_extend(&mut self, value: Value, bits: u32, bytes: u8) -> Value {
         let spare = 8 * u32::from(bytes) - bits;
-        if spare > 0 && matches!(bits, 8 | 16 | 32) && self.function.as_int(value).is_none() {
-            return self.pure(Op::SignExtend((bits / 8) as u8), Part::int(bytes), &[value]);
+        if self.active_bits(value) < bits {
+            return value;
+        } else if spare > 0 && matches!(bits, 8 | 16 | 32) && self.function.as_int(value).is_none() {
+            return self.pure(Op::SignExtend((bits / 8) as u8), Part::int(bytes), &[self.low_part(value, bits)]);
         }
         let spare = self.word(spare.into());
         let at_top = self.alu(Alu::Shl, bytes, value, spare);
@@ -121,10 +168,10 @@ impl Builder {
 
     /// An operation on integers of at most 64 bits, other than a minimum or maximum.
     pub(super) fn word_op(&mut self, op: IntOp, bits: u32, a: Value, b: Value) -> Value {
-        if let Some(result) = self.divide_by_constant(op, bits, a, b) {
-            return result;
-        }
         let bytes = operating_bytes(bits);
+        // The low bits of these results, which are truncated below, depend only on the low bits of the operands.
+        let ignores_high_bits = matches!(op, IntOp::Add | IntOp::Sub | IntOp::Mul) && bits < 32;
+        let [a, b] = [a, b].map(|operand| if ignores_high_bits { self.low_part(operand, bits) } else { operand });
         let mut extend = |value| self.sign_extend(value, bits, bytes);
         let (alu, a, b) = match op {
             IntOp::Add => (Alu::Add, a, b),
@@ -149,47 +196,6 @@ impl Builder {
         if stays_in_range || bits == 32 { result } else { self.wrap(result, bits) }
     }
 
-    /// Divides by a constant above 1 by multiplying with its reciprocal, rounded up to 65 bits.
-    fn divide_by_constant(&mut self, op: IntOp, bits: u32, a: Value, b: Value) -> Option<Value> {
-        let divisor = self.function.as_int(b).filter(|&divisor| divisor > 1)?;
-        let log = u64::from((divisor - 1).ilog2() + 1);
-        let quotient = match op {
-            IntOp::URem if divisor.is_power_of_two() => return Some(self.alu_with(Alu::And, a, divisor - 1)),
-            IntOp::UDiv if divisor.is_power_of_two() => self.alu_with(Alu::Shr, a, log),
-            IntOp::UDiv | IntOp::URem => {
-                let excess = (1u128 << log) - u128::from(divisor);
-                let high = self.alu_with(Alu::UMulHigh, a, ((excess << 64) / u128::from(divisor)) as u64 + 1);
-                let rest = self.alu(Alu::Sub, 8, a, high);
-                let half = self.alu_with(Alu::Shr, rest, 1);
-                let sum = self.alu(Alu::Add, 8, half, high);
-                self.alu_with(Alu::Shr, sum, log - 1)
-            }
-            IntOp::SDiv | IntOp::SRem if signed(divisor, bits) > 1 => {
-                let a = self.sign_extend(a, bits, 8);
-                let sign = self.alu_with(Alu::Sar, a, 63);
-                if divisor.is_power_of_two() {
-                    let bias = self.alu_with(Alu::Shr, sign, 64 - log);
-                    let biased = self.alu(Alu::Add, 8, a, bias);
-                    self.alu_with(Alu::Sar, biased, log)
-                } else {
-                    let high =
-                        self.alu_with(Alu::SMulHigh, a, ((1u128 << (63 + log)) / u128::from(divisor) + 1) as u64);
-                    let sum = self.alu(Alu::Add, 8, a, high);
-                    let floor = self.alu_with(Alu::Sar, sum, log - 1);
-                    self.alu(Alu::Sub, 8, floor, sign)
-                }
-            }
-            _ => return None,
-        };
-        let result = if matches!(op, IntOp::SRem | IntOp::URem) {
-            let multiple = self.alu(Alu::Mul, 8, quotient, b);
-            self.alu(Alu::Sub, 8, a, multiple)
-        } else {
-            quotient
-        };
-        Some(self.wrap(result, bits))
-    }
-
     pub(super) fn compare_words(&mut self, cond: IntCond, bits: u32, a: Value, b: Value) -> Value {
         match (self.function.as_int(a), self.function.as_int(b)) {
             (Some(a), Some(b)) => {
@@ -205,9 +211,13 @@ impl Builder {
                 self.word(holds.into())
             }
             (Some(_), None) => self.compare_words(cond.swapped(), bits, b, a),
+            (None, Some(0)) if matches!(cond, IntCond::Ne | IntCond::Eq) && bits > 1 && self.active_bits(a) == 1 => {
+                self.alu_with(Alu::Xor, a, u64::from(cond == IntCond::Eq))
+            }
             _ => {
                 let bytes = operating_bytes(bits);
                 let args = [a, b].map(|x| if cond.is_signed() { self.sign_extend(x, bits, bytes) } else { x });
+                let args = args.map(|x| self.low_part(x, 8 * u32::from(bytes)));
                 self.pure(Op::Compare(cond), Part::int(bytes), &args)
             }
         }

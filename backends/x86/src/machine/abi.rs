@@ -9,12 +9,16 @@ const fn gpr(number: usize) -> PReg {
 }
 
 pub(crate) const RAX: PReg = gpr(0);
+pub(crate) const RCX: PReg = gpr(1);
 pub(crate) const RDX: PReg = gpr(2);
 pub(crate) const RBX: PReg = gpr(3);
 pub(crate) const R11: PReg = gpr(11);
 
-const INT_ARGUMENTS: [PReg; 6] = [gpr(7), gpr(6), RDX, gpr(1), gpr(8), gpr(9)];
-const VECTOR_ARGUMENTS: usize = 8;
+/// Arguments must take less of the stack than this.
+pub(crate) const MAX_STACK_BYTES: u64 = 1 << 28;
+
+pub(crate) const INT_ARGUMENTS: [PReg; 6] = [gpr(7), gpr(6), RDX, gpr(1), gpr(8), gpr(9)];
+pub(crate) const VECTOR_ARGUMENTS: usize = 8;
 /// C uses the first two. The third, and the vector registers after `xmm1`, carry aggregates as LLVM's code does.
 const INT_RESULTS: [PReg; 3] = [RAX, RDX, gpr(1)];
 const VECTOR_RESULTS: usize = 4;
@@ -53,33 +57,44 @@ pub(crate) enum Location {
     Stack(i32),
 }
 
-/// Where the arguments of one call travel.
+/// Hands out the places for the arguments of one call, in order.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Arguments {
-    pub(crate) locations: Vec<Location>,
-    /// A multiple of 16.
-    pub(crate) stack_bytes: i32,
-    pub(crate) vector_registers: usize,
+    /// How many registers of each kind are taken.
+    pub(crate) ints: usize,
+    pub(crate) vectors: usize,
+    /// How many bytes of the stack are taken. It stops growing at [`MAX_STACK_BYTES`].
+    pub(crate) stack: u64,
 }
 
-pub(crate) fn arguments(parts: impl IntoIterator<Item = Part>) -> Arguments {
-    let mut ints = INT_ARGUMENTS.into_iter();
-    let (mut vectors, mut stack) = (0, 0u32);
-    let locate = |part: Part| {
-        if part.class == Class::Int {
-            if let Some(register) = ints.next() {
-                return Location::Register(register);
-            }
-        } else if vectors < VECTOR_ARGUMENTS {
-            vectors += 1;
-            return Location::Register(PReg::new(vectors - 1, reg_class(part.class)));
+impl Arguments {
+    pub(crate) fn part(&mut self, part: Part) -> Location {
+        if part.class == Class::Int && self.ints < INT_ARGUMENTS.len() {
+            self.ints += 1;
+            Location::Register(INT_ARGUMENTS[self.ints - 1])
+        } else if part.class != Class::Int && self.vectors < VECTOR_ARGUMENTS {
+            self.vectors += 1;
+            Location::Register(PReg::new(self.vectors - 1, reg_class(part.class)))
+        } else {
+            Location::Stack(self.memory(part.bytes.into(), part.bytes.into()))
         }
-        let size = u32::from(part.bytes.max(8));
-        let offset = stack.next_multiple_of(size);
-        stack = offset + size;
-        Location::Stack(offset as i32)
-    };
-    let locations = parts.into_iter().map(locate).collect();
-    Arguments { locations, stack_bytes: stack.next_multiple_of(16) as i32, vector_registers: vectors }
+    }
+
+    /// The two words of a 128-bit integer, which are never split between registers and the stack.
+    pub(crate) fn pair(&mut self) -> [Location; 2] {
+        if self.ints + 2 <= INT_ARGUMENTS.len() {
+            return [(); 2].map(|()| self.part(Part::WORD));
+        }
+        let offset = self.memory(16, 16);
+        [offset, offset + 8].map(Location::Stack)
+    }
+
+    /// The offset of `size` bytes on the stack.
+    pub(crate) fn memory(&mut self, size: u64, align: u64) -> i32 {
+        let offset = self.stack.next_multiple_of(align.max(8)).min(MAX_STACK_BYTES);
+        self.stack = offset.saturating_add(size).min(MAX_STACK_BYTES).next_multiple_of(8);
+        offset as i32
+    }
 }
 
 /// The registers that results come back in, or `None` if they need a hidden pointer.

@@ -68,7 +68,7 @@ impl regalloc2::Function for Machine {
     }
 
     fn is_branch(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].role, Role::Jump | Role::Branch(_))
+        matches!(self.insts[inst.index()].role, Role::Jump | Role::Branch(_) | Role::Table(_))
     }
 
     fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {

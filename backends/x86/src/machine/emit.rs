@@ -11,38 +11,63 @@ use crate::Target;
 use crate::ssa::{Class, Part};
 
 /// A function's code, which must start at a multiple of [`Assembled::ALIGN`].
+#[derive(Default)]
 pub(crate) struct Assembled {
     pub(crate) bytes: Vec<u8>,
     pub(crate) references: Vec<Reference>,
+    /// The offset that each entry of each jump table leads to.
+    pub(crate) tables: Vec<Vec<usize>>,
+    pub(crate) debug: terrace_native::Function,
 }
 
 impl Assembled {
-    /// The alignment of functions and of innermost loops: a line of the instruction cache.
+    /// The alignment of functions: a line of the instruction cache.
     pub(crate) const ALIGN: usize = 64;
 }
 
 /// Encodes `machine`. Fails if its frame is too large.
 pub(crate) fn emit(machine: &Machine, allocation: &Output, target: Target) -> Result<Assembled, String> {
-    let mut emitter = Emitter { machine, target, frame: Frame::new(machine, allocation)?, code: Buffer::new() };
+    let frame = Frame::new(machine, allocation)?;
+    let mut emitter = Emitter { machine, target, frame, code: Buffer::new(), debug: Default::default() };
     let mut blocks = Vec::with_capacity(machine.blocks.len());
     for (number, block) in machine.blocks.iter().enumerate() {
-        let (start, first_reference) = (emitter.code.len, emitter.code.references.len());
+        let code = &emitter.code;
+        let (start, first_reference, first_line) = (code.len, code.references.len(), code.lines.len());
+        let mut loc = machine.insts[block.insts.start].loc;
+        emitter.code.lines.extend(loc.map(|loc| (start, loc)));
         for item in allocation.block_insts_and_edits(machine, Block::new(number)) {
             match item {
-                InstOrEdit::Inst(inst) => emitter.inst(&machine.insts[inst.index()], allocation.inst_allocs(inst)),
+                InstOrEdit::Inst(index) => {
+                    let inst = &machine.insts[index.index()];
+                    if std::mem::replace(&mut loc, inst.loc) != inst.loc {
+                        emitter.code.lines.extend(loc.map(|loc| (emitter.code.len, loc)));
+                    }
+                    emitter.inst(inst, allocation.inst_allocs(index));
+                }
                 InstOrEdit::Edit(Edit::Move { from, to }) => emitter.copy(*from, *to),
             }
         }
-        let successor = |position: usize| block.successors[position].index();
         let exit = match machine.insts[block.insts.end - 1].role {
-            Role::Jump => Exit::Jump(successor(0)),
-            Role::Branch(flags) => Exit::Branch(flags, [successor(0), successor(1)]),
-            _ => Exit::None,
+            Role::Jump => Exit::Jump,
+            Role::Branch(flags) => Exit::Branch(flags),
+            Role::Table(table) => Exit::Table(table),
+            Role::Trap => Exit::Trap,
+            _ => Exit::Return,
         };
-        let references = first_reference..emitter.code.references.len();
-        blocks.push(Encoded { bytes: start..emitter.code.len, references, exit });
+        let code = &emitter.code;
+        blocks.push(Encoded {
+            bytes: start..code.len,
+            references: first_reference..code.references.len(),
+            lines: first_line..code.lines.len(),
+            exit,
+            successors: block.successors.iter().map(|next| next.index()).collect(),
+            weights: block.weights.clone(),
+        });
     }
-    Ok(place(blocks, &machine.loops, &emitter.code.take_bytes(), &emitter.code.references))
+    // The prologue starts the function, so placement does not move it.
+    let mut assembled = place(blocks, &machine.tables, emitter.code);
+    (assembled.debug.frame, assembled.debug.body) = (emitter.debug.frame, emitter.debug.body);
+    Ok(assembled)
 }
 
 struct Emitter<'a> {
@@ -50,6 +75,7 @@ struct Emitter<'a> {
     target: Target,
     frame: Frame,
     code: Buffer,
+    debug: terrace_native::Function,
 }
 
 fn in_register(allocation: Allocation) -> PReg {
@@ -59,20 +85,25 @@ fn in_register(allocation: Allocation) -> PReg {
 impl Emitter<'_> {
     fn inst(&mut self, inst: &Inst, allocations: &[Allocation]) {
         match inst.role {
-            Role::Plain | Role::Trap => self.fill_in(inst, allocations),
+            Role::Plain | Role::Constant | Role::Table(_) | Role::Trap => self.fill_in(inst, allocations),
             Role::Copy if allocations[0] == allocations[1] => {}
             Role::Copy => self.copy(allocations[0], allocations[1]),
-            Role::Entry => self.frame.prologue(&mut self.code),
-            Role::Call { wide } => {
+            Role::Entry => {
+                self.debug.frame = self.frame.prologue(&mut self.code);
+                self.debug.body = self.code.len as u32;
+            }
+            Role::Call { wide, returns_twice } => {
                 self.clear_upper_halves(wide);
+                let backup = returns_twice.then(|| self.frame.back_up_spills(&mut self.code));
                 self.fill_in(inst, allocations);
+                backup.into_iter().for_each(|backup| self.frame.restore_spills(&mut self.code, backup));
             }
             Role::Return { wide } => {
                 self.clear_upper_halves(wide);
                 self.frame.epilogue(&mut self.code);
             }
             Role::GrowStack => grow_stack(&mut self.code, register(in_register(allocations[0]), 8)),
-            Role::Jump | Role::Branch(_) => {}
+            Role::Jump | Role::Branch(_) | Role::Hoisted => {}
         }
     }
 
@@ -104,7 +135,7 @@ impl Emitter<'_> {
             Anchor::Slot(slot) => (self.frame.base, offset + self.frame.slots[slot as usize]),
             Anchor::Incoming => (Register::RBP, offset + 16),
             Anchor::Stack => (Register::RSP, offset),
-            Anchor::Constant(_) | Anchor::Symbol(_) => {
+            Anchor::Constant(_) | Anchor::Symbol(_) | Anchor::Callee(_) | Anchor::Table(_) => {
                 if filled.op0_kind() != OpKind::NearBranch64 {
                     filled.set_memory_base(Register::RIP);
                     filled.set_memory_displacement64(0);

@@ -2,6 +2,7 @@
 
 use iced_x86::{Encoder, IcedError, Instruction, OpKind, Register};
 use regalloc2::{PReg, RegClass};
+use terrace_ir::Loc;
 
 use super::{Anchor, log2};
 
@@ -19,11 +20,13 @@ pub(super) struct Buffer {
     encoder: Encoder,
     pub(super) len: usize,
     pub(super) references: Vec<Reference>,
+    /// The source of the code from each offset on.
+    pub(super) lines: Vec<(usize, Loc)>,
 }
 
 impl Buffer {
     pub(super) fn new() -> Buffer {
-        Buffer { encoder: Encoder::new(64), len: 0, references: Vec::new() }
+        Buffer { encoder: Encoder::new(64), len: 0, references: Vec::new(), lines: Vec::new() }
     }
 
     /// Appends an instruction. A branch's target is relative to the branch's own start.
@@ -76,7 +79,7 @@ pub(super) fn register(allocated: PReg, bytes: u8) -> Register {
 }
 
 /// Appends `count` bytes of no-ops, in few instructions.
-pub(crate) fn pad_with_nops(code: &mut Vec<u8>, mut count: usize) {
+pub(super) fn pad_with_nops(code: &mut Vec<u8>, mut count: usize) {
     const NOPS: [&[u8]; 9] = [
         &[0x90],
         &[0x66, 0x90],

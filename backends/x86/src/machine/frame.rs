@@ -4,16 +4,19 @@
 //! rbp + 16   incoming arguments
 //! rbp        saved rbp, then the other saved registers, then padding for alignment
 //!            slots
+//!            a copy of the spills for each call that can return twice
 //!            spills
 //! base       outgoing arguments
 //! ```
 //! The base is `rsp`. In a function with a dynamic `alloca` it is `rbx`, and the outgoing arguments follow `rsp` down.
+//! A function that calls nothing and needs none of this has no frame.
 
 use iced_x86::{Code, Instruction, MemoryOperand, Register};
 use regalloc2::{Edit, Output, PReg, SpillSlot};
+use terrace_native::FrameRule;
 
 use super::encode::{Buffer, register};
-use super::{Machine, abi};
+use super::{Anchor, Machine, Role, abi};
 
 /// The stack grows a page at a time, so that it cannot step over its guard page.
 const PAGE: u64 = 4096;
@@ -24,6 +27,10 @@ pub(super) struct Frame {
     pub(super) base: Register,
     pub(super) slots: Vec<i64>,
     spills: i64,
+    spill_bytes: i64,
+    /// How many copies of the spills are in use.
+    backups: i64,
+    exists: bool,
     saved: Vec<PReg>,
     size: u64,
     align: u64,
@@ -39,8 +46,12 @@ impl Frame {
         let saved: Vec<PReg> = abi::CALLEE_SAVED.into_iter().filter(|&register| used.contains(register)).collect();
 
         let mut align = if allocation.num_spillslots > 0 { u64::from(machine.vector_bytes) } else { 16 };
+        align = align.max(machine.outgoing_align.into());
+        let count = |wanted: fn(Role) -> bool| machine.insts.iter().filter(|inst| wanted(inst.role)).count() as u64;
+        let copies = 1 + count(|role| matches!(role, Role::Call { returns_twice: true, .. }));
+        let spill_bytes = 8 * allocation.num_spillslots as u64;
         let spills = (machine.outgoing_bytes as u64).next_multiple_of(align);
-        let mut size = spills + 8 * allocation.num_spillslots as u64;
+        let mut size = spills + copies * spill_bytes;
         let mut slots = Vec::with_capacity(machine.slots.len());
         for slot in &machine.slots {
             align = align.max(slot.align);
@@ -53,18 +64,58 @@ impl Frame {
         }
         let size = size.next_multiple_of(16) + 8 * (saved.len() as u64 % 2);
         let base = if machine.dynamic_stack { Register::RBX } else { Register::RSP };
-        Ok(Frame { base, slots, spills: spills as i64, saved, size, align })
+        let exists = size > 0
+            || !slots.is_empty()
+            || !saved.is_empty()
+            || machine
+                .insts
+                .iter()
+                .any(|inst| matches!(inst.role, Role::Call { .. }) || inst.anchor == Anchor::Incoming);
+        let (spills, spill_bytes) = (spills as i64, spill_bytes as i64);
+        Ok(Frame { base, slots, spills, spill_bytes, backups: 0, exists, saved, size, align })
     }
 
     pub(super) fn spill(&self, slot: SpillSlot) -> MemoryOperand {
         MemoryOperand::with_base_displ(self.base, self.spills + 8 * slot.index() as i64)
     }
 
-    pub(super) fn prologue(&self, code: &mut Buffer) {
+    /// Copies the spills aside before a call that can return twice, and says where to. By its second return, the code
+    /// after the first may have used their slots for other values.
+    pub(super) fn back_up_spills(&mut self, code: &mut Buffer) -> i64 {
+        self.backups += 1;
+        let backup = self.spills + self.backups * self.spill_bytes;
+        self.copy_spills(code, self.spills, backup);
+        backup
+    }
+
+    pub(super) fn restore_spills(&self, code: &mut Buffer, backup: i64) {
+        self.copy_spills(code, backup, self.spills);
+    }
+
+    fn copy_spills(&self, code: &mut Buffer, from: i64, to: i64) {
+        for offset in (0..self.spill_bytes).step_by(8) {
+            let [from, to] = [from, to].map(|start| MemoryOperand::with_base_displ(self.base, start + offset));
+            code.put(Instruction::with2(Code::Mov_r64_rm64, Register::R11, from));
+            code.put(Instruction::with2(Code::Mov_rm64_r64, to, Register::R11));
+        }
+    }
+
+    /// Builds the frame, and returns the rules by which a debugger unwinds it.
+    pub(super) fn prologue(&self, code: &mut Buffer) -> Vec<(u32, FrameRule)> {
+        // DWARF numbers these registers, and `rbx` and those from `r8` on as the encoding does.
+        const RBP: u16 = 6;
+        const RSP: u16 = 7;
+        if !self.exists {
+            return Vec::new();
+        }
         code.put(Instruction::with1(Code::Push_r64, Register::RBP));
+        let mut rules =
+            vec![(code.len as u32, FrameRule::Base(RSP, 16)), (code.len as u32, FrameRule::Saved(RBP, -16))];
         code.put(Instruction::with2(Code::Mov_r64_rm64, Register::RBP, Register::RSP));
-        for &saved in &self.saved {
+        rules.push((code.len as u32, FrameRule::Base(RBP, 16)));
+        for (words, &saved) in (3..).zip(&self.saved) {
             code.put(Instruction::with1(Code::Push_r64, register(saved, 8)));
+            rules.push((code.len as u32, FrameRule::Saved(saved.hw_enc() as u16, -8 * words)));
         }
         let probe = self.size + self.align > PAGE;
         let bottom = if probe { register(abi::R11, 8) } else { Register::RSP };
@@ -83,6 +134,7 @@ impl Frame {
         if self.base != Register::RSP {
             code.put(Instruction::with2(Code::Mov_r64_rm64, self.base, Register::RSP));
         }
+        rules
     }
 
     pub(super) fn epilogue(&self, code: &mut Buffer) {
@@ -93,7 +145,9 @@ impl Frame {
         for &saved in self.saved.iter().rev() {
             code.put(Instruction::with1(Code::Pop_r64, register(saved, 8)));
         }
-        code.put(Instruction::with1(Code::Pop_r64, Register::RBP));
+        if self.exists {
+            code.put(Instruction::with1(Code::Pop_r64, Register::RBP));
+        }
         code.encode(&Instruction::with(Code::Retnq));
     }
 }

@@ -11,31 +11,36 @@ use iced_x86::Code;
 use indexmap::IndexMap;
 use regalloc2::{Operand, OperandKind, VReg};
 
-use super::{Arg, Machine, Role};
+use super::{Arg, Inst, Machine, Role};
+use crate::Target;
 
 /// Copies, as source and destination.
 type Copies = Vec<(VReg, VReg)>;
 
 impl Machine {
-    pub(crate) fn isolate_innermost_loops(&mut self) {
-        let mut copies = vec![Copies::new(); self.blocks.len()];
+    /// Isolates the innermost loops, and hoists their constants.
+    pub(crate) fn prepare_innermost_loops(&mut self, target: Target) {
+        let mut additions = vec![(Copies::new(), Vec::new()); self.blocks.len()];
         let innermost: Vec<_> = self.loops.iter().filter(|it| it.innermost).map(|it| it.blocks.clone()).collect();
+        if innermost.is_empty() {
+            return;
+        }
         for blocks in innermost {
             if let Some(preheader) = self.preheader(&blocks) {
-                copies[preheader] = self.isolate(blocks, preheader);
+                additions[preheader] = (self.isolate(blocks.clone(), preheader), self.hoist_constants(&blocks, target));
             }
         }
         let old = std::mem::take(&mut self.insts);
-        for (block, copies) in copies.into_iter().enumerate() {
+        for (block, (copies, constants)) in additions.into_iter().enumerate() {
             let (start, insts) = (self.insts.len(), self.blocks[block].insts.clone());
-            self.insts.extend_from_slice(&old[insts.start..insts.end - 1]);
+            self.insts
+                .extend(old[insts.start..insts.end - 1].iter().filter(|inst| inst.role != Role::Hoisted).cloned());
+            self.loc = old[insts.end - 1].loc;
             for (from, to) in copies {
-                self.push(
-                    Role::Copy,
-                    Code::INVALID,
-                    &[Operand::any_use(from), Operand::reg_def(to)].map(Arg::Implicit),
-                );
+                let operands = [Operand::any_use(from), Operand::reg_def(to)];
+                self.push(Role::Copy, Code::INVALID, &operands.map(Arg::Implicit));
             }
+            self.insts.extend(constants.into_iter().map(|constant| Inst { loc: self.loc, ..constant }));
             self.insts.push(old[insts.end - 1].clone());
             self.blocks[block].insts = start..self.insts.len();
         }
@@ -50,7 +55,7 @@ impl Machine {
         (self.blocks[only].successors[..] == [regalloc2::Block::new(blocks.start)]).then_some(only)
     }
 
-    fn insts_of(&self, blocks: &Range<usize>) -> Range<usize> {
+    pub(super) fn insts_of(&self, blocks: &Range<usize>) -> Range<usize> {
         self.blocks[blocks.start].insts.start..self.blocks[blocks.end - 1].insts.end
     }
 

@@ -5,9 +5,11 @@
 
 pub(crate) mod abi;
 mod allocate;
+mod arrange;
 mod emit;
 mod encode;
 mod frame;
+mod hoist;
 mod isolate;
 mod place;
 
@@ -16,10 +18,10 @@ use std::ops::Range;
 use iced_x86::{Code, Instruction, OpKind, Register};
 use regalloc2::{Block, Operand, VReg};
 use smallvec::SmallVec;
+use terrace_ir::Loc;
 
 pub(crate) use self::allocate::allocate;
 pub(crate) use self::emit::{Assembled, emit};
-pub(crate) use self::encode::pad_with_nops;
 use crate::Target;
 use crate::simd::wider;
 use crate::ssa::{Class, Loop, Part, Slot};
@@ -82,8 +84,12 @@ pub(crate) enum Anchor {
     Stack,
     /// One of the function's constants.
     Constant(u32),
-    /// One of the function's symbols; for an external one, the table entry that holds its address.
+    /// One of the function's symbols; for an indirect one, the table entry that holds its address.
     Symbol(u32),
+    /// The same, as the target of a direct call.
+    Callee(u32),
+    /// One of the function's jump tables.
+    Table(u32),
 }
 
 /// A memory operand.
@@ -113,6 +119,12 @@ pub(crate) enum Arg {
     Again,
     Fixed(Register),
     Memory(Address),
+    /// One of the function's constants, in memory.
+    Constant {
+        index: u32,
+        read: u8,
+        stored: u8,
+    },
     Immediate(OpKind, i64),
     WriteMask(VReg),
     /// Makes the write mask clear lanes rather than keep them.
@@ -135,19 +147,26 @@ mod field {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Plain,
+    /// Makes a constant, and reads no register.
+    Constant,
+    /// Has been moved out of its loop, and is about to be dropped from it.
+    Hoisted,
     /// Copies a register or a spill slot to a register.
     Copy,
     /// Defines the arguments, and emits the prologue.
     Entry,
-    /// Says whether vectors wider than 128 bits go to the callee.
+    /// Says whether vectors wider than 128 bits go to the callee, and whether it can return twice.
     Call {
         wide: bool,
+        returns_twice: bool,
     },
     /// Lowers the stack pointer to the operand, touching each page.
     GrowStack,
     Jump,
     /// Goes to the first successor if the condition holds.
     Branch(Flags),
+    /// Jumps to an address from this one of the function's tables.
+    Table(u32),
     Return {
         wide: bool,
     },
@@ -160,6 +179,16 @@ pub(crate) struct Inst {
     template: Instruction,
     anchor: Anchor,
     operands: Range<usize>,
+    constant: Option<ConstantOperand>,
+    loc: Option<Loc>,
+}
+
+/// A constant that an instruction reads from memory, and could as well read from a register. Sizes are in bytes.
+#[derive(Clone, Copy)]
+struct ConstantOperand {
+    position: u8,
+    read: u8,
+    stored: u8,
 }
 
 #[derive(Default)]
@@ -170,6 +199,8 @@ pub(crate) struct MachineBlock {
     pub(crate) args: Vec<VReg>,
     pub(crate) successors: SmallVec<[Block; 2]>,
     pub(crate) predecessors: SmallVec<[Block; 2]>,
+    /// How often each successor is taken, if that is known.
+    pub(crate) weights: Vec<u32>,
 }
 
 /// A function of machine instructions.
@@ -179,10 +210,15 @@ pub(crate) struct Machine {
     pub(crate) blocks: Vec<MachineBlock>,
     pub(crate) loops: Vec<Loop>,
     pub(crate) slots: Vec<Slot>,
+    /// For each entry of each jump table, the position of its target among the block's successors.
+    pub(crate) tables: Vec<Vec<u32>>,
+    /// The source of the instructions that are pushed next.
+    pub(crate) loc: Option<Loc>,
     /// The widest vector, which is what moves and spills copy.
     pub(crate) vector_bytes: u8,
-    /// The space for arguments at the bottom of the frame.
+    /// The space for arguments at the bottom of the frame, and its alignment.
     pub(crate) outgoing_bytes: i32,
+    pub(crate) outgoing_align: u32,
     /// Whether the stack pointer moves after the prologue.
     pub(crate) dynamic_stack: bool,
     operands: Vec<Operand>,
@@ -199,7 +235,8 @@ impl Machine {
     /// Appends an instruction.
     pub(crate) fn push(&mut self, role: Role, code: Code, args: &[Arg]) {
         let start = self.operands.len();
-        let mut inst = Inst { role, template: Instruction::new(), anchor: Anchor::None, operands: start..start };
+        let (template, operands) = (Instruction::new(), start..start);
+        let mut inst = Inst { role, template, anchor: Anchor::None, operands, constant: None, loc: self.loc };
         inst.template.set_code(code);
         let mut position = 0;
         for &arg in args {
@@ -241,12 +278,17 @@ impl Machine {
                     template.set_memory_index_scale(scale);
                 }
             }
+            Arg::Constant { index, read, stored } => {
+                inst.anchor = Anchor::Constant(index);
+                inst.constant = Some(ConstantOperand { position: position as u8, read, stored });
+                template.set_op_kind(position, OpKind::Memory);
+            }
             Arg::Immediate(kind, value) => {
                 template.set_op_kind(position, kind);
                 template.set_immediate_i64(position, value);
             }
             Arg::Callee(symbol) => {
-                inst.anchor = Anchor::Symbol(symbol);
+                inst.anchor = Anchor::Callee(symbol);
                 template.set_op_kind(position, OpKind::NearBranch64);
             }
             Arg::WriteMask(vreg) => self.add_operand(Operand::reg_use(vreg), field::WRITE_MASK),

@@ -1,25 +1,35 @@
-//! Block placement: drops empty blocks, rotates and aligns loops, and makes each jump as short as it can be.
+//! Joins blocks into a function: drops the empty ones, pads for alignment, and makes each jump as short as it can be.
 
 use std::ops::Range;
 
-use super::Flags;
-use super::emit::Assembled;
-use super::encode::{Reference, pad_with_nops};
-use crate::ssa::Loop;
+use terrace_ir::Loc;
 
-/// Where control goes after a block's bytes.
-#[derive(Clone, Copy)]
+use super::Flags;
+use super::arrange::{Alignment, Slot, arrange};
+use super::emit::Assembled;
+use super::encode::{Buffer, Reference, pad_with_nops};
+
+/// How control leaves a block after its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
-    None,
-    Jump(usize),
-    Branch(Flags, [usize; 2]),
+    Return,
+    Trap,
+    Jump,
+    /// To the first successor if the condition holds, else to the second.
+    Branch(Flags),
+    /// Through this one of the function's tables. The jump is among the block's bytes.
+    Table(u32),
 }
 
-/// A block, as ranges of the function's bytes and references.
+/// A block, as ranges of the function's bytes, references and lines.
 pub(super) struct Encoded {
     pub(super) bytes: Range<usize>,
     pub(super) references: Range<usize>,
+    pub(super) lines: Range<usize>,
     pub(super) exit: Exit,
+    pub(super) successors: Vec<usize>,
+    /// How often each successor is taken, if that is known.
+    pub(super) weights: Vec<u32>,
 }
 
 struct Jump {
@@ -46,40 +56,46 @@ impl Jump {
     }
 }
 
-struct Placed {
-    block: usize,
-    aligned: bool,
-    jumps: Vec<Jump>,
-}
+/// Joins the blocks, whose contents are in `buffer`. Each of `tables` lists positions among a block's successors.
+pub(super) fn place(mut blocks: Vec<Encoded>, tables: &[Vec<u32>], mut buffer: Buffer) -> Assembled {
+    bypass_empty_blocks(&mut blocks);
+    let slots = arrange(&blocks);
+    let next = |position: usize| slots.get(position + 1).map(|next| next.block);
+    let mut jumps: Vec<_> = slots.iter().enumerate().map(|(at, slot)| jumps(&blocks[slot.block], next(at))).collect();
+    let starts = choose_jump_sizes(&blocks, &slots, &mut jumps);
 
-/// Joins the blocks into a function.
-pub(super) fn place(mut blocks: Vec<Encoded>, loops: &[Loop], bytes: &[u8], references: &[Reference]) -> Assembled {
-    let kept = bypass_empty_blocks(&mut blocks);
-    let mut placed = arrange(&blocks, loops, &kept);
-    for position in 0..placed.len() {
-        let next = placed.get(position + 1).map(|next| next.block);
-        placed[position].jumps = jumps(blocks[placed[position].block].exit, next);
-    }
-    let starts = choose_jump_sizes(&blocks, &mut placed);
-
-    let mut code = Assembled { bytes: Vec::with_capacity(bytes.len() + 4 * placed.len()), references: Vec::new() };
-    for Placed { block, jumps, .. } in placed {
-        let (start, encoded) = (starts[block], &blocks[block]);
-        let padding = start - code.bytes.len();
+    let (bytes, mut code) = (buffer.take_bytes(), Assembled::default());
+    code.tables.resize(tables.len(), Vec::new());
+    for (slot, jumps) in slots.iter().zip(jumps) {
+        let (start, block) = (starts[slot.block], &blocks[slot.block]);
+        let (padding, moved) = (start - code.bytes.len(), |offset: usize| offset - block.bytes.start + start);
         pad_with_nops(&mut code.bytes, padding);
-        code.bytes.extend_from_slice(&bytes[encoded.bytes.clone()]);
-        let moved =
-            |reference: &Reference| Reference { offset: reference.offset - encoded.bytes.start + start, ..*reference };
-        code.references.extend(references[encoded.references.clone()].iter().map(moved));
+        code.bytes.extend_from_slice(&bytes[block.bytes.clone()]);
         for jump in jumps {
             jump.encode(starts[jump.target] as isize - jump.end as isize, &mut code.bytes);
+        }
+        let references = buffer.references[block.references.clone()].iter();
+        code.references.extend(references.map(|reference| Reference { offset: moved(reference.offset), ..*reference }));
+        for &(offset, loc) in buffer.lines[block.lines.clone()].iter().filter(|line| moved(line.0) < code.bytes.len()) {
+            add_line(&mut code.debug.lines, moved(offset) as u32, loc);
+        }
+        if let Exit::Table(table) = block.exit {
+            let targets = tables[table as usize].iter().map(|&position| starts[block.successors[position as usize]]);
+            code.tables[table as usize] = targets.collect();
         }
     }
     code
 }
 
-/// Sends every exit past the blocks that only jump, and says which blocks are still needed.
-fn bypass_empty_blocks(blocks: &mut [Encoded]) -> Vec<bool> {
+fn add_line(lines: &mut Vec<(u32, Loc)>, offset: u32, loc: Loc) {
+    lines.pop_if(|last| last.0 == offset);
+    if lines.last().is_none_or(|last| last.1 != loc) {
+        lines.push((offset, loc));
+    }
+}
+
+/// Sends every exit past the blocks that only jump.
+fn bypass_empty_blocks(blocks: &mut [Encoded]) {
     let mut forward: Vec<usize> = (0..blocks.len()).collect();
     let resolve = |forward: &[usize], mut block: usize| {
         while forward[block] != block {
@@ -89,77 +105,50 @@ fn bypass_empty_blocks(blocks: &mut [Encoded]) -> Vec<bool> {
     };
     for (number, block) in blocks.iter().enumerate().rev() {
         // The last block of an empty endless loop resolves to itself, and so stays.
-        if let (true, Exit::Jump(target)) = (block.bytes.is_empty(), block.exit) {
-            forward[number] = resolve(&forward, target);
+        if block.bytes.is_empty() && block.exit == Exit::Jump {
+            forward[number] = resolve(&forward, block.successors[0]);
         }
     }
-    for block in blocks.iter_mut() {
-        match &mut block.exit {
-            Exit::None => {}
-            Exit::Jump(target) => *target = resolve(&forward, *target),
-            Exit::Branch(_, targets) => *targets = targets.map(|target| resolve(&forward, target)),
-        }
+    for target in blocks.iter_mut().flat_map(|block| &mut block.successors) {
+        *target = resolve(&forward, *target);
     }
-    forward.iter().enumerate().map(|(block, &target)| block == target).collect()
 }
 
-/// Orders the kept blocks. A loop that tests at the top and jumps back from the bottom gets its header moved to the
-/// bottom, so that an iteration takes one branch instead of two.
-fn arrange(blocks: &[Encoded], loops: &[Loop], kept: &[bool]) -> Vec<Placed> {
-    let mut placed = Vec::with_capacity(blocks.len());
-    let mut loops = loops.iter().peekable();
-    let mut moved_headers: Vec<&Loop> = Vec::new();
-    let mut align_next = false;
-    for block in 0..blocks.len() {
-        let heads = loops.next_if(|next| next.blocks.start == block);
-        align_next |= heads.is_some_and(|heads| heads.innermost);
-        if let Some(rotated) = heads.filter(|heads| should_rotate(blocks, heads, kept)) {
-            moved_headers.push(rotated);
-        } else if kept[block] {
-            placed.push(Placed { block, aligned: std::mem::take(&mut align_next), jumps: Vec::new() });
+fn jumps(block: &Encoded, next: Option<usize>) -> Vec<Jump> {
+    let wanted = match (block.exit, &block.successors[..]) {
+        (Exit::Jump, &[target]) => [None, Some((None, target))],
+        (Exit::Branch(flags), &[yes, no]) if Some(yes) == next => [Some((Some(!flags), no)), None],
+        // Of two jumps, the first takes the edge that goes round a loop.
+        (Exit::Branch(flags), &[yes, no]) if no < yes && Some(no) != next => {
+            [Some((Some(!flags), no)), Some((None, yes))]
         }
-        while let Some(closed) = moved_headers.pop_if(|open| open.blocks.end == block + 1) {
-            placed.push(Placed { block: closed.blocks.start, aligned: false, jumps: Vec::new() });
-        }
-    }
-    placed
-}
-
-fn should_rotate(blocks: &[Encoded], candidate: &Loop, kept: &[bool]) -> bool {
-    let header = candidate.blocks.start;
-    let Exit::Branch(_, targets) = blocks[header].exit else { return false };
-    let Some(last) = candidate.blocks.clone().skip(1).rfind(|&block| kept[block]) else { return false };
-    let leaves = |target: &usize| !candidate.blocks.contains(target);
-    let tests_at_bottom = matches!(blocks[last].exit, Exit::Branch(_, targets) if targets.iter().any(leaves));
-    targets.iter().any(leaves) && !tests_at_bottom
-}
-
-fn jumps(exit: Exit, next: Option<usize>) -> Vec<Jump> {
-    let wanted = match exit {
-        Exit::None => [None, None],
-        Exit::Jump(target) => [None, Some((None, target))],
-        Exit::Branch(flags, [yes, no]) if Some(yes) == next => [Some((Some(!flags), no)), None],
-        Exit::Branch(flags, [yes, no]) => [Some((Some(flags), yes)), Some((None, no))],
+        (Exit::Branch(flags), &[yes, no]) => [Some((Some(flags), yes)), Some((None, no))],
+        _ => [None, None],
     };
     let needed = wanted.into_iter().flatten().filter(|&(_, target)| Some(target) != next);
     needed.map(|(condition, target)| Jump { condition, target, long: false, end: 0 }).collect()
 }
 
 /// Lengthens jumps until all of them reach, and returns the offset of each block.
-fn choose_jump_sizes(blocks: &[Encoded], placed: &mut [Placed]) -> Vec<usize> {
+fn choose_jump_sizes(blocks: &[Encoded], slots: &[Slot], jumps: &mut [Vec<Jump>]) -> Vec<usize> {
     let mut starts = vec![0; blocks.len()];
     loop {
         let mut offset = 0usize;
-        for Placed { block, aligned, jumps } in placed.iter_mut() {
-            starts[*block] = if *aligned { offset.next_multiple_of(Assembled::ALIGN) } else { offset };
-            offset = starts[*block] + blocks[*block].bytes.len();
-            for jump in jumps {
+        for (position, &Slot { block, alignment }) in slots.iter().enumerate() {
+            let size = |at: usize| blocks[slots[at].block].bytes.len() + jumps[at].iter().map(Jump::len).sum::<usize>();
+            starts[block] = match alignment {
+                Alignment::None => offset,
+                Alignment::Target => offset.next_multiple_of(16),
+                Alignment::Loop { blocks } => loop_start(offset, (position..position + blocks).map(size).sum()),
+            };
+            offset = starts[block] + blocks[block].bytes.len();
+            for jump in &mut jumps[position] {
                 offset += jump.len();
                 jump.end = offset;
             }
         }
         let mut grew = false;
-        for jump in placed.iter_mut().flat_map(|placed| &mut placed.jumps).filter(|jump| !jump.long) {
+        for jump in jumps.iter_mut().flatten().filter(|jump| !jump.long) {
             jump.long = i8::try_from(starts[jump.target] as isize - jump.end as isize).is_err();
             grew |= jump.long;
         }
@@ -167,4 +156,11 @@ fn choose_jump_sizes(blocks: &[Encoded], placed: &mut [Placed]) -> Vec<usize> {
             return starts;
         }
     }
+}
+
+/// The first multiple of 16 from `offset` at which `size` bytes take as few cache lines as they can.
+fn loop_start(offset: usize, size: usize) -> usize {
+    const LINE: usize = Assembled::ALIGN;
+    let near = offset.next_multiple_of(16);
+    if (near % LINE + size).div_ceil(LINE) > size.div_ceil(LINE) { offset.next_multiple_of(LINE) } else { near }
 }

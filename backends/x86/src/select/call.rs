@@ -6,15 +6,15 @@ use regalloc2::Operand;
 use super::Selector;
 use crate::machine::abi::{self, Location};
 use crate::machine::{Address, Anchor, Arg, Role, load_code, store_code};
-use crate::ssa::{Op, Part, Value};
+use crate::ssa::{Class, Op, Part, Value};
 
-fn any_wide(parts: &[Part]) -> bool {
-    parts.iter().any(|part| part.bytes > 16)
+fn any_wide(mut parts: impl Iterator<Item = Part>) -> bool {
+    parts.any(|part| part.bytes > 16)
 }
 
 impl Selector<'_> {
     pub(super) fn select_entry(&mut self, params: &[Value]) {
-        let locations = abi::arguments(params.iter().map(|&param| self.function[param].part)).locations;
+        let locations = self.function.arguments.iter().copied();
         let used =
             params.iter().zip(locations).filter_map(|(&p, location)| Some((p, self.vregs[p.index()]?, location)));
         let used: Vec<_> = used.collect();
@@ -36,39 +36,41 @@ impl Selector<'_> {
         let registers = abi::results(parts.iter().copied()).expect("lowering left only results that fit");
         let fix = |(&value, register)| Arg::Implicit(Operand::reg_fixed_use(self.reg(value), register));
         let args: Vec<Arg> = values.iter().zip(registers).map(fix).collect();
-        self.machine.push(Role::Return { wide: any_wide(parts) }, Code::INVALID, &args);
+        self.machine.push(Role::Return { wide: any_wide(parts.iter().copied()) }, Code::INVALID, &args);
     }
 
     pub(super) fn select_call(&mut self, value: Value, call: u32) {
         let (node, call) = (&self.function[value], &self.function.calls[call as usize]);
-        let convention = abi::arguments(call.params.iter().copied());
-        let arguments = || node.args[1..].iter().zip(&call.params).zip(&convention.locations);
-        for ((&argument, &part), location) in arguments() {
-            if let Location::Stack(offset) = *location {
+        let arguments = || node.args[1..].iter().zip(&call.params);
+        for (&argument, &(part, location)) in arguments() {
+            if let Location::Stack(offset) = location {
                 let args = [Arg::Memory(Address::at(Anchor::Stack, offset)), Arg::Use(self.reg(argument), part.bytes)];
                 self.emit(store_code(self.target, part), &args);
             }
         }
         let (code, callee) = match self.function[node.args[0]].op {
-            Op::Symbol(symbol) if !self.is_external(symbol) => (Code::Call_rel32_64, Arg::Callee(symbol)),
+            Op::Symbol(symbol) if !self.symbol(symbol).external => (Code::Call_rel32_64, Arg::Callee(symbol)),
             Op::Symbol(symbol) => (Code::Call_rm64, Arg::Memory(Address::at(Anchor::Symbol(symbol), 0))),
             _ => (Code::Call_rm64, Arg::Use(self.reg(node.args[0]), 8)),
         };
         let mut args = vec![callee];
-        for ((&argument, _), location) in arguments() {
-            if let Location::Register(register) = *location {
+        for (&argument, &(_, location)) in arguments() {
+            if let Location::Register(register) = location {
                 args.push(Arg::Implicit(Operand::reg_fixed_use(self.reg(argument), register)));
             }
         }
-        if call.variadic {
-            let count = self.constant(convention.vector_registers as u64);
+        if call.style.variadic {
+            let is_vector =
+                |(part, at): &&(Part, Location)| part.class != Class::Int && matches!(at, Location::Register(_));
+            let count = self.constant(call.params.iter().filter(is_vector).count() as u64);
             args.push(Arg::Implicit(Operand::reg_fixed_use(count, abi::RAX)));
         }
         let registers = abi::results(call.results.iter().map(|&result| self.function[result].part));
         for (result, register) in call.results.iter().zip(registers.expect("lowering left only results that fit")) {
             args.extend(self.vregs[result.index()].map(|vreg| Arg::Implicit(Operand::reg_fixed_def(vreg, register))));
         }
-        self.machine.push(Role::Call { wide: any_wide(&call.params) }, code, &args);
+        let wide = any_wide(call.params.iter().map(|&(part, _)| part));
+        self.machine.push(Role::Call { wide, returns_twice: call.style.returns_twice }, code, &args);
     }
 
     /// The new space takes the place of the outgoing arguments, which move below it.
@@ -78,7 +80,7 @@ impl Selector<'_> {
         let (top, unaligned, start, bottom) = (self.temporary(), self.temporary(), self.def(value), self.temporary());
         self.emit(Code::Lea_r64_m, &[Arg::Def(top, 8), Arg::Memory(Address::at(Anchor::Stack, outgoing))]);
         self.emit(Code::Sub_r64_rm64, &[Arg::Modify(unaligned, top, 8), size]);
-        let mask = Arg::Immediate(OpKind::Immediate32to64, -i64::from(align.max(16)));
+        let mask = Arg::Immediate(OpKind::Immediate32to64, -i64::from(align.max(self.machine.outgoing_align)));
         self.emit(Code::And_rm64_imm32, &[Arg::Modify(start, unaligned, 8), mask]);
         let below = Address { base: Some(start), offset: -outgoing, ..Address::default() };
         self.emit(Code::Lea_r64_m, &[Arg::Def(bottom, 8), Arg::Memory(below)]);

@@ -20,33 +20,37 @@ impl Selector<'_> {
         };
         let node = &self.function[base];
         let address = match node.op {
-            Op::Symbol(symbol) if !self.is_external(symbol) => Address::at(Anchor::Symbol(symbol), 0),
-            Op::Alu(Alu::Add) if node.part.bytes == 8 && self.is_local(base) => self.sum(node.args[0], node.args[1]),
+            Op::Symbol(symbol) if !self.is_indirect(symbol) => Address::at(Anchor::Symbol(symbol), 0),
+            Op::Alu(Alu::Add) if node.part.bytes == 8 && self.is_local(base) => self.sum(node.args[0], node.args[1], 8),
             _ => self.based_on(base),
         };
         Address { offset, ..address }
     }
 
-    /// The addressing mode that adds two values.
-    pub(super) fn sum(&mut self, a: Value, b: Value) -> Address {
-        let (base, index, scale) = match (self.as_scaled(a), self.as_scaled(b)) {
+    /// The addressing mode that adds two values, of which the low `bytes` count.
+    pub(super) fn sum(&mut self, a: Value, b: Value, bytes: u8) -> Address {
+        let (base, index, scale) = match (self.as_scaled(a, bytes), self.as_scaled(b, bytes)) {
             (_, Some((index, scale))) => (a, index, scale),
             (Some((index, scale)), None) => (b, index, scale),
+            (None, None) if matches!(self.function[b].op, Op::Slot(_)) => (b, a, 1),
             (None, None) => (a, b, 1),
         };
         Address { index: Some((self.reg(index), scale)), ..self.based_on(base) }
     }
 
-    fn as_scaled(&self, value: Value) -> Option<(Value, u32)> {
+    fn as_scaled(&self, value: Value, bytes: u8) -> Option<(Value, u32)> {
         let node = &self.function[value];
-        let is_shift = node.op == Op::Alu(Alu::Shl) && node.part.bytes == 8 && self.is_local(value);
+        let is_shift = node.op == Op::Alu(Alu::Shl) && node.part.bytes >= bytes && self.is_local(value);
         let count = is_shift.then(|| self.function.as_int(node.args[1]))??;
         (count <= 3).then(|| (node.args[0], 1 << count))
     }
 
     fn based_on(&mut self, base: Value) -> Address {
-        let Op::Slot(slot) = self.function[base].op else {
-            return Address { base: Some(self.reg(base)), ..Address::default() };
+        let slot = match self.function[base].op {
+            Op::Slot(slot) => slot,
+            Op::Incoming => return Address::at(Anchor::Incoming, 0),
+            Op::Outgoing => return Address::at(Anchor::Stack, 0),
+            _ => return Address { base: Some(self.reg(base)), ..Address::default() },
         };
         let number = *self.slots[slot as usize].get_or_insert_with(|| {
             self.machine.slots.push(self.function.slots[slot as usize]);
@@ -55,30 +59,30 @@ impl Selector<'_> {
         Address::at(Anchor::Slot(number), 0)
     }
 
-    /// Whether `user` can read the low `bytes` of `value` straight from memory, at no extra cost.
-    pub(super) fn is_in_memory(&self, user: Value, value: Value, bytes: u8) -> bool {
+    /// Whether the instruction being selected can read the low `bytes` of `value` straight from memory, at no extra cost.
+    pub(super) fn is_in_memory(&self, value: Value, bytes: u8) -> bool {
         let node = &self.function[value];
         let available = match node.op {
-            Op::Load { volatile: false } => self.has_one_use(value) && node.epoch == self.function[user].epoch,
+            Op::Load { volatile: false } => self.has_one_use(value) && node.epoch == self.epoch,
             Op::Bytes(_) => !self.is_zero(value),
             _ => false,
         };
         available && node.part.bytes >= bytes
     }
 
-    /// An operand for `user` that may be a register or memory.
-    pub(super) fn reg_or_memory(&mut self, user: Value, value: Value, bytes: u8) -> Arg {
-        if !self.is_in_memory(user, value, bytes) {
+    /// An operand that may be a register or memory.
+    pub(super) fn reg_or_memory(&mut self, value: Value, bytes: u8) -> Arg {
+        if !self.is_in_memory(value, bytes) {
             return Arg::Use(self.reg(value), bytes);
         }
         match self.function[value].op {
-            Op::Bytes(constant) => Arg::Memory(Address::at(Anchor::Constant(constant), 0)),
+            Op::Bytes(index) => Arg::Constant { index, read: bytes, stored: self.function[value].part.bytes },
             _ => self.memory(value),
         }
     }
 
     /// The memory that the node `access` reads or writes.
-    fn memory(&mut self, access: Value) -> Arg {
+    pub(super) fn memory(&mut self, access: Value) -> Arg {
         Arg::Memory(self.address(self.function[access].args[0]))
     }
 
@@ -91,6 +95,9 @@ impl Selector<'_> {
     pub(super) fn select_store(&mut self, store: Value) {
         let node = &self.function[store];
         let (value, bytes) = (node.args[1], node.part.bytes);
+        if self.update_in_place(store) {
+            return;
+        }
         let memory = self.memory(store);
         let Some(constant) = self.immediate(value, bytes) else {
             let value = Arg::Use(self.reg(value), bytes);
@@ -163,5 +170,20 @@ impl Selector<'_> {
             Arg::Implicit(Operand::reg_fixed_def(self.def(exchange), abi::RAX)),
         ];
         self.emit(codes[log2(node.part.bytes)], &args);
+    }
+
+    pub(super) fn select_exchange(&mut self, exchange: Value, add: bool) {
+        use Code::*;
+        let node = &self.function[exchange];
+        let (memory, bytes) = (self.memory(exchange), node.part.bytes);
+        let value = Arg::Modify(self.def(exchange), self.reg(node.args[1]), bytes);
+        if add {
+            self.emit(
+                [Xadd_rm8_r8, Xadd_rm16_r16, Xadd_rm32_r32, Xadd_rm64_r64][log2(bytes)],
+                &[memory, value, Arg::Lock],
+            );
+        } else {
+            self.emit([Xchg_rm8_r8, Xchg_rm16_r16, Xchg_rm32_r32, Xchg_rm64_r64][log2(bytes)], &[memory, value]);
+        }
     }
 }

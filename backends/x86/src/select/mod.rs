@@ -13,14 +13,15 @@ use std::ops::Range;
 
 use iced_x86::{Code, OpKind};
 use regalloc2::VReg;
+use terrace_native::Symbol;
 
 use crate::Target;
-use crate::machine::{Address, Anchor, Arg, Machine, MachineBlock, Role, abi, load_code, vector_code};
+use crate::machine::{Address, Anchor, Arg, Machine, MachineBlock, Role, load_code, vector_code};
 use crate::ssa::{Block, Class, End, Function, Op, Order, Value};
 
 /// Selects instructions for a pruned function. `uses` counts the uses of each value.
 pub(crate) fn select(function: &Function, uses: &[u32], target: Target) -> Machine {
-    let order = Order::new(function);
+    let order = Order::new(function, function.blocks.len());
     let mut selector = Selector {
         function,
         uses,
@@ -29,6 +30,7 @@ pub(crate) fn select(function: &Function, uses: &[u32], target: Target) -> Machi
         vregs: vec![None; function.nodes.len()],
         slots: vec![None; function.slots.len()],
         block: 0,
+        epoch: 0,
     };
     selector.measure(&order.nested);
     let mut selected: Vec<Selected> = function.blocks.iter().map(|_| Selected::default()).collect();
@@ -48,6 +50,8 @@ struct Selector<'a> {
     /// The machine's number for each slot that is used.
     slots: Vec<Option<u32>>,
     block: Block,
+    /// The epoch of the node or the end that is being selected.
+    epoch: u32,
 }
 
 #[derive(Default)]
@@ -73,19 +77,21 @@ impl Selector<'_> {
                 machine.dynamic_stack |= matches!(node.op, Op::Alloca(_) | Op::StackRestore);
                 if let Op::Call(call) = node.op {
                     let call = &function.calls[call as usize];
-                    let parts = call.params.iter().copied();
-                    machine.outgoing_bytes = machine.outgoing_bytes.max(abi::arguments(parts.clone()).stack_bytes);
+                    let parts = call.params.iter().map(|&(part, _)| part);
+                    machine.outgoing_bytes = machine.outgoing_bytes.max(call.stack_bytes);
                     let results = call.results.iter().map(|&result| function[result].part);
                     widths = parts.chain(results).map(|part| part.bytes).fold(widths, u8::max);
                 }
             }
         }
-        machine.vector_bytes = widths;
+        (machine.vector_bytes, machine.outgoing_align) = (widths, function.outgoing_align);
+        machine.outgoing_bytes = (machine.outgoing_bytes as u32).next_multiple_of(function.outgoing_align) as i32;
     }
 
     fn select_block(&mut self, block: Block) -> Selected {
         self.block = block;
         let data = &self.function.blocks[block];
+        (self.epoch, self.machine.loc) = (data.epoch, data.loc);
         let mut selected = Selected::default();
         let mut start = self.machine.insts.len();
         match &data.end {
@@ -97,6 +103,7 @@ impl Selector<'_> {
                 let flags = self.condition(*condition);
                 self.machine.push(Role::Branch(flags), Code::INVALID, &[]);
             }
+            End::Table { index, entries, .. } => self.select_table(*index, entries),
             End::Return(values) => self.select_return(values),
             End::Trap => self.machine.push(Role::Trap, Code::Ud2, &[]),
         }
@@ -107,11 +114,13 @@ impl Selector<'_> {
         close_group(&self.machine);
         for &value in data.body.iter().rev() {
             if self.vregs[value.index()].is_some() || self.function[value].op.has_effect() {
+                (self.epoch, self.machine.loc) = (self.function[value].epoch, Some(self.function[value].loc));
                 self.select_node(value);
                 close_group(&self.machine);
             }
         }
         if block == 0 {
+            self.machine.loc = Some(self.function.loc);
             self.select_entry(&data.params);
             close_group(&self.machine);
         }
@@ -121,6 +130,7 @@ impl Selector<'_> {
     fn select_node(&mut self, value: Value) {
         match self.function[value].op {
             Op::Alu(alu) => self.select_alu(value, alu),
+            Op::ByteSwap => self.select_byte_swap(value),
             Op::Count(count) => self.select_count(value, count),
             Op::SignExtend(bytes) => self.select_sign_extend(value, bytes),
             Op::Compare(_) | Op::FloatCompare(_) => self.select_comparison(value),
@@ -133,14 +143,36 @@ impl Selector<'_> {
             Op::MaskedStore(lane) => self.select_masked_store(value, lane),
             Op::Prefetch(locality) => self.select_prefetch(value, locality),
             Op::CompareExchange => self.select_compare_exchange(value),
-            Op::Fence => self.emit(Code::Mfence, &[]),
+            Op::Exchange { add } => self.select_exchange(value, add),
+            Op::Breakpoint => self.emit(Code::Int3, &[]),
+            Op::Fence { in_processor: true } => self.emit(Code::Mfence, &[]),
+            Op::Fence { .. } => {}
             Op::Call(call) => self.select_call(value, call),
             Op::Alloca(align) => self.select_alloca(value, align),
             Op::StackSave | Op::StackRestore => self.select_stack_pointer(value),
-            Op::Param | Op::Int(_) | Op::Bytes(_) | Op::Undef | Op::Symbol(_) | Op::Slot(_) => {
+            Op::Param
+            | Op::Int(_)
+            | Op::Bytes(_)
+            | Op::Undef
+            | Op::Symbol(_)
+            | Op::Slot(_)
+            | Op::Incoming
+            | Op::Outgoing => {
                 unreachable!("parameters and constants are in no block's body")
             }
         }
+    }
+
+    /// Jumps through a table of distances from its own start.
+    fn select_table(&mut self, index: Value, entries: &[u32]) {
+        let (number, index) = (self.machine.tables.len() as u32, self.reg(index));
+        self.machine.tables.push(entries.to_vec());
+        let (table, distance, target) = (self.temporary(), self.temporary(), self.temporary());
+        self.make(Code::Lea_r64_m, &[Arg::Def(table, 8), Arg::Memory(Address::at(Anchor::Table(number), 0))]);
+        let entry = Address { base: Some(table), index: Some((index, 4)), ..Address::default() };
+        self.emit(Code::Movsxd_r64_rm32, &[Arg::Def(distance, 8), Arg::Memory(entry)]);
+        self.emit(Code::Add_r64_rm64, &[Arg::Modify(target, distance, 8), Arg::Use(table, 8)]);
+        self.machine.push(Role::Table(number), Code::Jmp_rm64, &[Arg::Use(target, 8)]);
     }
 
     /// Puts the instructions in their final order.
@@ -159,7 +191,7 @@ impl Selector<'_> {
                 self.machine.insts.extend_from_slice(&unordered[group]);
             }
             blocks[position].insts = start..self.machine.insts.len();
-            blocks[position].args = args;
+            (blocks[position].args, blocks[position].weights) = (args, data.weights.clone());
             if block != 0 {
                 blocks[position].params = data.params.iter().map(|&param| self.def(param)).collect();
             }
@@ -177,6 +209,11 @@ impl Selector<'_> {
         self.machine.push(Role::Plain, code, args);
     }
 
+    /// Emits an instruction that makes a constant.
+    fn make(&mut self, code: Code, args: &[Arg]) {
+        self.machine.push(Role::Constant, code, args);
+    }
+
     fn temporary(&mut self) -> VReg {
         self.machine.new_vreg(Class::Int)
     }
@@ -187,7 +224,7 @@ impl Selector<'_> {
         *self.vregs[value.index()].get_or_insert_with(|| self.machine.new_vreg(class))
     }
 
-    /// A register that holds `value`. A constant is made here, without changing the flags.
+    /// A register that holds `value`. A constant is made here, which may change the flags.
     fn reg(&mut self, value: Value) -> VReg {
         let node = &self.function[value];
         if !node.op.is_constant() {
@@ -201,18 +238,21 @@ impl Selector<'_> {
         match node.op {
             Op::Bytes(constant) if !self.is_zero(value) => {
                 let address = Address::at(Anchor::Constant(constant), 0);
-                self.emit(load_code(self.target, node.part), &[def, Arg::Memory(address)]);
+                self.make(load_code(self.target, node.part), &[def, Arg::Memory(address)]);
             }
-            Op::Symbol(symbol) if self.is_external(symbol) => {
-                self.emit(Code::Mov_r64_rm64, &[def, Arg::Memory(Address::at(Anchor::Symbol(symbol), 0))]);
+            Op::Symbol(symbol) if self.is_indirect(symbol) => {
+                self.make(Code::Mov_r64_rm64, &[def, Arg::Memory(Address::at(Anchor::Symbol(symbol), 0))]);
             }
-            Op::Symbol(_) | Op::Slot(_) => {
+            Op::Symbol(symbol) => {
+                self.make(Code::Lea_r64_m, &[def, Arg::Memory(Address::at(Anchor::Symbol(symbol), 0))])
+            }
+            Op::Slot(_) | Op::Incoming | Op::Outgoing => {
                 let address = self.address(value);
                 self.emit(Code::Lea_r64_m, &[def, Arg::Memory(address)]);
             }
             _ => {
                 let codes = [Code::VEX_Vpxor_xmm_xmm_xmmm128, Code::EVEX_Vpxord_xmm_k1z_xmm_xmmm128b32];
-                self.emit(vector_code(self.target, codes, 16), &[Arg::Def(vreg, 16), Arg::Again, Arg::Again]);
+                self.make(vector_code(self.target, codes, 16), &[Arg::Def(vreg, 16), Arg::Again, Arg::Again]);
             }
         }
         vreg
@@ -220,6 +260,10 @@ impl Selector<'_> {
 
     fn constant(&mut self, bits: u64) -> VReg {
         let vreg = self.temporary();
+        if bits == 0 {
+            self.make(Code::Xor_r32_rm32, &[Arg::Def(vreg, 4), Arg::Again]);
+            return vreg;
+        }
         let (code, bytes, kind) = if u32::try_from(bits).is_ok() {
             (Code::Mov_r32_imm32, 4, OpKind::Immediate32)
         } else if i32::try_from(bits as i64).is_ok() {
@@ -227,7 +271,7 @@ impl Selector<'_> {
         } else {
             (Code::Mov_r64_imm64, 8, OpKind::Immediate64)
         };
-        self.emit(code, &[Arg::Def(vreg, bytes), Arg::Immediate(kind, bits as i64)]);
+        self.make(code, &[Arg::Def(vreg, bytes), Arg::Immediate(kind, bits as i64)]);
         vreg
     }
 
@@ -235,8 +279,12 @@ impl Selector<'_> {
         self.function.as_bytes(value).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0))
     }
 
-    fn is_external(&self, symbol: u32) -> bool {
-        self.function.symbols.get_index(symbol as usize).is_some_and(|(symbol, _)| symbol.external)
+    fn symbol(&self, index: u32) -> &Symbol {
+        self.function.symbols.get_index(index as usize).expect("the function names it").0
+    }
+
+    fn is_indirect(&self, symbol: u32) -> bool {
+        self.symbol(symbol).indirect
     }
 
     /// Whether `value` is computed in the block being selected. Folding a node of another block into this one could
@@ -248,5 +296,10 @@ impl Selector<'_> {
 
     fn has_one_use(&self, value: Value) -> bool {
         self.uses[value.index()] == 1
+    }
+
+    /// Whether the one use of `value` is in this block, so that its register may be overwritten or spared.
+    fn dies_here(&self, value: Value) -> bool {
+        self.has_one_use(value) && self.is_local(value)
     }
 }

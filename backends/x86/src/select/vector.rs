@@ -14,7 +14,7 @@ impl Selector<'_> {
         let (result, fields) = (shape.fields[0], &shape.fields[1..]);
         let last = fields.len() - 1;
         let mut sources = node.args.clone();
-        if shape.commutes && self.is_in_memory(value, sources[0], fields[last].bytes(width)) {
+        if shape.commutes && self.is_in_memory(sources[0], fields[last].bytes(width)) {
             sources.swap(0, 1);
         }
         let mut args = SmallVec::<[Arg; 5]>::new();
@@ -22,7 +22,7 @@ impl Selector<'_> {
         for (position, (&field, source)) in fields.iter().zip(sources).enumerate() {
             args.push(match field {
                 Field::WriteMask => Arg::WriteMask(self.reg(source)),
-                _ if position == last && shape.reads_memory => self.reg_or_memory(value, source, field.bytes(width)),
+                _ if position == last && shape.reads_memory => self.reg_or_memory(source, field.bytes(width)),
                 _ => Arg::Use(self.reg(source), field.bytes(width)),
             });
         }
@@ -37,13 +37,13 @@ impl Selector<'_> {
         let node = &self.function[value];
         let (mut a, mut b, c, width) = (node.args[0], node.args[1], node.args[2], node.part.bytes);
         let bytes = into_addend.shape().fields[2].bytes(width);
-        let dies_here = |operand: Value| self.has_one_use(operand) && self.is_local(operand);
+        let dies_here = |operand: Value| self.dies_here(operand);
         // An accumulator has a second use, after its loop.
         let addend_lives_on = self.function[c].op != Op::Param && !dies_here(c);
         let (simd, [overwritten, second, last]) = if addend_lives_on && (dies_here(a) || dies_here(b)) {
             (into_factor, if dies_here(a) { [a, b, c] } else { [b, a, c] })
         } else {
-            if self.is_in_memory(value, a, bytes) {
+            if self.is_in_memory(a, bytes) {
                 std::mem::swap(&mut a, &mut b);
             }
             (into_addend, [c, a, b])
@@ -51,7 +51,7 @@ impl Selector<'_> {
         let args = [
             Arg::Modify(self.def(value), self.reg(overwritten), width),
             Arg::Use(self.reg(second), width),
-            self.reg_or_memory(value, last, bytes),
+            self.reg_or_memory(last, bytes),
         ];
         self.emit(simd.code(self.target, width, false), &args);
     }

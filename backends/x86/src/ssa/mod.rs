@@ -14,10 +14,12 @@ use std::ops::Index;
 use indexmap::{IndexMap, IndexSet};
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::Loc;
+use terrace_native::Symbol;
 
 pub(crate) use self::order::{Loop, Order};
 pub(crate) use self::prune::prune;
 pub(crate) use self::schedule::schedule;
+use crate::machine::abi::Location;
 use crate::simd::Simd;
 
 /// A node, and the value it computes.
@@ -72,6 +74,7 @@ pub(crate) enum Alu {
     Shl,
     Shr,
     Sar,
+    Rol,
     SDiv,
     UDiv,
     SRem,
@@ -161,7 +164,12 @@ pub(crate) enum Op {
     Symbol(u32),
     /// The address of an entry of [`Function::slots`].
     Slot(u32),
+    /// The address of the arguments that the caller has put on the stack.
+    Incoming,
+    /// The address at which the next call gets its arguments on the stack.
+    Outgoing,
     Alu(Alu),
+    ByteSwap,
     Count(Count),
     /// Copies the sign of this many low bytes through the node's width.
     SignExtend(u8),
@@ -188,7 +196,14 @@ pub(crate) enum Op {
     Prefetch(u8),
     /// Address, expected value, new value. Gives the old value.
     CompareExchange,
-    Fence,
+    /// Address, value; atomically adds the value, or stores it. Gives the old value.
+    Exchange {
+        add: bool,
+    },
+    Fence {
+        in_processor: bool,
+    },
+    Breakpoint,
     /// An entry of [`Function::calls`].
     Call(u32),
     /// Size; with the alignment.
@@ -200,7 +215,10 @@ pub(crate) enum Op {
 impl Op {
     /// Whether the node is made anew at each use.
     pub(crate) fn is_constant(self) -> bool {
-        matches!(self, Op::Int(_) | Op::Bytes(_) | Op::Undef | Op::Symbol(_) | Op::Slot(_))
+        matches!(
+            self,
+            Op::Int(_) | Op::Bytes(_) | Op::Undef | Op::Symbol(_) | Op::Slot(_) | Op::Incoming | Op::Outgoing
+        )
     }
 
     /// Whether the node must run even if nothing reads it, and no load may move across it.
@@ -213,11 +231,18 @@ impl Op {
                 | MaskedStore(_)
                 | Prefetch(_)
                 | CompareExchange
-                | Fence
+                | Exchange { .. }
+                | Fence { .. }
+                | Breakpoint
                 | Call(_)
                 | Alloca(_)
                 | StackRestore
         )
+    }
+
+    /// Whether the node ends its epoch.
+    pub(crate) fn is_barrier(self) -> bool {
+        self.has_effect() && !matches!(self, Op::Prefetch(_))
     }
 }
 
@@ -231,13 +256,24 @@ pub(crate) struct Node {
     pub(crate) block: u32,
     /// Nodes of one epoch are in one block, with no effect between them.
     pub(crate) epoch: u32,
+    pub(crate) loc: Loc,
 }
 
 /// A call. Its node's operands are the callee, then the arguments.
 pub(crate) struct Call {
-    pub(crate) params: Vec<Part>,
+    pub(crate) params: Vec<(Part, Location)>,
     pub(crate) results: Vec<Value>,
+    /// The room for arguments on the stack, a multiple of 16.
+    pub(crate) stack_bytes: i32,
+    pub(crate) style: CallStyle,
+}
+
+/// What a call must know of its callee, beyond the types.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CallStyle {
     pub(crate) variadic: bool,
+    /// Whether it can return again later, as `setjmp` does.
+    pub(crate) returns_twice: bool,
 }
 
 /// Space in the frame.
@@ -247,20 +283,18 @@ pub(crate) struct Slot {
     pub(crate) align: u64,
 }
 
-/// A name that the linker resolves.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Symbol {
-    pub(crate) name: String,
-    /// Whether the definition is outside the module.
-    pub(crate) external: bool,
-}
-
 /// How a block ends.
 #[derive(Clone, Default)]
 pub(crate) enum End {
     Jump(Block, Vec<Value>),
     /// To the first block if the value is not zero.
     Branch(Value, [Block; 2]),
+    /// To the block whose position among the targets is the entry that the value selects.
+    Table {
+        index: Value,
+        targets: Vec<Block>,
+        entries: Vec<u32>,
+    },
     Return(Vec<Value>),
     #[default]
     Trap,
@@ -271,6 +305,7 @@ impl End {
         match self {
             End::Jump(target, _) => smallvec![*target],
             End::Branch(_, targets) => SmallVec::from_buf(*targets),
+            End::Table { targets, .. } => SmallVec::from_slice(targets),
             End::Return(_) | End::Trap => SmallVec::new(),
         }
     }
@@ -278,7 +313,7 @@ impl End {
     fn args_mut(&mut self) -> &mut [Value] {
         match self {
             End::Jump(_, values) | End::Return(values) => values,
-            End::Branch(condition, _) => std::slice::from_mut(condition),
+            End::Branch(value, _) | End::Table { index: value, .. } => std::slice::from_mut(value),
             End::Trap => &mut [],
         }
     }
@@ -289,11 +324,20 @@ pub(crate) struct BlockData {
     pub(crate) params: Vec<Value>,
     pub(crate) body: Vec<Value>,
     pub(crate) end: End,
+    /// The source of the end, and its epoch.
+    pub(crate) loc: Option<Loc>,
+    pub(crate) epoch: u32,
+    /// How often each successor is taken, if that is known.
+    pub(crate) weights: Vec<u32>,
 }
 
 /// A function. Its arguments are the parameters of block 0.
-#[derive(Default)]
 pub(crate) struct Function {
+    pub(crate) loc: Loc,
+    /// Where each argument arrives.
+    pub(crate) arguments: Vec<Location>,
+    /// The greatest alignment of an argument that a call copies to the stack.
+    pub(crate) outgoing_align: u32,
     pub(crate) nodes: Vec<Node>,
     pub(crate) blocks: Vec<BlockData>,
     pub(crate) calls: Vec<Call>,
@@ -306,6 +350,11 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    pub(crate) fn new(loc: Loc) -> Function {
+        let (arguments, nodes, blocks, calls, slots, constants, symbols, results) = Default::default();
+        Function { loc, arguments, outgoing_align: 16, nodes, blocks, calls, slots, constants, symbols, results }
+    }
+
     /// The value of an integer constant.
     pub(crate) fn as_int(&self, value: Value) -> Option<u64> {
         match self[value].op {

@@ -1,6 +1,6 @@
 //! Finds the loops, and orders the blocks so that each loop is contiguous and starts with its header.
 //!
-//! The register allocator reads loop depths off this order, and block placement starts from it. In a graph that is not
+//! The register allocator reads loop depths off this order, and block placement finds its loops in it. In a graph that is not
 //! reducible the loops are approximate, which affects only speed.
 
 use std::ops::Range;
@@ -39,10 +39,10 @@ impl Graph for Function {
     }
 }
 
-pub(super) fn predecessors(function: &Function, blocks: &[Block]) -> Vec<Vec<Block>> {
-    let mut preds = vec![Vec::new(); function.blocks.len()];
+pub(super) fn predecessors(graph: &impl Graph<Node = Block>, count: usize, blocks: &[Block]) -> Vec<Vec<Block>> {
+    let mut preds = vec![Vec::new(); count];
     for &block in blocks {
-        for next in function.blocks[block].end.successors() {
+        for next in graph.successors(block) {
             preds[next].push(block);
         }
     }
@@ -50,11 +50,12 @@ pub(super) fn predecessors(function: &Function, blocks: &[Block]) -> Vec<Vec<Blo
 }
 
 impl Order {
-    pub(crate) fn new(function: &Function) -> Order {
-        let reverse_post_order = function.reverse_post_order();
-        let (parents, is_header) = find_loops(function, &reverse_post_order);
+    /// Orders a graph of `count` blocks, in which no edge leads to the entry.
+    pub(crate) fn new(graph: &impl Graph<Node = Block>, count: usize) -> Order {
+        let reverse_post_order = graph.reverse_post_order();
+        let (parents, is_header) = find_loops(&predecessors(graph, count, &reverse_post_order), &reverse_post_order);
         // The entry block is in no loop, so it stands for the function.
-        let mut members = vec![Vec::new(); function.blocks.len()];
+        let mut members = vec![Vec::new(); count];
         for &block in reverse_post_order[1..].iter().rev() {
             members[parents[block]].push(block);
         }
@@ -80,8 +81,7 @@ impl Order {
 }
 
 /// For each block, the header of the nearest loop around it (not its own, and 0 for none), and whether it is a header.
-fn find_loops(function: &Function, blocks: &[Block]) -> (Vec<Block>, Vec<bool>) {
-    let preds = predecessors(function, blocks);
+fn find_loops(preds: &[Vec<Block>], blocks: &[Block]) -> (Vec<Block>, Vec<bool>) {
     let mut rank = vec![0; preds.len()];
     for (position, &block) in blocks.iter().enumerate() {
         rank[block] = position;

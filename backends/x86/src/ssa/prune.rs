@@ -12,7 +12,7 @@ const FORWARDING_ROUNDS: usize = 16;
 /// Prunes `function`, and returns the number of uses of each value.
 pub(crate) fn prune(function: &mut Function) -> Vec<u32> {
     let blocks = function.reverse_post_order();
-    let preds = predecessors(function, &blocks);
+    let preds = predecessors(function, function.blocks.len(), &blocks);
     forward_params(function, &blocks, &preds);
     let uses = count_live_uses(function, &blocks, &preds);
     for &block in &blocks {
@@ -86,7 +86,7 @@ fn count_live_uses(function: &Function, blocks: &[Block], preds: &[Vec<Block>]) 
             pending.extend_from_slice(&function[value].args);
         }
         match &data.end {
-            End::Branch(condition, _) => pending.push(*condition),
+            End::Branch(value, _) | End::Table { index: value, .. } => pending.push(*value),
             End::Return(values) => pending.extend(values),
             End::Jump(..) | End::Trap => {}
         }
@@ -115,8 +115,9 @@ fn merge_blocks(function: &mut Function, blocks: &[Block], preds: &[Vec<Block>])
             for value in &merged.body {
                 function.nodes[value.index()].block = block as u32;
             }
-            function.blocks[block].body.extend(merged.body);
-            function.blocks[block].end = merged.end;
+            let data = &mut function.blocks[block];
+            data.body.extend(merged.body);
+            (data.end, data.loc, data.weights) = (merged.end, merged.loc, merged.weights);
         }
     }
 }

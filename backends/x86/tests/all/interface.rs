@@ -56,19 +56,27 @@ fn what_cannot_be_compiled_is_refused() {
         (in_function("%x: !llvm.ptr<256>", ""), "the type `!llvm.ptr<256>`"),
         (in_function("%x: vector<100000xi8>", ""), "more than 65536 members"),
         (in_function("%x: !llvm.array<1000 x array<1000 x struct<()>>>", ""), "more than 65536 members"),
-        (in_function("%x: !llvm.ptr {llvm.byval = i64}", ""), "`llvm.byval`"),
+        (in_function("%x: !llvm.ptr {llvm.inreg}", ""), "`llvm.inreg`"),
         (in_function("%x: i256", "%0 = llvm.udiv %x, %x : i256"), "division of integers wider than 128 bits"),
         (in_function("%p: !llvm.ptr, %x: i128", "%0 = llvm.atomicrmw add %p, %x seq_cst : !llvm.ptr, i128"), "atomic"),
-        (in_function("%p: !llvm.ptr", "llvm.intr.vastart %p : !llvm.ptr"), "is not supported by the x86 back end"),
+        (
+            in_function("%p: !llvm.ptr", "llvm.intr.vastart %p : !llvm.ptr"),
+            "variadic arguments in a function that has none",
+        ),
+        (in_function("", "llvm.inline_asm \"nop\", \"\" : () -> ()"), "inline assembly"),
+        (in_function("%x: i8", "llvm.resume %x : i8\n^dead:"), "is not supported by this back end"),
+        (in_function("%x: i8", "llvm.call_intrinsic \"llvm.modf\"(%x) : (i8) -> i8"), "the intrinsic `llvm.modf`"),
         (in_function("%x: i64", "%0 = builtin.unrealized_conversion_cast %x : i64 to f64"), "was not lowered"),
         (
-            in_function("%x: vector<3xf32>", "llvm.call @g(%x) : (vector<3xf32>) -> ()")
-                + "llvm.func @g(vector<3xf32>)",
+            in_function("%x: vector<3xi1>", "llvm.call @g(%x) : (vector<3xi1>) -> ()") + "llvm.func @g(vector<3xi1>)",
             "across a call to C",
         ),
         (in_function("", huge_frame), "more than 1024 MiB of stack"),
         ("llvm.func win64cc @f() { llvm.return }".to_owned(), "a calling convention other than C's"),
-        ("llvm.mlir.global internal thread_local @g(0 : i8) : i8".to_owned(), "is thread-local"),
+        (
+            in_function("", "%0 = llvm.mlir.addressof @g : !llvm.ptr") + "llvm.mlir.global thread_local @g() : i8",
+            "is thread-local",
+        ),
         ("llvm.mlir.global internal @g() : !llvm.array<4000000000 x i8>".to_owned(), "more than 1536 MiB"),
     ];
     for (text, expected) in cases {

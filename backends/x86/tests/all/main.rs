@@ -1,5 +1,6 @@
 //! Tests that need more than a file test offers: generated programs, and the library's own interface.
 
+mod constants;
 mod interface;
 mod random;
 

@@ -46,11 +46,18 @@ pub(super) struct Output<'a> {
     stream: Option<Box<dyn Write>>,
     /// The temporary file and the file that it replaces.
     draft: Option<(PathBuf, PathBuf)>,
+    is_executable: bool,
 }
 
 impl<'a> Output<'a> {
     pub(super) fn new(path: &'a Path) -> Self {
-        Output { path, stream: None, draft: None }
+        Output { path, stream: None, draft: None, is_executable: false }
+    }
+
+    /// A file that whoever may read it may also run.
+    #[cfg(feature = "x86")]
+    pub(super) fn executable(path: &'a Path) -> Self {
+        Output { path, stream: None, draft: None, is_executable: true }
     }
 
     pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
@@ -84,6 +91,12 @@ impl<'a> Output<'a> {
         self.draft = Some((temporary, destination));
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
+        }
+        #[cfg(unix)]
+        if self.is_executable {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = file.metadata()?.permissions().mode();
+            file.set_permissions(fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
         }
         Ok(Box::new(file))
     }

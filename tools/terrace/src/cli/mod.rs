@@ -1,5 +1,9 @@
 //! The command line. Only this module touches files, streams and exit statuses.
 
+#[cfg(feature = "x86")]
+mod build;
+#[cfg(feature = "x86")]
+mod compile;
 mod doc;
 mod failure;
 mod files;
@@ -70,6 +74,8 @@ const COMMANDS: &[Command] = &[
     Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
     #[cfg(feature = "x86")]
     Command { name: "run", summary: run::SUMMARY, run: run::main },
+    #[cfg(feature = "x86")]
+    Command { name: "build", summary: build::SUMMARY, run: build::main },
     Command { name: "doc", summary: doc::SUMMARY, run: doc::main },
 ];
 

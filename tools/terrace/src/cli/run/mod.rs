@@ -6,21 +6,21 @@ mod npy;
 mod process;
 
 use std::ffi::OsString;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
-use terrace_ir::{Ir, Store};
+use terrace_ir::Store;
 
 use self::kernels::{Ops, Profile, milliseconds};
 use super::Tool;
-use super::failure::{Failure, log};
+use super::compile::{self, Stages};
+use super::failure::Failure;
 use super::files::{self, Input, Output};
 use super::flags::{Arguments, Flag, Interface};
 use super::observe::{self, Observer};
 use super::session::{self, Session};
-use crate::jit::{Array, Compiler, Function, Signature, Target};
+use crate::jit::{Array, Function, Signature};
 
 pub(super) const SUMMARY: &str = "Compile a program to machine code and run it";
 
@@ -28,19 +28,11 @@ const FLAGS: &[Flag] = &[
     Flag::value("e", "NAME", "The function to call (default: main)"),
     Flag::value("input", "FILE.npy", "The next argument"),
     Flag::value("output", "FILE.npy", "Where the next result goes; results without one are printed"),
-    Flag::switch("O0", "Take the plain route through loops, without tiling or vectorization"),
-    Flag::switch("O3", "Optimize (the default)"),
-    Flag::switch("strict-fp", "Round each product of a linalg reduction before adding it"),
-    Flag::switch("checked", "Stop at an index out of bounds, a mismatch of shapes or a division by zero"),
     Flag::value("threads", "N", "The most threads that the program may use (default: one for each core)"),
-    Flag::value("backend", "x86", "The back end"),
-    Flag::value("target-cpu", "NAME", "native (the default), x86-64-v3 or x86-64-v4"),
     Flag::value("bench", "N", "Call the function N times, and report the best time"),
     Flag::switch("kernels", "Also list the time of each kernel, from further calls"),
     Flag::switch("json", "Print the times as a last line of JSON"),
-    Flag::switch("print-pipeline", "Print the passes, as `terrace opt --pass-pipeline` takes them, and exit"),
     Flag::switch("print-asm", "Print the machine code instead of running it"),
-    Flag::switch("verify-each", "Verify the IR after each pass, not only after the last"),
 ];
 
 const INTERFACE: Interface = Interface {
@@ -48,6 +40,7 @@ const INTERFACE: Interface = Interface {
     summary: SUMMARY,
     sections: &[
         ("Flags", FLAGS),
+        ("Compiling", compile::FLAGS),
         ("Reading", session::FLAGS),
         ("Watching passes", observe::PASS_FLAGS),
         ("Printing IR", observe::PRINTING_FLAGS),
@@ -57,7 +50,10 @@ const INTERFACE: Interface = Interface {
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let calls = arguments.parsed::<NonZeroUsize>("bench", "a positive count")?;
-    let (compiler, observer) = (compiler(&arguments)?, Observer::new(&arguments)?);
+    let (compiler, observer) = (compile::compiler(&arguments, None)?, Observer::new(&arguments)?);
+    if !arguments.is_on("print-pipeline") && !arguments.is_on("print-asm") {
+        compiler.target.runs_on_host().map_err(Failure::new)?;
+    }
     let name = arguments.text("e").unwrap_or_else(|| "main".into());
     let pipeline = compiler.pipeline(&name).map_err(Failure::new);
     if arguments.is_on("print-pipeline") {
@@ -69,13 +65,8 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let (store, session) = (Store::new(&tool.dialects), Session::new(&input, &arguments));
     let ctx = &store.context();
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
-    let run = |pipeline: Pipeline, ir: &mut Ir, verify_each: bool| {
-        let (threads, mut emitted) = (!arguments.is_on("mlir-disable-threading"), Emitted::default());
-        let outcome = pipeline.run(ir, &RunOptions { verify_each, threads, instrument: Some(&observer) }, &mut emitted);
-        emitted.diagnostics.iter().for_each(|diagnostic| log(&session.render(ctx, diagnostic)));
-        outcome
-    };
-    session.check(ctx, run(tool.lowering()?, &mut ir, true))?;
+    let stages = Stages { arguments: &arguments, session: &session, observer: &observer };
+    session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
     let function = Signature::find_function(&ir, &name).map_err(|hint| {
         let cause = format!("there is no function '{name}' to run (`-e` names another){hint}");
         Failure::in_file(input.name.as_ref(), cause)
@@ -89,10 +80,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     };
 
     let start = Instant::now();
-    let code = run(pipeline?, &mut ir, arguments.is_on("verify-each"))
-        .and_then(|()| observer.timed("Back end", || compiler.machine_code(&ir)));
-    observer.report_times();
-    let code = session.check(ctx, code)?;
+    let code = stages.machine_code(&compiler, pipeline?, &mut ir)?;
     if arguments.is_on("print-asm") {
         return files::print(&code.listing());
     }
@@ -110,7 +98,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         drop(function);
         let (mut timing, mut ir) = (compiler, session.load(ctx)?);
         timing.options.time_kernels = true;
-        let measured = run(tool.lowering()?, &mut ir, true).and_then(|()| {
+        let measured = stages.run(tool.lowering()?, &mut ir, true).and_then(|()| {
             let ops = Ops::of(&ir);
             let function = timing.compile(&mut ir, &name)?;
             Profile::measure((&ir, &ops), &function, calls.unwrap_or(NonZeroUsize::MIN), &mut inputs)
@@ -118,29 +106,6 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         profile = Some(session.check(ctx, measured)?);
     }
     report_times(&arguments, calls, [compile_time, run_time], profile)
-}
-
-fn target(arguments: &Arguments) -> Result<Target, Failure> {
-    if let Some(other) = arguments.text("backend").filter(|backend| backend != "x86") {
-        return Err(Failure::new(format!("there is no back end `{other}`; the only one is `x86`")));
-    }
-    let target: Target = arguments.text("target-cpu").as_deref().unwrap_or("native").parse().map_err(Failure::new)?;
-    if !arguments.is_on("print-pipeline") && !arguments.is_on("print-asm") {
-        target.runs_on_host().map_err(Failure::new)?;
-    }
-    Ok(target)
-}
-
-fn compiler(arguments: &Arguments) -> Result<Compiler, Failure> {
-    let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?;
-    let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
-    let mut compiler = Compiler::new(target(arguments)?);
-    let options = &mut compiler.options;
-    options.optimize = level.is_none_or(|(name, _)| name == "O3");
-    options.strict_fp = arguments.is_on("strict-fp");
-    options.checked = arguments.is_on("checked");
-    options.threads = threads.map_or(options.threads, NonZeroU32::get);
-    Ok(compiler)
 }
 
 /// Saves the first results in `outputs`, all or none, and prints the others.

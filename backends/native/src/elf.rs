@@ -1,0 +1,178 @@
+//! Writes an image as a relocatable ELF object.
+
+use foldhash::HashMap;
+use object::write::{self, Object, SectionId, SymbolId, SymbolSection};
+use object::{BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind, elf};
+use terrace_ir::{Context, Diagnostic, Result};
+use terrace_llvm::Visibility;
+
+use crate::{Architecture, Binding, Image, Place, Referent, RelocationKind, Section, Symbol};
+
+const SECTIONS: [(Section, &str, SectionKind); 5] = [
+    (Section::Text, ".text", SectionKind::Text),
+    (Section::ReadOnly, ".rodata", SectionKind::ReadOnlyData),
+    (Section::Relocated, ".data.rel.ro", SectionKind::ReadOnlyDataWithRel),
+    (Section::Data, ".data", SectionKind::Data),
+    (Section::Zeroed, ".bss", SectionKind::UninitializedData),
+];
+
+impl Architecture {
+    fn relocation_type(self, kind: RelocationKind) -> elf::RelocationType {
+        match (self, kind) {
+            (Architecture::X86_64, RelocationKind::Relative) => elf::R_X86_64_PC32,
+            (Architecture::X86_64, RelocationKind::Call) => elf::R_X86_64_PLT32,
+            (Architecture::X86_64, RelocationKind::TableEntry) => elf::R_X86_64_GOTPCREL,
+            (Architecture::X86_64, RelocationKind::Absolute) => elf::R_X86_64_64,
+        }
+    }
+}
+
+impl Image {
+    /// The image as an ELF object, with DWARF line tables and unwinding rules. `ctx` is that of its module, and
+    /// `directory` is where a debugger looks for source files whose names are relative.
+    pub fn object_file(&self, ctx: &Context, directory: &str) -> Result<Vec<u8>> {
+        let failed = |error| Diagnostic::error(self.loc, format!("cannot write an object file: {error}"));
+        let mut writer = Writer::new(self);
+        let written = writer.add_relocations().and_then(|()| writer.add_hooks());
+        written
+            .and_then(|()| writer.add_dwarf(ctx, directory))
+            .and_then(|()| Ok(writer.object.write()?))
+            .map_err(failed)
+    }
+}
+
+/// What `object` or `gimli` refuses.
+pub(crate) type Refusal = Box<dyn std::error::Error>;
+
+pub(crate) struct Writer<'a> {
+    pub(crate) image: &'a Image,
+    pub(crate) object: Object<'a>,
+    pub(crate) sections: [SectionId; 5],
+    /// The symbol of each definition.
+    defined: Vec<SymbolId>,
+    undefined: HashMap<&'a str, SymbolId>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(image: &'a Image) -> Self {
+        let endian = if image.architecture.is_big_endian() { Endianness::Big } else { Endianness::Little };
+        let architecture = match image.architecture {
+            Architecture::X86_64 => object::Architecture::X86_64,
+        };
+        let mut object = Object::new(BinaryFormat::Elf, architecture, endian);
+        let sections = SECTIONS.map(|(section, name, kind)| {
+            let id = object.add_section(Vec::new(), name.into(), kind);
+            let align = image.alignments[section as usize] as u64;
+            match section {
+                Section::Zeroed => drop(object.append_section_bss(id, image.zeroed as u64, align)),
+                _ => object.set_section_data(id, image.bytes(section), align),
+            }
+            id
+        });
+        // Without this section, the linker makes the stack executable.
+        object.add_section(Vec::new(), ".note.GNU-stack".into(), SectionKind::Other);
+        let mut writer = Writer { image, object, sections, defined: Vec::new(), undefined: HashMap::default() };
+        for (name, definition) in &image.definitions {
+            let id = writer.add_symbol(name, Some(definition.start), definition.size, definition.binding);
+            writer.defined.push(id);
+        }
+        writer
+    }
+
+    fn add_symbol(&mut self, name: &str, start: Option<Place>, size: usize, binding: Binding) -> SymbolId {
+        let (weak, visibility) = match binding {
+            Binding::Local => (false, None),
+            Binding::Global(visibility) => (false, Some(visibility)),
+            Binding::Weak(visibility) => (true, Some(visibility)),
+        };
+        let id = self.object.add_symbol(write::Symbol {
+            name: name.into(),
+            value: start.map_or(0, |start| start.offset as u64),
+            size: size as u64,
+            kind: match start.map(|start| start.section) {
+                None => SymbolKind::Unknown,
+                Some(Section::Text) => SymbolKind::Text,
+                Some(_) => SymbolKind::Data,
+            },
+            scope: match visibility {
+                None => object::SymbolScope::Compilation,
+                Some(Visibility::Hidden) => object::SymbolScope::Linkage,
+                Some(_) => object::SymbolScope::Dynamic,
+            },
+            weak,
+            section: start
+                .map_or(SymbolSection::Undefined, |at| SymbolSection::Section(self.sections[at.section as usize])),
+            flags: SymbolFlags::None,
+        });
+        if visibility == Some(Visibility::Protected)
+            && let SymbolFlags::Elf { st_other, .. } = self.object.symbol_flags_mut(id)
+        {
+            *st_other = elf::STV_PROTECTED.into();
+        }
+        id
+    }
+
+    /// The symbol that a relocation of `kind` names for `symbol`, and what it adds to that.
+    fn resolve(&mut self, symbol: &'a Symbol, kind: RelocationKind) -> (SymbolId, i64) {
+        // A call of the C library does not go to a local function that happens to have the name.
+        let found = self.image.definitions.get_full(&symbol.name);
+        match found.filter(|(_, _, definition)| !symbol.external || definition.binding != Binding::Local) {
+            // In a shared library, the linker refuses a distance to a name that another library may take over.
+            Some((_, _, definition)) if kind == RelocationKind::Relative => self.place(definition.start),
+            Some((index, ..)) => (self.defined[index], 0),
+            None if let Some(&id) = self.undefined.get(symbol.name.as_str()) => (id, 0),
+            None => {
+                let binding = if symbol.optional { Binding::Weak } else { Binding::Global };
+                let id = self.add_symbol(&symbol.name, None, 0, binding(Visibility::Default));
+                self.undefined.insert(&symbol.name, id);
+                (id, 0)
+            }
+        }
+    }
+
+    pub(crate) fn place(&mut self, place: Place) -> (SymbolId, i64) {
+        (self.object.section_symbol(self.sections[place.section as usize]), place.offset as i64)
+    }
+
+    fn relocate(
+        &mut self,
+        section: SectionId,
+        offset: usize,
+        kind: RelocationKind,
+        to: (SymbolId, i64),
+    ) -> Result<(), Refusal> {
+        let flags = RelocationFlags::Elf { r_type: self.image.architecture.relocation_type(kind) };
+        let relocation = write::Relocation { offset: offset as u64, symbol: to.0, addend: to.1, flags };
+        Ok(self.object.add_relocation(section, relocation)?)
+    }
+
+    fn add_relocations(&mut self) -> Result<(), Refusal> {
+        for relocation in &self.image.relocations {
+            let (symbol, offset) = match &relocation.referent {
+                Referent::Place(place) => self.place(*place),
+                Referent::Symbol(symbol, _) => self.resolve(symbol, relocation.kind),
+            };
+            let (at, addend) = (relocation.at, relocation.addend.wrapping_add(offset));
+            self.relocate(self.sections[at.section as usize], at.offset, relocation.kind, (symbol, addend))?;
+        }
+        Ok(())
+    }
+
+    fn add_hooks(&mut self) -> Result<(), Refusal> {
+        let lists = [
+            (".init_array", elf::SHT_INIT_ARRAY, &self.image.constructors),
+            (".fini_array", elf::SHT_FINI_ARRAY, &self.image.destructors),
+        ];
+        for (name, sh_type, hooks) in lists.into_iter().filter(|(.., hooks)| !hooks.is_empty()) {
+            let section = self.object.add_section(Vec::new(), name.into(), SectionKind::Data);
+            *self.object.section_flags_mut(section) =
+                SectionFlags::Elf { sh_type, sh_flags: elf::SHF_ALLOC | elf::SHF_WRITE };
+            self.object.set_section_data(section, vec![0; 8 * hooks.len()], 8);
+            for (position, (symbol, _)) in hooks.iter().enumerate() {
+                let function = self.resolve(symbol, RelocationKind::Absolute);
+                self.relocate(section, 8 * position, RelocationKind::Absolute, function)?;
+            }
+        }
+        Ok(())
+    }
+}

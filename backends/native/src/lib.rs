@@ -1,0 +1,31 @@
+//! The part of a native back end that does not depend on the instruction set.
+//!
+//! A back end reads a [`Module`], compiles its functions into an [`Image`], and has the module add its data. The image
+//! is then loaded into this process, or written as an object file for the system's [`Linker`].
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `module` | Lists the definitions of a module in the `llvm` dialect, and says how each symbol is reached |
+//! | `evaluate`, `data` | Work out the initial values of globals, and lay them out as bytes |
+//! | `image` | Holds sections, symbols, relocations, lines and frames |
+//! | `load` | Maps, links and calls an image in this process |
+//! | `elf`, `dwarf` | Write an object file, with line tables and unwinding rules |
+//! | `link` | Runs the C compiler as a linker |
+
+mod data;
+mod dwarf;
+mod elf;
+mod evaluate;
+mod image;
+mod link;
+mod load;
+mod module;
+
+pub use crate::data::Numbers;
+pub use crate::image::{
+    Architecture, Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind,
+    Section, Symbol,
+};
+pub use crate::link::{LinkError, Linker, Product};
+pub use crate::load::{Entry, Executable, flush_c_output};
+pub use crate::module::{Module, THREAD_LOCAL_LOOKUP, block_address};
