@@ -184,5 +184,5 @@ fn is_constant(ir: &Ir, op: Op) -> bool {
 
 fn is_instruction(ir: &Ir, op: Op) -> bool {
     let is_note = op.is::<llvm::NoAliasScopeOp>(ir) || op.is::<llvm::BlockTagOp>(ir);
-    !(is_constant(ir, op) || is_note || op.name(ir).starts_with("llvm.intr.dbg."))
+    !(is_constant(ir, op) || is_note || llvm::debug::is_debug_intrinsic(ir, op))
 }

@@ -27,8 +27,8 @@ mod vector;
 
 pub use crate::address::element_address;
 pub use crate::arith_expand::*;
-pub use crate::debug::StripDebugIntrinsics;
 pub use crate::c_main::AddCMain;
+pub use crate::debug::StripDebugIntrinsics;
 pub use crate::descriptor::{Descriptor, Fields};
 pub use crate::dispatch::{DispatchParallelCalls, PARALLEL, STOP_THREADS};
 pub use crate::entry::{AddEntryPoint, ENTRY_POINT};
