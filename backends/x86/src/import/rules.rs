@@ -58,7 +58,8 @@ fn integers() -> Vec<(&'static OpDef, Rule)> {
         SubOp => i.int(IntOp::Sub);
         MulOp => i.int(IntOp::Mul);
         BitAndOp => i.int(IntOp::And);
-        BitOrOp => i.int(IntOp::Or);
+        // A sum can be part of an address.
+        BitOrOp => i.int(if op.disjoint(i.ir) && !i.result_type().is_vector(i.ir) { IntOp::Add } else { IntOp::Or });
         BitXorOp => i.int(IntOp::Xor);
         ShlOp => i.int(IntOp::Shl);
         LShrOp => i.int(IntOp::LShr);

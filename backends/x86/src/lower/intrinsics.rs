@@ -72,6 +72,9 @@ impl Builder {
         if val.ty.lanes.is_some() {
             return self.by_lane(val.ty, [val], |b, [lane]| b.count(count, lane));
         }
+        if val.ty == Type::I32 {
+            return self.zip([val], |b, _, word| b.pure(Op::Count(count), Part::int(4), &word));
+        }
         let mut words = self.parts(val);
         let (top, padding) = (words.len() - 1, 64 * words.len() as u64 - u64::from(val.ty.bits()));
         if count == Count::TrailingZeros {

@@ -71,7 +71,8 @@ impl Builder {
         let mut wanted = picks.iter().flatten();
         let Some(&first) = wanted.next() else { return self.undef(ty) };
         let mut lane = |index: usize| self.extract(if index < count { a } else { b }, index % count);
-        if wanted.all(|&index| index == first) {
+        // A single lane is better moved than copied to all.
+        if (wanted.clone().next().is_some() || a.ty.is_mask()) && wanted.all(|&index| index == first) {
             let scalar = lane(first);
             return self.splat(ty, scalar);
         } else if !a.is_packed() {

@@ -196,6 +196,14 @@ impl Builder {
         if stays_in_range || bits == 32 { result } else { self.wrap(result, bits) }
     }
 
+    /// Splits off the constant of an exclusive or with the signs of a mask, which is how a mask is turned over.
+    fn split_xor(&self, value: Value) -> Option<(Value, u64)> {
+        let node = &self.function[value];
+        let is_of_signs = node.op == Op::Alu(Alu::Xor) && matches!(self.function[node.args[0]].op, Op::Simd(..));
+        let flipped = is_of_signs.then(|| self.function.as_int(node.args[1]))??;
+        (self.active_bits(node.args[0]) <= 64 - flipped.leading_zeros()).then_some((node.args[0], flipped))
+    }
+
     pub(super) fn compare_words(&mut self, cond: IntCond, bits: u32, a: Value, b: Value) -> Value {
         match (self.function.as_int(a), self.function.as_int(b)) {
             (Some(a), Some(b)) => {
@@ -213,6 +221,13 @@ impl Builder {
             (Some(_), None) => self.compare_words(cond.swapped(), bits, b, a),
             (None, Some(0)) if matches!(cond, IntCond::Ne | IntCond::Eq) && bits > 1 && self.active_bits(a) == 1 => {
                 self.alu_with(Alu::Xor, a, u64::from(cond == IntCond::Eq))
+            }
+            (None, Some(constant))
+                if matches!(cond, IntCond::Ne | IntCond::Eq)
+                    && let Some((plain, flipped)) = self.split_xor(a) =>
+            {
+                let constant = self.word(constant ^ flipped);
+                self.compare_words(cond, bits, plain, constant)
             }
             _ => {
                 let bytes = operating_bytes(bits);

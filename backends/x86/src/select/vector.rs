@@ -14,7 +14,11 @@ impl Selector<'_> {
         let (result, fields) = (shape.fields[0], &shape.fields[1..]);
         let last = fields.len() - 1;
         let mut sources = node.args.clone();
-        if shape.commutes && self.is_in_memory(sources[0], fields[last].bytes(width)) {
+        // Of a load and a constant, the constant can wait in a register outside the loop.
+        let in_memory = |source: Value| {
+            self.is_in_memory(source, fields[last].bytes(width)).then(|| !self.function[source].op.is_constant())
+        };
+        if shape.commutes && in_memory(sources[0]) > in_memory(sources[1]) {
             sources.swap(0, 1);
         }
         let mut args = SmallVec::<[Arg; 5]>::new();
