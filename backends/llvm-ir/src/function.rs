@@ -142,6 +142,8 @@ impl Body<'_, '_, '_> {
         } else if let Some(call) = branch.cast::<llvm::InvokeOp>(ir) {
             format!("{} to {} unwind {}", self.invoke(call)?, labels[0], labels[1])
         } else if let Some(jump) = branch.cast::<llvm::IndirectBrOp>(ir) {
+            let has_tag = |block: &Block| block.ops(ir).any(|op| op.is::<llvm::BlockTagOp>(ir));
+            ensure!(ir, jump, jump.targets(ir).iter().all(has_tag), "goes to a block that has no `llvm.blocktag`");
             format!("indirectbr {}, [{}]", self.typed(jump.address(ir))?, labels.join(", "))
         } else if let Some(switch) = branch.cast::<llvm::SwitchOp>(ir) {
             let (value, mut cases, mut seen) = (switch.value(ir), String::new(), std::collections::HashSet::new());

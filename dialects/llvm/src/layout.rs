@@ -84,6 +84,18 @@ impl DataLayout {
         layout
     }
 
+    /// Whether types lie as [`Layout::of`] says, in little-endian order. The narrow pointers that every specification
+    /// for x86 lists do not count.
+    pub fn is_usual(&self) -> bool {
+        let is_natural = |rule: &Rule| match rule.key {
+            Key::Int(bits) | Key::Float(bits) => rule.abi == bits.div_ceil(8).next_power_of_two().min(16),
+            Key::Vector(bits) => rule.abi == bits.div_ceil(8).next_power_of_two(),
+            Key::Pointer(space) => (rule.bits, rule.abi) == (64, 8) || matches!(space, 270 | 271),
+            Key::Struct => rule.abi == 1,
+        };
+        !self.big_endian && self.rules.iter().all(is_natural) && self.integer_rule(128).is_none_or(|it| it.abi == 16)
+    }
+
     /// Whether the most significant byte of a number comes first.
     pub fn is_big_endian(&self) -> bool {
         self.big_endian

@@ -18,7 +18,9 @@ pub fn gep_offset(ir: &Ir, gep: GepOp) -> Option<(i64, ScaledIndices)> {
     let (mut constant, mut scaled) = match (gep.constant_indices(ir), gep.dynamic_indices(ir)) {
         (&[count], []) => (i64::from(count).wrapping_mul(stride(ir, gep)?), ScaledIndices::new()),
         (&[_], &[index]) => (0, ScaledIndices::from_slice(&[(index, stride(ir, gep)?)])),
-        _ => gep.byte_offset(ir).map(|offset| (offset.constant, offset.scaled.into()))?,
+        _ => gep
+            .byte_offset_in(ir, &terrace_llvm::DataLayout::default())
+            .map(|offset| (offset.constant, offset.scaled.into()))?,
     };
     scaled.retain(|&mut (index, scale)| {
         let known = int_constant(ir, index);

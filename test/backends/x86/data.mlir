@@ -1,4 +1,5 @@
 // RUN: terrace run %s -O0 | FileCheck %s
+// RUN: terrace run %s | FileCheck %s
 // The data layout of the module holds, and the initial values that only a linker can finish.
 
 module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2xi64>, i16 = dense<64> : vector<2xi64>>} {
