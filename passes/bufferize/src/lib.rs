@@ -4,6 +4,7 @@
 
 mod allocator;
 mod analysis;
+mod copies;
 mod dealloc;
 mod empty_tensors;
 mod functions;
@@ -16,6 +17,7 @@ mod rewrite;
 mod role;
 
 pub use crate::allocator::{Allocator, OWNED};
+pub use crate::copies::ExpandStridedCopies;
 pub use crate::dealloc::{
     BufferDeallocationPipeline, BufferDeallocationSimplification, ConvertBufferizationToMemref, LowerDeallocations,
     OwnershipBasedBufferDeallocation,

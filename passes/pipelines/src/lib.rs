@@ -148,7 +148,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
-        (checked, functions, &["vector-fix-scale", "lower-affine"]),
+        (checked, functions, &["vector-fix-scale", "lower-affine", "convert-elementwise-to-linalg"]),
         (checked, module, &["generate-runtime-verification{report}"]),
         (!checked && entry.is_some(), module, &[&check_inputs]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
@@ -162,8 +162,14 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, module, &[&bufferize]),
         (is_timed, module, &["time-kernels"]),
         (optimize, module, &[&outline]),
+        // The buffers of an iteration can leave a loop that is known to be sequential.
+        (optimize, functions, &["scf-forall-to-for"]),
         (ALWAYS, module, &["buffer-deallocation-pipeline"]),
-        (optimize, functions, &["promote-buffers-to-stack{max-alloc-size-in-bytes=16384}", "plan-buffers"]),
+        (
+            optimize,
+            functions,
+            &["promote-buffers-to-stack{max-alloc-size-in-bytes=16384}", "plan-buffers", "expand-strided-copies"],
+        ),
         (entry.is_some(), module, &[&entry_point]),
         (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),

@@ -27,8 +27,8 @@ pub struct PromoteBuffersToStack {
 impl Run for PromoteBuffersToStack {
     fn run(&self, ir: &mut Ir, function: Op, _: &mut PassContext) -> Result<()> {
         let Some(entry) = function.region_at(ir, 0).entry(ir) else { return Ok(()) };
-        let room = if function.walk(ir).any(|op| op.is::<CallOp>(ir)) { CALLER_BYTES } else { LEAF_BYTES };
-        let mut room = room.max(self.max_alloc_size_in_bytes);
+        let has_calls = function.walk(ir).any(|op| op.is::<CallOp>(ir));
+        let mut room = if has_calls { CALLER_BYTES } else { LEAF_BYTES.max(self.max_alloc_size_in_bytes) };
         for alloc in function.find_all::<AllocOp>(ir) {
             let (ty, alignment) = (alloc.memref(ir).ty(ir), alloc.alignment(ir));
             let Some(bytes) = byte_size(ir, ty).filter(|&it| it <= room.min(self.max_alloc_size_in_bytes)) else {

@@ -74,6 +74,14 @@ const SHAPES: &[Case] = &[
 
 const DIVISIONS: &[Case] = &[
     ("%x = arith.remui %c3, %n : index", 1, 0, "'arith.remui' op divides by zero"),
+    (
+        "%divisors = tensor.splat %n : tensor<2xindex>
+        %x = arith.divui %divisors, %divisors : tensor<2xindex> %y = tensor.extract %x[%size] : tensor<2xindex> \
+        %z = arith.divui %y, %y : index",
+        1,
+        0,
+        "divides by zero",
+    ),
     ("%x = index.ceildivs %c3, %n", -1, 0, "divides by zero"),
     ("scf.for %i = %c3 to %c3 step %n {}", 1, 0, "has a step that is not positive"),
     (
