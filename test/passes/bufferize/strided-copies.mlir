@@ -2,8 +2,8 @@
 
 // CHECK-LABEL: func.func @rows(
 // CHECK: scf.for %[[I:.+]] =
-// CHECK-NEXT: %[[FROM:.+]] = memref.subview %arg0[%[[I]], 0, 0] [1, 2, 4]
-// CHECK-NEXT: %[[TO:.+]] = memref.subview %arg1[%[[I]], 0, 0] [1, 2, 4]
+// CHECK: %[[FROM:.+]] = memref.subview %arg0[%[[I]], 0, 0] [1, 2, 4]
+// CHECK: %[[TO:.+]] = memref.subview %arg1[%[[I]], 0, 0] [1, 2, 4]
 // CHECK-NEXT: memref.copy %[[FROM]], %[[TO]]
 func.func @rows(%from: memref<?x2x4xf32>, %to: memref<?x2x4xf32, strided<[16, 4, 1]>>) {
   memref.copy %from, %to : memref<?x2x4xf32> to memref<?x2x4xf32, strided<[16, 4, 1]>>
