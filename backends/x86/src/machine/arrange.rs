@@ -290,7 +290,7 @@ impl<'a> Arranger<'a> {
         ranked.max_by_key(rank).map(|(at, _)| at)
     }
 
-    /// Aligns the targets of backward jumps, unless the padding would run in each iteration of their loop.
+    /// Aligns the targets of backward jumps, unless the padding would run about as often as the target.
     fn align_targets(&self, slots: &mut [Slot]) {
         let mut places = vec![usize::MAX; self.blocks.len()];
         for position in 0..slots.len() {
@@ -302,7 +302,7 @@ impl<'a> Arranger<'a> {
                     continue;
                 }
                 let before = slots[place - 1].block;
-                let shares_loop = self.homes[target].is_some_and(|home| self.holds(home, before));
+                let shares_loop = self.homes[target].is_none_or(|home| self.holds(home, before));
                 if !(shares_loop && self.blocks[before].successors.contains(&target)) {
                     slots[place].alignment = Alignment::Target;
                 }

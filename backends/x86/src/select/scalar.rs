@@ -83,6 +83,10 @@ impl Selector<'_> {
             Alu::And => self.and(value),
             Alu::Or => self.two_address(value, &OR),
             Alu::Xor => self.two_address(value, &XOR),
+            Alu::Shl if self.function.as_int(self.function[value].args[1]) == Some(1) => {
+                let base = self.reg(self.function[value].args[0]);
+                self.lea(value, Address { base: Some(base), index: Some((base, 1)), ..Address::default() });
+            }
             Alu::Shl => {
                 self.shift(value, [Shl_rm32_imm8, Shl_rm64_imm8], [VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64])
             }
@@ -317,7 +321,9 @@ impl Selector<'_> {
 
     /// Sets the flags, and returns the condition that means `value` is not zero.
     pub(super) fn condition(&mut self, value: Value) -> Flags {
-        if matches!(self.function[value].op, Op::Compare(_) | Op::FloatCompare(_)) && self.is_local(value) {
+        // Comparing integers again costs no more than testing the result of another block.
+        let op = self.function[value].op;
+        if matches!(op, Op::Compare(_)) || (matches!(op, Op::FloatCompare(_)) && self.is_local(value)) {
             return self.compare(value);
         }
         self.test(value, 4);
