@@ -9,7 +9,8 @@ use crate::Test;
 use crate::generator::{Features, Program};
 use crate::sandbox::Sandbox;
 
-pub(crate) const TESTS: &[Test] = &[("random programs agree with plain loops", check_all)];
+pub(crate) const TESTS: &[Test] =
+    &[("random programs agree with plain loops", check_all), ("random programs: a leak is noticed", notices_a_leak)];
 
 const SEEDS: Range<u64> = 0..12;
 
@@ -18,7 +19,9 @@ fn check_all() {
         let (start, end) = text.split_once("..").expect("TERRACE_SEEDS is START..END");
         start.parse().unwrap()..end.parse().unwrap()
     });
-    let failures: Vec<String> = given.unwrap_or(SEEDS).filter_map(|seed| check(seed).err()).collect();
+    let failure =
+        |seed| check(&Program::random(seed, Features::ALL)).err().map(|error| format!("seed {seed}, {error}"));
+    let failures: Vec<String> = given.unwrap_or(SEEDS).filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -70,17 +73,32 @@ fn run(sandbox: &Sandbox, program: &Program, flags: &str) -> Result<Vec<Vec<u8>>
     }
 }
 
-fn check(seed: u64) -> Result<(), String> {
-    let program = Program::random(seed, Features::ALL);
-    let sandbox = Sandbox::with(&[("program.mlir", with_leak_count(&program).as_bytes())]);
+fn prepare(program: &Program) -> Sandbox {
+    let sandbox = Sandbox::with(&[("program.mlir", with_leak_count(program).as_bytes())]);
     for (number, input) in program.inputs.iter().enumerate() {
         std::fs::write(sandbox.path(&format!("in{number:02}.npy")), input).unwrap();
     }
-    let outcome = run(&sandbox, &program, "-O0 --threads 1").and_then(|expected| {
+    sandbox
+}
+
+fn notices_a_leak() {
+    let mut program = Program::random(0, Features { steps: 1, ..Features::ALL });
+    let leak = "%lost = memref.alloc() : memref<99999xf32>
+      %address = memref.extract_aligned_pointer_as_index %lost : memref<99999xf32> -> index
+      vector.print %address : index
+      return ";
+    program.source = program.source.replace("return ", leak);
+    let error = run(&prepare(&program), &program, "--threads 1").unwrap_err();
+    assert!(error.ends_with("\n1 blocks are not freed"), "{error}");
+}
+
+fn check(program: &Program) -> Result<(), String> {
+    let sandbox = prepare(program);
+    let outcome = run(&sandbox, program, "-O0 --threads 1").and_then(|expected| {
         ["--threads 1", "--threads 2"].into_iter().try_for_each(|flags| {
-            let difference = program.difference(&expected, &run(&sandbox, &program, flags)?);
+            let difference = program.difference(&expected, &run(&sandbox, program, flags)?);
             difference.map_or(Ok(()), |difference| Err(format!("{flags}: {difference}")))
         })
     });
-    outcome.map_err(|error| format!("seed {seed}, kept in {}: {error}", sandbox.keep().display()))
+    outcome.map_err(|error| format!("kept in {}: {error}", sandbox.keep().display()))
 }
