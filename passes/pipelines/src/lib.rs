@@ -170,6 +170,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
             functions,
             &["promote-buffers-to-stack{max-alloc-size-in-bytes=16384}", "plan-buffers", "expand-strided-copies"],
         ),
+        (optimize, module, &["share-repeated-loops"]),
         (entry.is_some(), module, &[&entry_point]),
         (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),

@@ -12,9 +12,8 @@ pub(super) fn outline(ir: &mut Ir, function: func::FuncOp, flat: scf::ForOp, gra
     let inner = flat.body(ir).walk(ir).flat_map(|op| op.operands(ir).iter().copied());
     let captured: IndexSet<Value> =
         inner.chain([flat.step(ir)]).filter(|value| !value.is_defined_inside(ir, *flat)).collect();
-    let is_remade =
-        |value: &Value| value.constant(ir).is_some() || value.defined_by::<memref::GetGlobalOp>(ir).is_some();
-    let (remade, passed): (Vec<_>, Vec<_>) = captured.into_iter().partition(is_remade);
+    // Globals are passed too, so that loops which differ only in their weights can share a function.
+    let (remade, passed): (Vec<_>, Vec<_>) = captured.into_iter().partition(|value| value.constant(ir).is_some());
     let arguments = [&[flat.lower_bound(ir), flat.upper_bound(ir)], &passed[..]].concat();
     let types: Types = arguments.iter().map(|value| value.ty(ir)).collect();
 
