@@ -4,7 +4,7 @@
 //     0  epoch: odd while threads may join the current loop, and -1 when they are to end
 //     1  the threads that have joined and not left
 //     2  the function, 3 its record, 4 the tasks to claim at once, 5 the number of shares
-//     6  the threads that may be asleep
+//     6  the threads that may be asleep, 7 the core of the thread that woke them
 //    16  whether a loop is running, 17 the threads started
 //    32  the semaphore that they sleep on
 //    64 + 16 t  the next task of share t, its end, and the handle of thread t
@@ -146,6 +146,14 @@ llvm.func @terrace.serve(%number: !llvm.ptr) -> !llvm.ptr {
 ^sleep:
   %semaphore = llvm.getelementptr %pool[32] : (!llvm.ptr) -> !llvm.ptr, i64
   llvm.call @sem_wait(%semaphore) : (!llvm.ptr) -> i32
+  %waker_at = llvm.getelementptr %pool[7] : (!llvm.ptr) -> !llvm.ptr, i64
+  %waker = llvm.load %waker_at atomic monotonic {alignment = 4} : !llvm.ptr -> i32
+  %core = llvm.call @sched_getcpu() : () -> i32
+  %is_in_the_way = llvm.icmp "eq" %core, %waker : i32
+  llvm.cond_br %is_in_the_way, ^step_aside, ^watch(%seen, %zero : i64, i64)
+^step_aside:
+  %self = llvm.call @pthread_self() : () -> i64
+  llvm.call @terrace.move_off_core(%self) : (i64) -> ()
   llvm.br ^watch(%seen, %zero : i64, i64)
 ^changed:
   %ends = llvm.icmp "slt" %epoch, %zero : i64
@@ -204,6 +212,9 @@ llvm.func @terrace.wake_threads() {
   %none = llvm.icmp "eq" %seen, %zero : i64
   llvm.cond_br %none, ^done, ^take
 ^take:
+  %waker_at = llvm.getelementptr %pool[7] : (!llvm.ptr) -> !llvm.ptr, i64
+  %core = llvm.call @sched_getcpu() : () -> i32
+  llvm.store %core, %waker_at atomic monotonic {alignment = 4} : i32, !llvm.ptr
   %sleepers = llvm.atomicrmw xchg %sleepers_at, %zero seq_cst : !llvm.ptr, i64
   llvm.br ^post(%sleepers : i64)
 ^post(%left: i64):
@@ -211,6 +222,40 @@ llvm.func @terrace.wake_threads() {
   %fewer = llvm.sub %left, %one : i64
   %more = llvm.icmp "sgt" %fewer, %zero : i64
   llvm.cond_br %more, ^post(%fewer : i64), ^done
+^done:
+  llvm.return
+}
+
+// Moves a thread off the caller's core, and then leaves it free to run anywhere again. Linux often puts a thread that
+// starts or wakes beside the one that caused it, and takes milliseconds to notice the idle core.
+llvm.func @terrace.move_off_core(%thread: i64) {
+  %bytes = llvm.mlir.constant(128) : i64
+  %one = llvm.mlir.constant(1) : i64
+  %six = llvm.mlir.constant(6) : i64
+  %in_word = llvm.mlir.constant(63) : i64
+  %most_cores = llvm.mlir.constant(1024 : i32) : i32
+  %nought = llvm.mlir.constant(0 : i32) : i32
+  %cores = llvm.alloca %one x !llvm.array<16 x i64> : (i64) -> !llvm.ptr
+  %status = llvm.call @pthread_getaffinity_np(%thread, %bytes, %cores) : (i64, i64, !llvm.ptr) -> i32
+  %core = llvm.call @sched_getcpu() : () -> i32
+  %has_cores = llvm.icmp "eq" %status, %nought : i32
+  %has_core = llvm.icmp "ult" %core, %most_cores : i32
+  %can_move = llvm.and %has_cores, %has_core : i1
+  llvm.cond_br %can_move, ^move, ^done
+^move:
+  %number = llvm.zext %core : i32 to i64
+  %position = llvm.lshr %number, %six : i64
+  %distance = llvm.and %number, %in_word : i64
+  %bit = llvm.shl %one, %distance : i64
+  %word_at = llvm.getelementptr %cores[%position] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  %word = llvm.load %word_at : !llvm.ptr -> i64
+  %with = llvm.or %word, %bit : i64
+  %without = llvm.xor %with, %bit : i64
+  llvm.store %without, %word_at : i64, !llvm.ptr
+  llvm.call @pthread_setaffinity_np(%thread, %bytes, %cores) : (i64, i64, !llvm.ptr) -> i32
+  llvm.store %word, %word_at : i64, !llvm.ptr
+  llvm.call @pthread_setaffinity_np(%thread, %bytes, %cores) : (i64, i64, !llvm.ptr) -> i32
+  llvm.br ^done
 ^done:
   llvm.return
 }
@@ -243,7 +288,11 @@ llvm.func @terrace.start_threads(%shares: i64) {
   %status = llvm.call @pthread_create(%handle_at, %defaults, %serve, %number)
     : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
   %has_started = llvm.icmp "eq" %status, %nought : i32
-  llvm.cond_br %has_started, ^test(%t : i64), ^done
+  llvm.cond_br %has_started, ^place, ^done
+^place:
+  %handle = llvm.load %handle_at : !llvm.ptr -> i64
+  llvm.call @terrace.move_off_core(%handle) : (i64) -> ()
+  llvm.br ^test(%t : i64)
 ^done:
   llvm.return
 }
