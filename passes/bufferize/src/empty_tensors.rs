@@ -5,7 +5,7 @@ use terrace_ir::analysis::Dominance;
 use terrace_ir::indexing::SlicingOp;
 use terrace_ir::prelude::*;
 use terrace_scf as scf;
-use terrace_tensor::{self as tensor, ConcatOp, EmptyOp, InsertSliceOp, ParallelInsertSliceOp};
+use terrace_tensor::{self as tensor, CollapseShapeOp, ConcatOp, EmptyOp, InsertSliceOp, ParallelInsertSliceOp};
 
 /// How many ops a tensor is followed back through.
 const MAX_STEPS: usize = 64;
@@ -71,6 +71,11 @@ fn starting_use(ir: &Ir, mut value: Value) -> Option<Use> {
 fn eliminate(ir: &mut Ir, dominance: &Dominance, insertion: Op) -> Option<()> {
     let (source, dest) = (insertion.operand(ir, 0), insertion.operand(ir, 1));
     let start = starting_use(ir, source).filter(|_| dest.ty(ir).is_tensor(ir))?;
+    // These users need a dense buffer, and would each copy a part of a larger one.
+    let needs_copy = |user: Op| user.is::<CollapseShapeOp>(ir) || user.is::<CallOp>(ir);
+    if source.users(ir).any(needs_copy) {
+        return None;
+    }
     // If the insertion is repeated or conditional, computing in the destination would be a write at another time.
     let place = if insertion.is::<ParallelInsertSliceOp>(ir) { insertion.parent(ir)? } else { insertion };
     let is_early = |value: &Value| dominance.value_dominates(ir, *value, start.op);

@@ -158,7 +158,9 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, functions, &["linalg-lower-pack"]),
         (optimize, functions, &kernels),
         (ALWAYS, functions, &["lower-vector-mask"]),
-        (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "cse"]),
+        (optimize, functions, &["canonicalize", "eliminate-empty-tensors"]),
+        // Equal fills of one `tensor.empty` would become one, which each writer then has to copy.
+        (optimize, functions, &["empty-tensor-to-alloc-tensor", "cse"]),
         (ALWAYS, module, &[&bufferize]),
         (is_timed, module, &["time-kernels"]),
         (optimize, module, &[&outline]),
