@@ -40,7 +40,22 @@ const FUNCTION_FLAGS: [(&str, &str); 7] = [
 pub(crate) fn function_attributes(ir: &Ir, op: Op) -> String {
     let flags = FUNCTION_FLAGS.iter().filter(|(name, _)| op.attr(ir, name).is_some());
     let mut text: String = flags.map(|(_, keyword)| format!(" {keyword}")).collect();
+    if let Some(it) = op.attr(ir, "memory_effects").and_then(|attr| attr.cast::<llvm::MemoryAccessAttr>(ir)) {
+        let kinds = [
+            ("", it.other(ir)),
+            ("argmem: ", it.arguments(ir)),
+            ("inaccessiblemem: ", it.inaccessible(ir)),
+            ("errnomem: ", it.errno(ir)),
+            ("target_mem0: ", it.target0(ir)),
+            ("target_mem1: ", it.target1(ir)),
+        ];
+        let said = kinds.iter().filter(|&&(kind, access)| kind.is_empty() || access != it.other(ir));
+        let said: Vec<String> = said.map(|(kind, access)| format!("{kind}{}", access.keyword())).collect();
+        text += &format!(" memory({})", said.join(", "));
+    }
     let Some(function) = op.cast::<llvm::FuncOp>(ir) else { return text };
+    let tables = function.uwtable_kind(ir).filter(|&kind| kind != llvm::UnwindTable::None);
+    text += &optional(" ", tables.map(|kind| format!("uwtable({})", kind.keyword())));
     let features = function.target_features(ir).and_then(|it| it.features(ir));
     let features = features.map(|names| names.iter().map(|name| name.as_str(ir)).collect::<Vec<_>>().join(","));
     let pairs = [

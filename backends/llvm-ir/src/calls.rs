@@ -90,6 +90,9 @@ impl Body<'_, '_, '_> {
         if matches!(name, "masked.load" | "masked.gather") && arguments.len() == 2 {
             arguments.push(self.ty(op.result_at(ir, 0).ty(ir))? + " poison");
         }
+        if let Some(declaration) = op.cast::<llvm::NoAliasScopeOp>(ir) {
+            arguments.push(format!("metadata {}", self.describe_all(&[declaration.scope(ir).into()])?));
+        }
         if let Some(assume) = op.cast::<llvm::AssumeOp>(ir) {
             arguments.truncate(1);
             end = self.bundles(assume.bundle_tags(ir), assume.bundles(ir))?;

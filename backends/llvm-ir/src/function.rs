@@ -101,7 +101,7 @@ impl Body<'_, '_, '_> {
                 let line = if let Some(branch) = branch {
                     self.branch(branch, block, &mut edges)?
                 } else {
-                    self.instruction(op)?
+                    self.instruction(op)? + &self.attachments(op)?
                 };
                 text += &format!("  {}{line}\n", result.unwrap_or_default());
             }
@@ -157,7 +157,7 @@ impl Body<'_, '_, '_> {
         } else {
             return Err(self.unsupported());
         };
-        Ok(text + &detours)
+        Ok(text + &self.attachments(branch.op())? + &detours)
     }
 
     /// An operand without its type.
@@ -185,6 +185,5 @@ fn is_constant(ir: &Ir, op: Op) -> bool {
 }
 
 fn is_instruction(ir: &Ir, op: Op) -> bool {
-    let is_note = op.is::<llvm::NoAliasScopeOp>(ir) || op.is::<llvm::BlockTagOp>(ir);
-    !(is_constant(ir, op) || is_note || llvm::debug::is_debug_intrinsic(ir, op))
+    !(is_constant(ir, op) || op.is::<llvm::BlockTagOp>(ir) || llvm::debug::is_debug_intrinsic(ir, op))
 }

@@ -80,7 +80,7 @@ impl Body<'_, '_, '_> {
             }
             "load" | "store" => {
                 let orderings = orderings(ir, op);
-                let hint = optional(", !nontemporal ", op.attr(ir, "nontemporal").map(|_| self.node("!{i32 1}")));
+                let hint = optional(", !nontemporal ", op.attr(ir, "nontemporal").map(|_| self.node("i32 1")));
                 let atomic = when(!orderings.is_empty(), " atomic");
                 let result = if name == "load" { result + ", " } else { result };
                 format!("{name}{atomic}{flags} {result}{}{orderings}{alignment}{hint}", all(self)?)

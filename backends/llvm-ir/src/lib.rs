@@ -1,7 +1,7 @@
 //! Writes a module of the `llvm` dialect as LLVM IR text, for LLVM 22 to compile for any of its targets.
 //!
-//! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them. Metadata that only
-//! guides optimization (aliasing, loops, branch weights) is left out, and so are module flags.
+//! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them. Debug information is
+//! left out.
 
 mod attributes;
 mod calls;
@@ -10,16 +10,18 @@ mod function;
 mod global;
 mod instructions;
 mod linking;
+mod metadata;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
 /// The text of `module`, which has been verified. It is an error if it holds an op of another dialect.
 pub fn translate(ir: &Ir, module: Op) -> Result<String> {
-    let mut writer = Writer { ir, at: module, structs: BTreeMap::new(), metadata: Vec::new() };
+    let (structs, metadata, nodes, described) = Default::default();
+    let mut writer = Writer { ir, at: module, structs, metadata, nodes, described };
     let (mut globals, mut functions) = (String::new(), String::new());
     for op in module.regions(ir).iter().flat_map(|body| body.ops(ir)) {
         writer.at = op;
@@ -38,7 +40,11 @@ pub fn translate(ir: &Ir, module: Op) -> Result<String> {
         }
     }
     let structs: String = writer.structs.iter().map(|(name, (_, body))| format!("{name} = type {body}\n")).collect();
-    let metadata = writer.metadata.iter().enumerate().map(|(number, node)| format!("\n!{number} = {node}\n"));
+    let metadata = writer
+        .metadata
+        .iter()
+        .enumerate()
+        .map(|(number, node)| format!("{}!{number} = {node}\n", text::when(number == 0, "\n")));
     Ok([header, structs, globals, functions, metadata.collect()].concat().trim_start().into())
 }
 
@@ -51,20 +57,15 @@ struct Writer<'a, 'c> {
     structs: BTreeMap<String, (Type, String)>,
     /// The text of each metadata node, by its number.
     metadata: Vec<String>,
+    /// The number of each node that is not distinct, by its text.
+    nodes: HashMap<String, usize>,
+    /// The reference to the node for each attribute that has one.
+    described: HashMap<Attr, String>,
 }
 
 impl Writer<'_, '_> {
     fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
         self.at.error(self.ir, message)
-    }
-
-    /// The reference to the metadata node with this text.
-    fn node(&mut self, text: &str) -> String {
-        let number = self.metadata.iter().position(|node| node == text).unwrap_or_else(|| {
-            self.metadata.push(text.into());
-            self.metadata.len() - 1
-        });
-        format!("!{number}")
     }
 
     fn unsupported(&self) -> Diagnostic {

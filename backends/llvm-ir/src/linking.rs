@@ -19,7 +19,7 @@ impl Writer<'_, '_> {
         }
         if let Some(options) = op.cast::<llvm::LinkerOptionsOp>(ir) {
             let options = list(options.options(ir), |option| Ok(format!("!{}", quoted(option.bytes(ir)))))?;
-            return Ok(format!("!llvm.linker.options = !{{{}}}\n", self.node(&format!("!{{{options}}}"))));
+            return Ok(format!("!llvm.linker.options = !{{{}}}\n", self.node(&options)));
         }
         if let Some(op) = op.cast::<llvm::GlobalCtorsOp>(ir) {
             return self.hooks("ctors", &op.ctors(ir), &op.priorities(ir), op.data(ir));
@@ -27,7 +27,7 @@ impl Writer<'_, '_> {
         if let Some(op) = op.cast::<llvm::GlobalDtorsOp>(ir) {
             return self.hooks("dtors", &op.dtors(ir), &op.priorities(ir), op.data(ir));
         }
-        op.is::<llvm::ModuleFlagsOp>(ir).then(String::new).ok_or_else(|| self.unsupported())
+        self.module_flags(op.cast(ir).ok_or_else(|| self.unsupported())?)
     }
 
     fn hooks(&mut self, kind: &str, functions: &[Name], priorities: &[i32], data: &[Attr]) -> Result<String> {

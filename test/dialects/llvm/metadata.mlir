@@ -1,4 +1,13 @@
 // RUN: terrace opt %s | terrace opt | FileCheck %s
+// RUN: terrace translate %s --mlir-to-llvmir | FileCheck %s --check-prefix=LLVM
+
+// LLVM:     store i32 {{.*}}, !tbaa [[TAG:![0-9]+]], !alias.scope {{.*}}, !llvm.access.group
+// LLVM:     br {{.*}}, !llvm.loop [[LOOP:![0-9]+]]
+// LLVM-DAG: !{i32 1, !"wchar_size", i32 4}
+// LLVM-DAG: [[TAG]] = !{[[INT:![0-9]+]], [[INT]], i64 0}
+// LLVM-DAG: !{!"llvm.loop.unroll.count", i32 4}
+// LLVM-DAG: !{!"llvm.loop.mustprogress"}
+// LLVM-DAG: [[LOOP]] = distinct !{[[LOOP]],
 
 // CHECK-DAG: #loop_unroll = #llvm.loop_unroll<count = 4 : i32>
 // CHECK-DAG: #loop_annotation = #llvm.loop_annotation<unroll = #loop_unroll, mustProgress = true, parallelAccesses = #access_group>
