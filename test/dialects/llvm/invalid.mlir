@@ -545,3 +545,29 @@ func.func @f(%p: !llvm.ptr, %x: i1) {
   %0 = llvm.cmpxchg %p, %x, %x monotonic monotonic : !llvm.ptr, i1
   return
 }
+
+// -----
+
+llvm.func @f()
+llvm.func @unwinds_to_a_plain_block() attributes {personality = @f} {
+  // expected-error @+1 {{must unwind to a block that starts with a `llvm.landingpad`}}
+  llvm.invoke @f() to ^next unwind ^next : () -> ()
+^next:
+  llvm.return
+}
+
+// -----
+
+llvm.func @no_personality() {
+  // expected-error @+1 {{needs a function with a `personality`}}
+  %0 = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{needs an initializer that returns a pointer}}
+llvm.mlir.alias external @number : i32 {
+  %0 = llvm.mlir.constant(1 : i32) : i32
+  llvm.return %0 : i32
+}
