@@ -167,6 +167,13 @@ impl Builder {
         } else if val.is_packed() && fits_i32(val.ty, signed) {
             let ints = self.resize_int(val, ty.with_int(32), signed);
             return if is_double { self.widen(DToPd, ints, ty, 8) } else { self.map(DToPs, None, [ints]).retyped(ty) };
+        } else if val.lane == 4 && !val.ty.is_mask() {
+            // Both halves of an unsigned number convert exactly, so their sum is rounded once.
+            let halves = [self.int_with(IntOp::LShr, val, 16), self.int_with(IntOp::And, val, 0xffff)];
+            let [high, low] = halves.map(|half| self.int_to_float(half, ty, true));
+            let scale = if is_double { 65536f64.to_bits() } else { 65536f32.to_bits().into() };
+            let scale = self.constant(ty, &[scale]);
+            return self.fma(high, scale, low);
         } else if ty.lanes.is_some() {
             return self.by_lane(ty, [val], |b, [lane]| b.int_to_float(lane, ty.element(), signed));
         } else if val.ty.bits() > 64 {

@@ -3,7 +3,7 @@
 use super::{Builder, Val};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::IntCond;
+use crate::ssa::{IntCond, Op, Value};
 
 /// A binary operation on integers. Arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +120,12 @@ impl Builder {
     }
 
     fn multiply_quadwords(&mut self, a: Val, b: Val) -> Val {
+        for (extension, multiply) in [(SxDq, MulDq), (ZxDq, MulUdq)] {
+            let is_extended = |part: Value| self.function[part].op == Op::Simd(extension, None);
+            if [a, b].iter().flat_map(|&factor| self.parts(factor)).all(is_extended) {
+                return self.map(multiply, None, [a, b]);
+            }
+        }
         let [high_a, high_b] = [a, b].map(|factor| self.map(ShrQ, Some(32), [factor]));
         let [low, left, right] = [[a, b], [high_a, b], [a, high_b]].map(|factors| self.map(MulUdq, None, factors));
         let middle = self.map(AddQ, None, [left, right]);

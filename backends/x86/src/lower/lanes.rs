@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::word::low_bits;
-use super::{Builder, IntOp, Parts, Type, Val};
+use super::{Builder, IntOp, Parts, Scalar, Type, Val};
 use crate::machine::log2;
 use crate::simd::Simd::*;
 use crate::ssa::{Alu, Class, IntCond, Op, Part, Value};
@@ -41,6 +41,9 @@ const MAX_INSERTIONS: usize = 64;
 impl Builder {
     /// The constant whose every lane has the bits of `words`.
     pub(crate) fn constant(&mut self, ty: Type, words: &[u64]) -> Val {
+        if let Type { scalar: Scalar::Int(..=64), lanes: None } = ty {
+            return self.ints(ty, words[0] as i64);
+        }
         let element = ty.element();
         let scalar = if ty.scalar.is_native_float() {
             let bytes = self.bytes(&words[0].to_le_bytes()[..ty.bits() as usize / 8]);
@@ -54,6 +57,10 @@ impl Builder {
 
     /// The constant with `value`, sign-extended or truncated, in every lane.
     pub(crate) fn ints(&mut self, ty: Type, value: i64) -> Val {
+        if let Type { scalar: Scalar::Int(bits @ ..=64), lanes: None } = ty {
+            let word = self.word(value as u64 & low_bits(bits));
+            return self.scalar(ty, word);
+        }
         let mut words = SmallVec::<[u64; 2]>::from_elem((value >> 63) as u64, ty.bits().div_ceil(64) as usize);
         words[0] = value as u64;
         self.constant(ty, &words)

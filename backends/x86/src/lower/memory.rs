@@ -35,7 +35,7 @@ impl Builder {
 
     /// `pointer`, `offset` bytes further.
     pub(crate) fn at(&mut self, pointer: Val, offset: u64) -> Val {
-        self.int_with(IntOp::Add, pointer, offset as i64)
+        if offset == 0 { pointer } else { self.int_with(IntOp::Add, pointer, offset as i64) }
     }
 
     /// Space in the frame.

@@ -150,7 +150,7 @@ impl Builder {
 
     /// Clears all but the low `bits` bits.
     pub(super) fn wrap(&mut self, value: Value, bits: u32) -> Value {
-        self.alu_with(Alu::And, value, low_bits(bits))
+        if self.active_bits(value) <= bits { value } else { self.alu_with(Alu::And, value, low_bits(bits)) }
     }
 
     /// Extends the sign of a `bits`-bit integer through `bytes` bytes.

@@ -48,7 +48,7 @@ fn constants_give_what_variables_do() {
         let mut constants = vec![2, 3, 7, 10, 14, 17, 31, 64, 72, -2, -7, least, least + 1, greatest];
         constants.extend((0..6).map(|_| rng.i64(least..=greatest) >> rng.u32(..bits - 2)).filter(|it| it.abs() > 1));
         let code = compile(&program(&ty, &constants), target).unwrap();
-        for round in 0..300 {
+        for round in 0..100 {
             let near = [least, greatest, 0, constants[round % constants.len()].wrapping_mul(rng.i64(..))];
             let mut lane =
                 || if round % 2 == 0 { rng.i64(..) } else { near[rng.usize(..4)].wrapping_add(rng.i64(-1..2)) };

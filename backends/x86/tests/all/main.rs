@@ -1,6 +1,7 @@
 //! Tests that need more than a file test offers: generated programs, and the library's own interface.
 
 mod constants;
+mod graphs;
 mod interface;
 mod random;
 
