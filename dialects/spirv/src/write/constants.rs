@@ -27,6 +27,7 @@ impl Writer<'_, '_> {
         let user = std::mem::replace(&mut self.op, op);
         self.depth += 1;
         let id = if op.is::<FuncOp>(ir) { self.new_id() } else { self.definition(op)? };
+        self.ids.late.extend(op.is::<FuncOp>(ir).then_some(id));
         (self.op, self.depth) = (user, self.depth - 1);
         self.ids.symbols.insert(name, id);
         Ok(id)
@@ -74,7 +75,9 @@ impl Writer<'_, '_> {
             if !inner.instruction().is_global() {
                 words.insert(2, std::mem::replace(&mut opcode, Opcode::SpecConstantOp) as u32);
             }
-            self.emit(Section::Globals, opcode, &words)?;
+            let is_late = opcode == Opcode::ExtInst && words[4..].iter().any(|id| self.ids.late.contains(id));
+            self.ids.late.extend(is_late.then(|| words[1]));
+            self.emit(if is_late { Section::Trailing } else { Section::Globals }, opcode, &words)?;
             self.op = user;
         }
         match yielded.defining_op(ir).filter(|_| op.extra_attrs(ir) != Attr::EMPTY_DICTIONARY) {

@@ -9,7 +9,7 @@ mod function;
 mod instruction;
 mod types;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use terrace_ir::SideTable;
 use terrace_ir::prelude::*;
@@ -62,6 +62,8 @@ enum Section {
     Globals,
     Declarations,
     Definitions,
+    /// Non-semantic instructions about functions, which may not refer forward.
+    Trailing,
 }
 
 /// The ids that have been given out.
@@ -73,6 +75,8 @@ struct Ids {
     shared: HashMap<(Opcode, Words, Option<Attr>), u32>,
     /// Those of the [`NAMED_SETS`](crate::instructions::NAMED_SETS).
     named_sets: [Option<u32>; 2],
+    /// Those of functions, and of what must follow them.
+    late: HashSet<u32>,
     values: SideTable<Value, Written>,
 }
 
@@ -103,7 +107,7 @@ struct Writer<'a, 'c> {
     next_id: u32,
     /// How many symbols wait for the one that is being written.
     depth: usize,
-    sections: [Vec<u32>; Section::Definitions as usize + 1],
+    sections: [Vec<u32>; Section::Trailing as usize + 1],
     types: types::TypeTables,
     ids: Ids,
     /// Decorations that take ids, which are written last since they may refer to anything.
