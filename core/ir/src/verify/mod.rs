@@ -110,17 +110,19 @@ impl Part {
     }
 
     fn check_structure(self, ir: &Ir, memo: &mut TableMemo) -> Result<()> {
-        let mut dominance = Dominance::default();
-        for op in self.ops(ir) {
-            memo.check(ir, op)?;
-            structure::check_place(ir, op)?;
-            structure::check_operands_dominate(ir, op, &dominance)?;
-            if !op.regions(ir).is_empty() {
-                structure::check_regions(ir, op)?;
-                dominance.add_regions_of(ir, op);
-            }
+        let is_large = self.depth == Depth::Deep && ir.size_of([self.op].into_iter(), PARALLEL_FROM) == PARALLEL_FROM;
+        if !is_large || rayon::current_num_threads() == 1 {
+            return check_run(ir, self.ops(ir), Dominance::default(), memo);
         }
-        Ok(())
+        // This round trusts no op, so one large function can be cut into runs. Each needs the trees around its start.
+        let ops: Vec<Op> = self.ops(ir).collect();
+        let check = |run: &[Op]| {
+            let mut dominance = Dominance::default();
+            let around = run[0].ancestors(ir).take_while(|&op| op != self.op).filter_map(|op| op.parent(ir));
+            around.for_each(|op| dominance.add_regions_of(ir, op));
+            check_run(ir, run.iter().copied(), dominance, &mut TableMemo::new(run.len())).err()
+        };
+        ops.par_chunks(ops.len().div_ceil(rayon::current_num_threads())).find_map_first(check).map_or(Ok(()), Err)
     }
 
     fn check_meaning(self, ir: &Ir) -> Result<()> {
@@ -151,6 +153,20 @@ impl Part {
         // These come last, since a terminator's own hook has the better message.
         with_edges.into_iter().try_for_each(|op| interfaces::check_region_edges(ir, op))
     }
+}
+
+/// The first round, for ops that follow each other in the text.
+fn check_run(ir: &Ir, ops: impl Iterator<Item = Op>, mut dominance: Dominance, memo: &mut TableMemo) -> Result<()> {
+    for op in ops {
+        memo.check(ir, op)?;
+        structure::check_place(ir, op)?;
+        structure::check_operands_dominate(ir, op, &dominance)?;
+        if !op.regions(ir).is_empty() {
+            structure::check_regions(ir, op)?;
+            dominance.add_regions_of(ir, op);
+        }
+    }
+    Ok(())
 }
 
 /// Lets each dialect check the entries of `dictionary` that have its prefix.
