@@ -189,7 +189,9 @@ class Shader:
         header, stepped, before = self.fresh(), self.fresh(), self.label
         self.emit(Op.BRANCH, header)
         self.start(header)
-        value = self.value(Op.PHI, self.integer, value, before, stepped, second) if with_phis else self.load(self.integer)
+        value = (
+            self.value(Op.PHI, self.integer, value, before, stepped, second) if with_phis else self.load(self.integer)
+        )
         condition = self.value(Op.U_LESS_THAN, self.boolean, value, self.numbers[15])
         self.emit(Op.LOOP_MERGE, merge, second, 0)
         self.emit(Op.BRANCH_CONDITIONAL, condition, first, merge)
@@ -263,7 +265,7 @@ def seconds(tool: list[str], path: Path) -> float:
 
     # A slow run is long enough to be steady.
     first = once()
-    return first if first > 2 else min(first, *(once() for _ in range(ROUNDS - 1)))
+    return first if first > 1 else min(first, *(once() for _ in range(ROUNDS - 1)))
 
 
 def both_forms(tool: list[str], binary: Path) -> list[Path]:
