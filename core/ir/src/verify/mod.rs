@@ -110,7 +110,7 @@ impl Part {
     }
 
     fn check_structure(self, ir: &Ir, memo: &mut TableMemo) -> Result<()> {
-        let is_large = self.depth == Depth::Deep && ir.size_of([self.op].into_iter(), PARALLEL_FROM) == PARALLEL_FROM;
+        let is_large = self.depth == Depth::Deep && ir.size_of([self.op], PARALLEL_FROM) == PARALLEL_FROM;
         if !is_large || rayon::current_num_threads() == 1 {
             return check_run(ir, self.ops(ir), Dominance::default(), memo);
         }
