@@ -106,7 +106,16 @@ impl Access {
             Subscript::Panel { dim, width } => (sizes[dim] as f64 / width as f64).ceil(),
             Subscript::Lane { width, .. } => width as f64,
         };
-        let bits = self.value.ty(ir).element(ir).bit_width(ir).unwrap_or(64);
-        self.subscripts.iter().map(span).product::<f64>() * f64::from(bits.div_ceil(8))
+        self.subscripts.iter().map(span).product::<f64>() * self.element_bytes(ir)
+    }
+
+    /// The bytes of a copy with an element for each iteration of the tile's loops that the operand depends on.
+    pub(crate) fn packed_bytes(&self, ir: &Ir, sizes: &[i64]) -> f64 {
+        let counts = sizes.iter().enumerate().filter(|&(dim, _)| self.uses(dim));
+        counts.map(|(_, &size)| size as f64).product::<f64>() * self.element_bytes(ir)
+    }
+
+    fn element_bytes(&self, ir: &Ir) -> f64 {
+        self.value.ty(ir).element(ir).bit_width(ir).unwrap_or(64).div_ceil(8).into()
     }
 }

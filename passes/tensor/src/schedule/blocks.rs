@@ -8,6 +8,7 @@ use terrace_linalg::LinalgOp;
 use terrace_scf::{ForallOp, ParallelOp};
 use terrace_tensor::PadOp;
 
+use super::pack::pays_to_pack;
 use crate::kernel::{Access, Kernel, Nest, RegisterTile, kernel_roots};
 use crate::tiling::{Loops, TileableOp, Tiling, tile_and_fuse};
 
@@ -28,7 +29,7 @@ pub struct TileForCache {
     #[pass(default = 256 * 1024)]
     block_bytes: u32,
     /// The steps of a reduction in one block, where it is too long to stay whole.
-    #[pass(default = 384)]
+    #[pass(default = 768)]
     depth: u32,
     /// About the fewest cycles of work that are worth handing to another thread.
     #[pass(default = 16_000)]
@@ -62,8 +63,25 @@ impl TileForCache {
         let (nest, last) = (&kernel.root, kernel.last());
         let mut blocks = Blocks::whole(ir, kernel, tile);
         let right = nest.right_input(ir).filter(|&right| tile.is_some() && nest.reuse(right) > 8.0);
-        if let Some(right) = right {
-            blocks.fit(ir, &nest.stage.operands[right], self.block_bytes.into(), self.depth.into());
+        let pad = nest
+            .stage
+            .read_inputs(ir)
+            .map(|(_, input)| input)
+            .find(|input| is_own_pad(ir, input.value, *nest.stage.op));
+        let limit = f64::from(self.block_bytes);
+        if let Some(right) = right.map(|right| &nest.stage.operands[right]) {
+            let is_packed = nest.parallel.iter().any(|&dim| right.panel_width(dim).is_some());
+            // A window that is read in place is spread over many pages, which cover the cache less evenly.
+            match pays_to_pack(ir, nest) {
+                true => blocks.fit(right, limit, self.depth.into(), |sizes| right.packed_bytes(ir, sizes)),
+                false => blocks.fit(right, if is_packed { limit } else { limit / 2.0 }, self.depth.into(), |sizes| {
+                    right.bytes(ir, sizes)
+                }),
+            }
+        } else if let Some(pad) = pad.filter(|pad| pad.bytes(ir, &blocks.sizes) > limit) {
+            for &dim in nest.parallel.iter().rev().skip(1).rev().filter(|&&dim| pad.uses(dim)) {
+                blocks.shrink(dim, |blocks| pad.bytes(ir, &blocks.sizes) <= limit / 2.0);
+            }
         }
         let threads = blocks.share(ir, self.threads_at(ir, *nest.stage.op), self.grain.into());
 
@@ -71,7 +89,10 @@ impl TileForCache {
         let own = |dim: usize| Some((last.loops.iter().position(|&it| it == Some(dim))?, blocks.sizes[dim]));
         let sizes = nest.parallel.iter().copied().filter(is_cut).filter_map(own).collect();
         let loops = if threads > 1 { Loops::Forall } else { Loops::For };
-        let is_stage = |_: &Ir, op: Op| kernel.stages().any(|stage| *stage.op == op);
+        // A pad joins the blocks unless several of them would repeat it.
+        let pad = pad.filter(|pad| nest.parallel.iter().all(|dim| pad.uses(*dim) || !is_cut(dim)));
+        let pad = pad.and_then(|pad| pad.value.defining_op(ir));
+        let is_stage = |_: &Ir, op: Op| pad == Some(op) || kernel.stages().any(|stage| *stage.op == op);
         // The loops are to be found under the op that takes their time.
         let loc = nest.stage.op.loc(ir);
         ir.set_loc(*last.op, loc);
@@ -95,12 +116,18 @@ impl TileForCache {
         let outer = (0..shape.len().saturating_sub(1)).take_while(|&dim| bytes_from(dim) > limit);
         let size = |dim: usize| {
             let most = (limit / bytes_from(dim + 1)).max(1.0) as i64;
-            (dim, (most / 2 + 1..=most).rev().take(64).find(|size| shape[dim] % size == 0).unwrap_or(most))
+            (dim, exact_size(shape[dim], most).unwrap_or(most))
         };
         let tiling =
             Tiling { sizes: outer.map(size).collect(), loops: if threads > 1 { Loops::Forall } else { Loops::For } };
         cut(ir, *pad, &tiling, &|_, _| false);
     }
+}
+
+/// Whether `value` is a pad just for `user`.
+fn is_own_pad(ir: &Ir, value: Value, user: Op) -> bool {
+    value.defined_by::<PadOp>(ir).is_some_and(|pad| pad.parent_block(ir) == user.parent_block(ir))
+        && value.single_use(ir).is_some()
 }
 
 /// Tiles `op`, unless it cannot be.
@@ -111,6 +138,11 @@ fn cut(ir: &mut Ir, op: Op, tiling: &Tiling, fuse: &dyn Fn(&Ir, Op) -> bool) -> 
 
 fn div_ceil(total: i64, size: i64) -> i64 {
     (total + size - 1) / size
+}
+
+/// A size a little below `most`, or that itself, which divides `total`.
+fn exact_size(total: i64, most: i64) -> Option<i64> {
+    (most / 2 + 1..=most).rev().take(64).find(|size| total % size == 0)
 }
 
 /// The size of a kernel's blocks along each loop of its root.
@@ -136,26 +168,22 @@ impl<'a> Blocks<'a> {
         Self { nest, sizes: extents.clone(), extents, units, cycles: (each / lanes, once / lanes) }
     }
 
-    /// Shrinks the blocks until that of `right` takes at most `limit` bytes.
-    fn fit(&mut self, ir: &Ir, right: &Access, limit: f64, depth: i64) {
+    /// Shrinks the blocks until that of `right`, whose size `bytes` tells, is at most `limit`.
+    fn fit(&mut self, right: &Access, limit: f64, depth: i64, bytes: impl Fn(&[i64]) -> f64) {
         let (nest, mut panel) = (self.nest, self.sizes.clone());
         nest.parallel.iter().for_each(|&dim| panel[dim] = self.units[dim].min(self.extents[dim]));
-        if right.bytes(ir, &panel) > limit * 0.625 {
+        if bytes(&panel) > limit * 0.625 {
             // Cutting from the outside in keeps the order of the terms.
             let mut room = depth;
             for &dim in nest.reductions.iter().rev() {
-                let most = room.max(self.units[dim]);
-                let size = if nest.bounds[dim].is_some() {
-                    div_ceil(self.extents[dim], div_ceil(self.extents[dim], most))
-                } else {
-                    most
-                };
-                self.sizes[dim] = (div_ceil(size, self.units[dim]) * self.units[dim]).min(self.extents[dim]);
+                let (units, most) = (div_ceil(self.extents[dim], self.units[dim]), (room / self.units[dim]).max(1));
+                let even = if nest.bounds[dim].is_some() { div_ceil(units, div_ceil(units, most)) } else { most };
+                self.set_units(dim, exact_size(units, even).filter(|_| nest.bounds[dim].is_some()).unwrap_or(even));
                 room = if self.sizes[dim] < self.extents[dim] { 1 } else { room / self.sizes[dim] };
             }
         }
         for &dim in nest.parallel.iter().filter(|&&dim| right.uses(dim)) {
-            self.shrink(dim, |blocks| right.bytes(ir, &blocks.sizes) <= limit);
+            self.shrink(dim, |blocks| bytes(&blocks.sizes) <= limit);
         }
     }
 

@@ -4,6 +4,7 @@
 mod blocks;
 mod collapse;
 mod conversions;
+mod pack;
 mod panels;
 mod registers;
 mod unfold;
@@ -14,7 +15,7 @@ use terrace_linalg::{self as linalg, IteratorType, LinalgOp};
 pub use self::blocks::TileForCache;
 pub use self::collapse::CollapseLoops;
 pub use self::conversions::HoistConversions;
-pub use self::panels::PackContractions;
+pub use self::pack::PackContractions;
 pub use self::registers::ChooseRegisterTiles;
 pub(crate) use self::registers::Machine;
 pub use self::unfold::UnfoldWindows;

@@ -5,7 +5,7 @@
 use terrace_ir::prelude::*;
 use terrace_linalg::LinalgOp;
 
-use super::panels::pays_to_pack;
+use super::pack::pays_to_pack;
 use crate::kernel::{Access, Combiner, Nest, RegisterTile, Stride};
 use crate::vectorize::MAX_STEP;
 
@@ -82,7 +82,10 @@ impl Machine {
         }
         let inputs = nest.stage.read_inputs(ir).map(|(_, access)| access).collect();
         let weight = nest.stage.weight(ir).max(1) as i64 + i64::from(self.strict_fp);
-        Some(Search { ir, nest, inputs, extents, weight, registers: self.registers }.best(tile))
+        Some(
+            Search { ir, nest, inputs, extents, weight, is_packed: pays_to_pack(ir, nest), registers: self.registers }
+                .best(tile),
+        )
     }
 
     /// The lanes run along the result's innermost dimension, unless the inputs lie along a reduction.
@@ -137,6 +140,8 @@ struct Search<'a, 'c> {
     inputs: Vec<&'a Access>,
     extents: Vec<i64>,
     weight: i64,
+    /// Whether the right input is going to be packed.
+    is_packed: bool,
     registers: i64,
 }
 
@@ -163,8 +168,10 @@ impl Search<'_, '_> {
     /// Up to two loops along which a tile has several rows: the innermost of those that the same inputs depend on.
     fn row_loops(&self, lane: usize) -> Vec<usize> {
         let users = |dim: usize| self.inputs.iter().map(|input| input.uses(dim)).collect::<Vec<bool>>();
+        // A batch of unknown size may well be one, and more lanes serve as well.
+        let is_batch = |dim: usize| self.nest.bounds[dim].is_none() && users(dim) == users(lane);
         let mut rows: Vec<usize> = Vec::new();
-        for &dim in self.nest.parallel.iter().rev().filter(|&&dim| dim != lane) {
+        for &dim in self.nest.parallel.iter().rev().filter(|&&dim| dim != lane && !is_batch(dim)) {
             if rows.iter().all(|&row| users(row) != users(dim)) {
                 rows.push(dim);
             }
@@ -187,6 +194,11 @@ impl Search<'_, '_> {
     fn fits(&self, tile: &RegisterTile, counts: &[i64]) -> bool {
         let vectors: i64 = counts.iter().product();
         let mut loads: Vec<i64> = self.inputs.iter().map(|input| Self::loads(input, counts)).collect();
+        // What only one vector loads of a window stays in a register for the next tap, and the next vector.
+        let slides = self.inputs.iter().zip(&loads).any(|(input, &count)| count == vectors && !input.is_plain(self.ir));
+        if slides && 2 * vectors + 2 > self.registers {
+            return false;
+        }
         loads.sort_unstable();
         loads.pop();
         let held: i64 = loads.iter().map(|&count| if count < vectors { count } else { 1 }).sum();
@@ -196,19 +208,17 @@ impl Search<'_, '_> {
 
     /// The cycles of one step of the reduction. A cycle takes two arithmetic instructions and two loads.
     fn step(&self, tile: &RegisterTile, counts: &[i64]) -> f64 {
+        let is_aligned =
+            |input: &Access| input.exact.contains(&Some(tile.lane)) || (self.is_packed && input.uses(tile.lane));
         let cost = |input: &Access| match input.stride(self.ir, tile.lane) {
             // A window is not aligned, so that many of its loads touch two cache lines.
-            Stride::Step(step) if !input.exact.contains(&Some(tile.lane)) => 1.5 * step.min(tile.width) as f64,
+            Stride::Step(step) if !is_aligned(input) => 1.5 * step.min(tile.width) as f64,
             _ => 1.0,
         };
         let loads: f64 = self.inputs.iter().map(|input| cost(input) * Self::loads(input, counts) as f64).sum();
         let arithmetic = (counts.iter().product::<i64>() * self.weight) as f64;
         // What several rows share comes from the second-level cache, at a vector in about a cycle and a half.
-        let shared = self
-            .inputs
-            .iter()
-            .filter(|input| input.exact.contains(&Some(tile.lane)))
-            .map(|input| Self::loads(input, counts));
+        let shared = self.inputs.iter().filter(|input| is_aligned(input)).map(|input| Self::loads(input, counts));
         let streamed = shared.filter(|&count| count < counts.iter().product()).max().unwrap_or(0) as f64;
         (arithmetic.max(loads) / 2.0).max(LATENCY).max(1.6 * streamed) + 0.1 * loads + 0.3
     }

@@ -11,8 +11,11 @@ use terrace_tensor as tensor;
 use super::{copy_through, replace_input};
 use crate::kernel::{Nest, RegisterTile};
 
-/// How many filters have to read the copy for it to pay: to end strided loads, and to fill the lanes at the ends of rows.
-const MIN_FILTERS: (f64, f64) = (8.0, 48.0);
+/// How many filters have to read the copy for it to pay just by ending strided loads.
+const MIN_FILTERS: f64 = 8.0;
+
+/// About how many multiply-adds of a vector take as long as writing one to the copy and reading it back.
+const COPY_COST: f64 = 12.0;
 
 /// The most times as large as the input that a copy may be.
 const MAX_GROWTH: f64 = 8.0;
@@ -68,17 +71,19 @@ impl UnfoldWindows {
 
         let bits = nest.stage.inits()[0].value.ty(ir).element(ir).bit_width(ir)?;
         let vectors = |count: f64| (count * f64::from(bits) / f64::from(self.vector_bits)).ceil();
-        let merges = rows.is_some_and(|(height, _)| {
+        let merges = rows.is_some_and(|(height, (row_stride, row_growth))| {
             let (is_static, width) = (height != DYNAMIC && nest.ranges[column] != DYNAMIC, nest.ranges[column] as f64);
+            // A row that is shorter than a vector needs a mask, which takes a register from the tile.
+            let apart = vectors(width) * height as f64 * if vectors(width + 1.0) <= 1.0 { 1.1 } else { 1.0 };
+            let (saved, terms) = (apart - vectors(width * height as f64), filters * row_growth * row_stride as f64);
             is_static
-                && filters >= MIN_FILTERS.1
-                && vectors(width) * height as f64 > 1.07 * vectors(width * height as f64)
+                && saved * terms > COPY_COST * apart * if row_stride > 1 { row_growth * row_stride as f64 } else { 1.0 }
         });
         let mut unfolding = Unfolding { input, positions: vec![last], before: last - usize::from(merges) };
         if let Some((_, (_, more))) = rows.filter(|&(_, (stride, more))| stride > 1 && (merges || more <= 1.0)) {
             (unfolding.positions, unfolding.before, growth) = (vec![last - 1, last], last - 1, growth * more);
         }
-        let pays = merges || (stride > 1 && filters >= MIN_FILTERS.0);
+        let pays = merges || (stride > 1 && filters >= MIN_FILTERS);
         (pays && growth <= MAX_GROWTH && nest.stage.widens(ir, column)).then_some(unfolding)
     }
 }

@@ -196,7 +196,8 @@ impl<'a> Vectorizer<'a> {
 
         let (mut loops, mut unrolled) = (nest.reductions.clone(), Vec::new());
         loops.sort_by_key(|&dim| dim == lane);
-        let mut bodies = start.len() as i64 * nest.stage.weight(b).div_ceil(4).max(1) as i64;
+        let vectors = self.tile.sizes.iter().product::<i64>() / self.tile.width;
+        let mut bodies = vectors * nest.stage.weight(b).div_ceil(4).max(1) as i64;
         while let Some(dim) =
             loops.pop_if(|&mut dim| dim != lane && (1..=MAX_UNROLLED / bodies).contains(&nest.ranges[dim]))
         {
