@@ -115,6 +115,7 @@ fn kernel_passes(&Options { vector_bits, vector_registers, strict_fp, threads, .
     let machine = format!("{{vector-bits={vector_bits} vector-registers={vector_registers} strict-fp={strict_fp}}}");
     vec![
         "canonicalize".into(),
+        "linalg-pair-products".into(),
         "linalg-hoist-conversions".into(),
         format!("linalg-unfold-windows{{vector-bits={vector_bits}}}"),
         "linalg-collapse-loops".into(),

@@ -23,7 +23,7 @@ pub use crate::generalize::Generalize;
 pub use crate::lower_pack::LowerPack;
 pub use crate::pad::{ConvertTensorToLinalg, DecomposePad, Pad, VectorizePadding};
 pub use crate::schedule::{
-    ChooseRegisterTiles, CollapseLoops, HoistConversions, PackContractions, TileForCache, UnfoldWindows,
+    ChooseRegisterTiles, CollapseLoops, HoistConversions, PackContractions, PairProducts, TileForCache, UnfoldWindows,
 };
 pub use crate::softmax::DecomposeSoftmax;
 pub use crate::tiling::{

@@ -163,6 +163,13 @@ impl Builder {
         if let Some(result) = self.in_one_instruction(dwords, width) {
             return result;
         }
+        // Every other lane of two registers is picked within chunks, and then the middle quadwords change places.
+        if width == 32 && !self.target.has_avx512() && sources(dwords).len() == 2 {
+            let swapped: Picks = [0, 1, 4, 5, 2, 3, 6, 7].iter().map(|&at| dwords[at]).collect();
+            if let Some(mixed) = self.in_one_instruction(&swapped, width) {
+                return self.simd_with(PermuteQ, Some(0b11_01_10_00), width, &[mixed]);
+            }
+        }
         let mut result = self.any_bytes();
         for source in sources(dwords) {
             let own: Picks = dwords.iter().map(|pick| pick.filter(|&(part, _)| part == source)).collect();

@@ -7,6 +7,7 @@ use terrace_linalg::{IndexOp, LinalgOp};
 use terrace_tensor::ExtractOp;
 
 use super::Stage;
+use super::paired::{PAIRED_PRODUCT_OPS, paired_product};
 
 /// About how many instructions a polynomial for `exp` and its kin takes.
 const POLYNOMIAL: usize = 20;
@@ -74,7 +75,9 @@ impl Stage {
             name if name.starts_with("math.") => POLYNOMIAL,
             _ => 1,
         };
-        self.op.body(ir).ops(ir).map(weigh).sum()
+        let ops = self.op.body(ir).ops(ir);
+        let paired = ops.clone().filter(|&op| paired_product(ir, op).is_some()).count();
+        ops.map(weigh).sum::<usize>().saturating_sub(paired * (PAIRED_PRODUCT_OPS - 1))
     }
 }
 

@@ -220,7 +220,7 @@ impl Search<'_, '_> {
         // What several rows share comes from the second-level cache, at a vector in about a cycle and a half.
         let shared = self.inputs.iter().filter(|input| is_aligned(input)).map(|input| Self::loads(input, counts));
         let streamed = shared.filter(|&count| count < counts.iter().product()).max().unwrap_or(0) as f64;
-        (arithmetic.max(loads) / 2.0).max(LATENCY).max(1.6 * streamed) + 0.1 * loads + 0.3
+        (arithmetic.max(loads) / 2.0).max(LATENCY).max(1.6 * streamed) + 0.1 * (loads + streamed) + 0.3
     }
 
     /// The cycles for all tiles along `dims`, and a little for each copy of the code that partial tiles need.

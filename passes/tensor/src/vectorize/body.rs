@@ -9,7 +9,7 @@ use terrace_vector as vector;
 
 use super::lanes::{Position, Run, Wide};
 use super::pieces::Live;
-use crate::kernel::{Stage, multiply_add};
+use crate::kernel::{Stage, multiply_add, paired_product};
 
 /// Gives the elements of the operand at a position.
 pub(super) type Argument<'a> = &'a mut dyn FnMut(&mut Run, &mut Builder, usize) -> Wide;
@@ -50,6 +50,12 @@ impl Run {
             } else if factors.is_some() {
                 let [lhs, rhs, acc] = [0, 1, 2].map(|it| self.spread(b, operands[it]));
                 vec![Wide::Lanes(vector::fma(b, lhs, rhs, acc))]
+            } else if let Some(pairs) =
+                paired_product(b, op).filter(|_| operands.iter().any(|it| matches!(it, Wide::Lanes(_))))
+            {
+                // The ops that took the halves apart are left unused.
+                let pairs = pairs.map(|pair| wide.get(&pair).copied().unwrap_or(Wide::Same(pair)));
+                vec![self.multiply_pairs(b, pairs)]
             } else if let Some(extract) = op.cast::<ExtractOp>(b) {
                 vec![self.gather(b, extract, &operands, position.live)]
             } else {
@@ -58,6 +64,20 @@ impl Run {
             wide.extend(op.results(b).iter().zip(results));
         }
         unreachable!("a body ends with its terminator")
+    }
+
+    /// The even plus the odd lanes of a product of widened halves, which is how a back end knows the instruction.
+    fn multiply_pairs(&mut self, b: &mut Builder, pairs: [Wide; 2]) -> Wide {
+        let [narrow, wide] = [Type::I16, Type::I32].map(|element| Type::vector(b, &[2 * self.width], element));
+        let [lhs, rhs] = pairs.map(|pair| {
+            let pair = self.spread(b, pair);
+            let halves = vector::bitcast(b, pair, narrow);
+            arith::extsi(b, halves, wide)
+        });
+        let products = arith::muli(b, lhs, rhs);
+        let lanes = |parity: i64| (0..self.width).map(|lane| 2 * lane + parity).collect::<Vec<_>>();
+        let [even, odd] = [0, 1].map(|parity| vector::shuffle(b, products, products, &lanes(parity)));
+        Wide::Lanes(arith::addi(b, even, odd))
     }
 
     fn loop_index(&mut self, b: &mut Builder, dim: Option<usize>, position: &Position) -> Wide {

@@ -378,7 +378,7 @@ func.func @main() {
 /// The passes for kernels on their own, for registers of `bits`, with blocks so small that these sizes have several.
 fn small_blocks(bits: u32) -> String {
     format!(
-        "opt p.mlir -o p.mlir --canonicalize --linalg-hoist-conversions --linalg-unfold-windows=vector-bits={bits} \
+        "opt p.mlir -o p.mlir --canonicalize --linalg-pair-products --linalg-hoist-conversions --linalg-unfold-windows=vector-bits={bits} \
          --linalg-collapse-loops --linalg-choose-register-tiles=vector-bits={bits} --linalg-pack-contractions=invariant-only"
     )
 }
