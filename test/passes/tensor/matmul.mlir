@@ -35,8 +35,8 @@ func.func @layer(%a: tensor<48x400xf32>, %b: tensor<400x512xf32>, %c: tensor<48x
 }
 
 // CHECK-LABEL: @long_reductions_are_cut_evenly
-// CHECK: scf.for %{{.*}} = %c0 to %c3000 step %c375
-// CHECK: memref.alloc() : memref<2x375x16xf32>
+// CHECK: scf.for %{{.*}} = %c0 to %c3000 step %c750
+// CHECK: memref.alloc() : memref<2x750x16xf32>
 // CHECK: memref.dealloc
 func.func @long_reductions_are_cut_evenly(%a: memref<48x3000xf32>, %b: memref<3000x32xf32>, %c: memref<48x32xf32>) {
   linalg.matmul ins(%a, %b : memref<48x3000xf32>, memref<3000x32xf32>) outs(%c : memref<48x32xf32>)

@@ -232,11 +232,9 @@ impl Writer {
     /// The subscripts of an image, a filter and a result.
     fn layout(&mut self) -> [Vec<Subscript>; 3] {
         let (may_hide, rank) = (self.rng.bool(), self.rng.usize(..=2));
-        let sizes = [
-            self.rng.usize(1..=3),
-            self.rng.usize(1..=if rank == 2 { 56 } else { 70 }),
-            self.rng.usize(1..=[70, 9, 4][rank]),
-        ];
+        // Windows are packed only for many filters.
+        let filters = if self.rng.u8(..4) == 0 { 96..=100 } else { 1..=60 };
+        let sizes = [self.rng.usize(1..=3), self.rng.usize(filters), self.rng.usize(1..=[70, 9, 4][rank])];
         let [batch, filter, channel] = sizes.map(|size| self.add_loop(size, may_hide));
         let (mut windows, mut taps, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..rank.max(1) {
@@ -385,7 +383,7 @@ fn small_blocks(bits: u32) -> String {
 
 /// Checks every third seed from `first` on. `TERRACE_KERNEL_SEEDS=100..200` chooses other seeds.
 fn check(first: u64, small_for_bits: Option<u32>) {
-    let range = std::env::var("TERRACE_KERNEL_SEEDS").unwrap_or("0..18".into());
+    let range = std::env::var("TERRACE_KERNEL_SEEDS").unwrap_or("0..24".into());
     let (start, end) =
         range.split_once("..").map(|(start, end)| (start.parse().unwrap(), end.parse().unwrap())).unwrap();
     for seed in (start..end).filter(|seed: &u64| seed % 3 == first) {
