@@ -150,3 +150,39 @@ func.func @many_loops() -> i64 {
   memref.dealloc %hits : memref<?xi64>
   return %sum : i64
 }
+
+// Values of every kind reach the threads.
+// RUN: terrace run %s -e captures --threads 2 | FileCheck %s --check-prefix=CAPTURES
+// CAPTURES: ( 7, 1.5, 7 )
+func.func private @spread(%out: memref<*xf32>, %mask: vector<3xi1>, %rows: vector<2x3xf16>, %wide: i128, %flag: i1)
+    attributes {no_inline} {
+  scf.forall (%i) in (30000) {
+    %ranked = memref.cast %out : memref<*xf32> to memref<30000x3xf32>
+    %row = vector.extract %rows[1] : vector<3xf16> from vector<2x3xf16>
+    %floats = arith.extf %row : vector<3xf16> to vector<3xf32>
+    %narrow = arith.trunci %wide : i128 to i32
+    %number = arith.sitofp %narrow : i32 to f32
+    %numbers = vector.broadcast %number : f32 to vector<3xf32>
+    %mixed = arith.select %mask, %numbers, %floats : vector<3xi1>, vector<3xf32>
+    %chosen = arith.select %flag, %mixed, %floats : vector<3xf32>
+    %c0 = arith.constant 0 : index
+    vector.store %chosen, %ranked[%i, %c0] : memref<30000x3xf32>, vector<3xf32>
+  }
+  return
+}
+
+func.func @captures() {
+  %c0 = arith.constant 0 : index
+  %last = arith.constant 29999 : index
+  %mask = arith.constant dense<[true, false, true]> : vector<3xi1>
+  %rows = arith.constant dense<1.5> : vector<2x3xf16>
+  %wide = arith.constant 7 : i128
+  %true = arith.constant true
+  %out = memref.alloc() : memref<30000x3xf32>
+  %unranked = memref.cast %out : memref<30000x3xf32> to memref<*xf32>
+  call @spread(%unranked, %mask, %rows, %wide, %true) : (memref<*xf32>, vector<3xi1>, vector<2x3xf16>, i128, i1) -> ()
+  %row = vector.load %out[%last, %c0] : memref<30000x3xf32>, vector<3xf32>
+  vector.print %row : vector<3xf32>
+  memref.dealloc %out : memref<30000x3xf32>
+  return
+}

@@ -6,11 +6,14 @@ use terrace_arith::{self as arith, IntPredicate};
 use terrace_cf as cf;
 use terrace_ir::prelude::*;
 use terrace_scf as scf;
+use terrace_tensor as tensor;
 use terrace_to_llvm::{call_library, string_constant};
 use terrace_vector::{self as vector, CombiningKind};
 
 /// How many numbers `terrace.fail` takes after its format.
 const REPORTED_NUMBERS: usize = 4;
+/// How many reshapes and pads a size is computed through.
+const MOST_STEPS: usize = 4;
 
 /// A builder in front of an op that is being checked.
 pub(super) struct Guard<'a, 'c> {
@@ -98,10 +101,30 @@ impl<'a, 'c> Guard<'a, 'c> {
     }
 
     pub(super) fn value_of(&mut self, size: Size) -> IndexValue {
-        match size {
-            Size::Known(known) => known,
-            Size::Of(shaped, dim) if shaped.ty(self).is_tensor(self) => terrace_tensor::dim(self, shaped, dim).into(),
-            Size::Of(shaped, dim) => terrace_memref::dim(self, shaped, dim).into(),
+        self.computed(size, MOST_STEPS)
+    }
+
+    /// Computes the size of a reshaped or padded tensor from that of its source. Asking the tensor itself would give it
+    /// one more use, which stands in the way of fusion.
+    fn computed(&mut self, size: Size, steps: usize) -> IndexValue {
+        let (shaped, dim) = match size {
+            Size::Known(known) => return known,
+            Size::Of(shaped, dim) => (shaped, dim),
+        };
+        let definer = shaped.defining_op(self).filter(|_| steps > 0);
+        let of_source = |g: &mut Self, op: Op, dim| g.computed(g.traced(op.operand(g, 0), dim), steps - 1);
+        if let Some(op) = definer.and_then(|op| op.cast::<tensor::CollapseShapeOp>(self)) {
+            op.groups(self)[dim].clone().fold(1.into(), |product: IndexValue, dim| {
+                let factor = of_source(self, *op, dim);
+                self.mul(factor, product)
+            })
+        } else if let Some(op) = definer.and_then(|op| op.cast::<tensor::PadOp>(self)) {
+            let borders = [op.low_sizes(self)[dim], op.high_sizes(self)[dim]];
+            borders.into_iter().fold(of_source(self, *op, dim), |sum, border| self.add(sum, border))
+        } else if shaped.ty(self).is_tensor(self) {
+            tensor::dim(self, shaped, dim).into()
+        } else {
+            terrace_memref::dim(self, shaped, dim).into()
         }
     }
 

@@ -48,6 +48,15 @@ const SHAPES: &[Case] = &[
     ("%x = linalg.copy ins(%t : tensor<?xf32>) outs(%four : tensor<4xf32>) -> tensor<4xf32>", 4, 5, "expected 4"),
     ("%x = tensor.insert_slice %t into %four[0] [%c3] [1] : tensor<?xf32> into tensor<4xf32>", 3, 2, "expected 3"),
     ("%x = tensor.expand_shape %t [[0, 1]] output_shape [%c3, 2] : tensor<?xf32> into tensor<?x2xf32>", 6, 7, "7"),
+    (
+        "%pairs = tensor.splat %f[%n] : tensor<?x2xf32>
+        %flat = tensor.collapse_shape %pairs [[0, 1]] : tensor<?x2xf32> into tensor<?xf32>
+        %padded = tensor.pad %flat low[1] high[1] { ^bb0(%i: index): tensor.yield %f : f32 } : tensor<?xf32> to tensor<?xf32>
+        %x = tensor.cast %padded : tensor<?xf32> to tensor<4xf32>",
+        1,
+        2,
+        "found 6, expected 4",
+    ),
     ("%x = memref.dim %m, %n : memref<4xf32>", 0, 1, "dimension 1, rank 1"),
     ("%x = memref.alloca(%n) : memref<?xf32>", 0, -1, "is given a negative size: size -1"),
     (
