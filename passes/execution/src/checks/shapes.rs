@@ -23,9 +23,8 @@ pub(super) fn check(g: &mut Guard, op: Op) {
     } else if def == memref::CopyOp::DEF
         || def == MaterializeInDestinationOp::DEF
         || op.is::<terrace_linalg::SoftmaxOp>(g)
+        || op.has(g, Trait::Elementwise)
     {
-        check_same_shapes(g, &operands, None);
-    } else if op.has(g, Trait::Elementwise) {
         check_same_shapes(g, &operands, None);
     } else if let Some(op) = op.cast::<tensor::ConcatOp>(g) {
         check_same_shapes(g, &operands, Some(op.dim(g) as usize));
