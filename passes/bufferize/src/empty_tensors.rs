@@ -1,4 +1,4 @@
-//! Passes that replace `tensor.empty` before bufferization. Its elements are unspecified, so any tensor of its shape will do.
+//! Passes that replace `tensor.empty` before bufferization. Its elements are unspecified, so any tensor will do.
 
 use terrace_bufferization::{AllocTensorOp, MaterializeInDestinationOp};
 use terrace_ir::analysis::Dominance;

@@ -1,4 +1,4 @@
-//! Exponentials, and the functions that are made of them. Each writes its argument as `n log(2) + r`, with an integer `n`.
+//! Exponentials, and what is made of them. Each writes its argument as `n log(2) + r`, with an integer `n`.
 
 use std::f64::consts::{LN_2, LOG2_E};
 

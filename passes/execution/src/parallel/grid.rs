@@ -1,4 +1,4 @@
-//! Numbers the points of a parallel loop's leading dimensions. Each number is a *task*, which runs the other dimensions.
+//! Numbers the points of a parallel loop's leading dimensions. Each is a *task*, which runs the other dimensions.
 
 use terrace_arith as arith;
 use terrace_ir::prelude::*;

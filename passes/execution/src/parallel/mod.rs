@@ -1,7 +1,7 @@
 //! Turns parallel loops into functions that run a range of their iterations.
 //!
 //! The result is a sequential program that computes the same. `dispatch-parallel-calls` later hands the ranges to
-//! threads. Since a buffer that lives for one iteration is hoisted to the start of the function, each thread has its own.
+//! threads. Since a buffer that lives for one iteration is hoisted to the function's start, each thread has its own.
 
 mod cost;
 mod grid;
@@ -83,7 +83,7 @@ pub(crate) fn is_parallel_loop(ir: &Ir, op: Op) -> bool {
     op.is::<scf::ForallOp>(ir) || op.is::<scf::ParallelOp>(ir)
 }
 
-/// Whether the world can tell when `op` runs: it prints, or calls what the module does not define, or may do anything.
+/// Whether the world can tell when `op` runs: it prints, calls what the module does not define, or may do anything.
 fn needs_order(ir: &Ir, op: Op) -> bool {
     let mut effects = Vec::new();
     let is_known = op.own_effects(ir, &mut effects);

@@ -1,4 +1,4 @@
-//! `terrace run --checked`, and what happens without it: each op runs once just inside its limits, and once just outside.
+//! `terrace run --checked`, and what happens without it: each op runs just inside its limits, and just outside.
 
 use crate::Test;
 use crate::run::npy;
@@ -51,7 +51,8 @@ const SHAPES: &[Case] = &[
     (
         "%pairs = tensor.splat %f[%n] : tensor<?x2xf32>
         %flat = tensor.collapse_shape %pairs [[0, 1]] : tensor<?x2xf32> into tensor<?xf32>
-        %padded = tensor.pad %flat low[1] high[1] { ^bb0(%i: index): tensor.yield %f : f32 } : tensor<?xf32> to tensor<?xf32>
+        %padded = tensor.pad %flat low[1] high[1] { ^bb0(%i: index): tensor.yield %f : f32 }
+          : tensor<?xf32> to tensor<?xf32>
         %x = tensor.cast %padded : tensor<?xf32> to tensor<4xf32>",
         1,
         2,
@@ -60,7 +61,8 @@ const SHAPES: &[Case] = &[
     ("%x = memref.dim %m, %n : memref<4xf32>", 0, 1, "dimension 1, rank 1"),
     ("%x = memref.alloca(%n) : memref<?xf32>", 0, -1, "is given a negative size: size -1"),
     (
-        "%x = linalg.conv_1d ins(%t, %four : tensor<?xf32>, tensor<4xf32>) outs(%four : tensor<4xf32>) -> tensor<4xf32>",
+        "%x = linalg.conv_1d ins(%t, %four : tensor<?xf32>, tensor<4xf32>) outs(%four : tensor<4xf32>) \
+        -> tensor<4xf32>",
         7,
         6,
         "from 0, to 6, size 6",
