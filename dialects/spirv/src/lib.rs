@@ -29,6 +29,7 @@ pub use crate::write::{WriteOptions, serialize, serialize_with};
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     generate_ops: Some(instructions::definitions),
+    has_patterns: false,
     materialize: Some(ops::materialize),
     ..Dialect::new("spirv")
 };

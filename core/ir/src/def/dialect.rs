@@ -24,6 +24,9 @@ pub struct Dialect {
     pub verify_attr: Option<fn(&Ir, Op, Name, Attr) -> Result<()>>,
     /// Gives the definitions of ops that are built from data. It is called once.
     pub generate_ops: Option<fn() -> Vec<&'static OpDef>>,
+    /// Whether any of its ops has canonicalization patterns. A large dialect without them sets this to `false`, so that
+    /// it is not loaded only to be asked.
+    pub has_patterns: bool,
     /// Where it is defined.
     #[doc(hidden)]
     pub origin: &'static Location<'static>,
@@ -39,7 +42,7 @@ pub struct Contents {
     ops_by_name: HashMap<&'static str, &'static OpDef>,
     types: Vec<&'static TypeDef>,
     attrs: Vec<&'static AttrDef>,
-    /// The first mistake in the names.
+    /// The first mistake in the definitions.
     flaw: Option<String>,
 }
 
@@ -65,6 +68,7 @@ impl Dialect {
             materialize: None,
             verify_attr: None,
             generate_ops: None,
+            has_patterns: true,
             origin: Location::caller(),
             contents,
         }
@@ -152,6 +156,9 @@ impl Dialect {
         all.flaw = (self.sort_and_check(&mut all.ops, |def| def.name))
             .or(self.sort_and_check(&mut all.types, |def| def.name))
             .or(self.sort_and_check(&mut all.attrs, |def| def.name));
+        if let Some(def) = all.ops.iter().find(|def| def.canonicalize.is_some() && !self.has_patterns) {
+            all.flaw.get_or_insert(format!("`{}` has patterns, but its dialect's `has_patterns` is false", def.name));
+        }
         all.ops_by_name = all.ops.iter().map(|&def| (def.name, def)).collect();
         all
     }

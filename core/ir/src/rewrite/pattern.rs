@@ -64,7 +64,7 @@ impl PatternSet {
     /// The canonicalization patterns of all ops that the context knows.
     pub fn canonicalization(ctx: &Context) -> Self {
         let mut set = Self::new();
-        let defs = ctx.dialects().iter().flat_map(|dialect| dialect.ops());
+        let defs = ctx.dialects().iter().filter(|dialect| dialect.has_patterns).flat_map(|dialect| dialect.ops());
         defs.filter_map(|def| def.canonicalize).for_each(|add| add(&mut set));
         set
     }
