@@ -346,6 +346,8 @@ fn from_hex(mut data: Vec<u8>, width: u32, complex: bool, count: usize) -> Optio
             _ if data.len() == count.div_ceil(8) => {
                 Some((0..count).map(|bit| data[bit / 8] >> (bit % 8) & 1).collect())
             }
+            // Exporters built on later versions of MLIR write a byte each.
+            _ if data.len() == count && data.iter().all(|&byte| byte <= 1) => Some(data),
             _ => None,
         };
     }
