@@ -76,6 +76,7 @@ const GRAPH: &[&str] = &[
     "linalg-collapse-dims{contractions}",
     "linalg-propagate-reshapes",
     "linalg-fuse-elementwise-ops",
+    "linalg-factor-invariants",
     "linalg-split-argmax",
     "cse",
     "linalg-unshare-destinations",

@@ -15,8 +15,8 @@ const MAX_BODY_OPS: usize = 128;
 const MAX_INPUTS: usize = 24;
 /// A cheap result is computed anew by each of at most this many users, rather than stored.
 const MAX_COPIES: usize = 3;
-/// The [`cost`] of a division or a function such as `exp`.
-const EXPENSIVE: usize = 16;
+/// The [`instructions`] of a division or a function such as `exp`.
+pub(super) const EXPENSIVE: usize = 16;
 
 /// Folds transposes, broadcasts, copies, fills and splats into the indexing maps of the ops that read them.
 #[derive(Pass)]
@@ -59,15 +59,18 @@ fn add_patterns(set: &mut PatternSet, only_moves: bool) {
     });
 }
 
-/// Roughly the instructions that a point of `op` takes.
-fn cost(ir: &Ir, op: LinalgOp) -> usize {
-    let of = |inner: Op| match inner.name(ir) {
-        _ if inner.has(ir, Trait::Terminator) || inner.has(ir, Trait::ConstantLike) => 0,
+/// Roughly the instructions that a scalar op takes.
+pub(super) fn instructions(ir: &Ir, op: Op) -> usize {
+    match op.name(ir) {
+        _ if op.has(ir, Trait::Terminator) || op.has(ir, Trait::ConstantLike) => 0,
         name if name.starts_with("math.") || name.contains("div") || name.contains("rem") => EXPENSIVE,
-        _ if inner.operand_types(ir).next() == inner.result_types(ir).next() => 1,
+        _ if op.operand_types(ir).next() == op.result_types(ir).next() => 1,
         _ => 2,
-    };
-    op.body(ir).walk(ir).map(of).sum()
+    }
+}
+
+fn cost(ir: &Ir, op: LinalgOp) -> usize {
+    op.body(ir).walk(ir).map(|inner| instructions(ir, inner)).sum()
 }
 
 /// Whether the body of `op` does something, such as a look-up, that has no counterpart on vectors.

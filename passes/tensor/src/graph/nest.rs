@@ -159,6 +159,16 @@ pub(crate) fn copy_body(
     op.yielded(b).iter().map(|&value| mapping.value(value)).collect()
 }
 
+/// Gives `op`, which `nest` describes, one more input, whose elements take the place of a value of its body.
+pub(crate) fn add_input(b: &mut Builder, op: LinalgOp, mut nest: Nest, input: Access, replaced: Value) {
+    let (body, loc, ty) = (op.body(b), b.loc(), replaced.ty(b));
+    let element = b.insert_arg(body, nest.inputs.len(), ty, loc);
+    b.replace_all_uses(replaced, element);
+    nest.inputs.push(input);
+    let results = nest.build(b, |b, elements| copy_body(b, op, elements, |b, dim| linalg::index(b, dim as i64)));
+    b.replace_op(*op, &results);
+}
+
 /// The index that `expr`, a loop or zero, stands for.
 pub(crate) fn index_of(b: &mut Builder, expr: AffineExpr) -> Value {
     match expr.as_dim(b) {

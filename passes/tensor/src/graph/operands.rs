@@ -27,6 +27,7 @@ impl Run for InlineScalarOperands {
 }
 
 pub(super) fn add_patterns(set: &mut PatternSet) {
+    super::lookups::add_patterns(set);
     set.add_fn("fewer results", find_dead_results, drop_results);
     set.add_fn("fewer inputs", find_fewer_inputs, drop_inputs);
     set.add_fn("generic that fills", find_filling, |b, op, value| {

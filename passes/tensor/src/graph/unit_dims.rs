@@ -14,7 +14,7 @@ use super::simplify;
 pub struct FoldUnitDims {
     /// Drops dimensions by slices rather than by reshapes.
     use_rank_reducing_slices: bool,
-    /// Also rewrites named ops, but for convolutions and poolings.
+    /// Also rewrites named ops, but for convolutions, poolings and the ops that give their inits.
     named_ops: bool,
 }
 
@@ -45,6 +45,11 @@ fn find_units(ir: &Ir, op: LinalgOp, named_ops: bool) -> Result<Units, Declined>
     let mut nest = Nest::of(ir, op)?;
     let may_rename = named_ops && !op.is::<FillOp>(ir) && nest.kind(ir) != Kind::Windowed;
     require(op.is::<GenericOp>(ir) || may_rename, "the name is kept")?;
+    let starts_window = |it: Use| {
+        let user = it.op.cast::<LinalgOp>(ir).filter(|user| it.position >= user.input_count(ir));
+        user.is_some_and(|user| Nest::of(ir, user).is_ok_and(|nest| nest.kind(ir) == Kind::Windowed))
+    };
+    require(!named_ops || !op.result_at(ir, 0).uses(ir).any(starts_window), "a convolution starts from the result")?;
     let units: Vec<bool> = op.static_loop_ranges(ir).iter().map(|&size| size == 1).collect();
     nest.iterators = kept(&nest.iterators, &units);
     let mut dims = Vec::new();

@@ -51,3 +51,13 @@ func.func @other_factors_stay(%a: tensor<?x?xf32>, %m: index, %n: index) -> tens
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [%m, %n] : tensor<?xf32> into tensor<?x?xf32>
   return %1 : tensor<?x?xf32>
 }
+
+// A reshape would keep the bias out of the convolution's kernel.
+// CHECK-LABEL: @bias_keeps_its_shape(
+// CHECK-NEXT: linalg.broadcast
+// CHECK-NEXT: linalg.conv_1d_ncw_fcw
+func.func @bias_keeps_its_shape(%x: tensor<1x4x4xf32>, %w: tensor<4x4x1xf32>, %bias: tensor<4xf32>) -> tensor<1x4x4xf32> {
+  %0 = linalg.broadcast ins(%bias : tensor<4xf32>) outs(%x : tensor<1x4x4xf32>) dimensions = [0, 2]
+  %1 = linalg.conv_1d_ncw_fcw ins(%x, %w : tensor<1x4x4xf32>, tensor<4x4x1xf32>) outs(%0 : tensor<1x4x4xf32>) -> tensor<1x4x4xf32>
+  return %1 : tensor<1x4x4xf32>
+}

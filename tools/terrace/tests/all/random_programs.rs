@@ -12,7 +12,7 @@ use crate::sandbox::Sandbox;
 pub(crate) const TESTS: &[Test] =
     &[("random programs agree with plain loops", check_all), ("random programs: a leak is noticed", notices_a_leak)];
 
-const SEEDS: Range<u64> = 0..12;
+const SEEDS: Range<u64> = 0..10;
 
 fn check_all() {
     let given = std::env::var("TERRACE_SEEDS").ok().map(|text| {

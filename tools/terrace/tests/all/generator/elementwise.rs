@@ -1,6 +1,6 @@
 //! Steps that compute each element on its own.
 
-use super::text::{Loops, all_loops};
+use super::text::{Loops, all_loops, list};
 use super::{Dim, Generator, Tensor};
 
 impl Generator {
@@ -55,17 +55,46 @@ impl Generator {
             _ => (x.bound + y.bound, x.error + y.error),
         };
         let apply = |g: &mut Self, a: &str, b: &str| vec![g.op(format!("arith.{name} {a}, {b} : {ty}"))];
-        let result = match self.rng.u8(..6) {
+        let result = match self.rng.u8(..8) {
             0 if *loops == all => {
                 Tensor { name: self.op(format!("arith.{name} {}, {} : {}", x.name, y.name, x.ty())), ..x }
             }
             1 => self.generic(&[(&y, loops)], &[(&x, &all)], |g, args| apply(g, &args[1], &args[0])).remove(0),
+            // A function of the second operand alone, which need not be computed at each point.
+            2 => {
+                let init = self.destination(&x.dims, ty);
+                let body = |g: &mut Self, args: &[String]| {
+                    let magnitude = g.op(format!("math.{} {} : {ty}", x.either("absf", "absi"), args[1]));
+                    apply(g, &args[0], &magnitude)
+                };
+                self.generic(&[(&x, &all), (&y, loops)], &[(&init, &all)], body).remove(0)
+            }
+            3 => {
+                let (init, sizes) = (self.destination(&x.dims, ty), y.dims.iter().map(|&dim| self.size(dim)).collect());
+                let body = |g: &mut Self, args: &[String]| {
+                    let element = g.look_up(&y, sizes, loops);
+                    apply(g, &args[0], &element)
+                };
+                self.generic(&[(&x, &all)], &[(&init, &all)], body).remove(0)
+            }
             _ => {
                 let init = self.destination(&x.dims, ty);
                 self.generic(&[(&x, &all), (&y, loops)], &[(&init, &all)], |g, a| apply(g, &a[0], &a[1])).remove(0)
             }
         };
         result.with_bound(bound, error, 1)
+    }
+
+    /// The element of `y` at `loops`, as exporters read a tensor of `sizes` that may have to be broadcast.
+    fn look_up(&mut self, y: &Tensor, sizes: Vec<String>, loops: &Loops) -> String {
+        let (zero, one) = (self.index(0), self.index(1));
+        let indices = list(loops.iter().zip(sizes), |(dim, size)| {
+            let Some(dim) = dim else { return zero.clone() };
+            let index = self.op(format!("linalg.index {dim} : index"));
+            let is_single = self.op(format!("arith.cmpi eq, {size}, {one} : index"));
+            self.op(format!("arith.select {is_single}, {zero}, {index} : index"))
+        });
+        self.op(format!("tensor.extract {}[{indices}] : {}", y.name, y.ty()))
     }
 
     /// An operation with a second tensor, which may be broadcast or transposed.
