@@ -7,8 +7,9 @@ use crate::{RampAttr, WaveType};
 
 /// Halves each sample `bits` times, rounding down.
 #[derive(Op)]
-#[op(name = "sig.damp", traits(Pure, SameOperandsAndResultType), verify, fold)]
-#[op(format = "$input `by` $bits attr-dict `:` type($result)", canonicalize(Merge))]
+#[op(name = "sig.damp", traits(Pure, SameOperandsAndResultType))]
+#[op(format = "$input `by` $bits attr-dict `:` type($result)")]
+#[op(verify, fold, canonicalize(Merge))]
 pub struct Damp {
     input: Operand<WaveType>,
     bits: i32,
@@ -17,7 +18,7 @@ pub struct Damp {
 
 impl Verify for DampOp {
     fn verify(self, ir: &Ir) -> Result<()> {
-        ensure!(ir, self, (0..32).contains(&self.bits(ir)), "needs 0 to 31 bits");
+        ensure!(ir, self, self.bits(ir) as u32 <= 31, "needs 0 to 31 bits");
         Ok(())
     }
 }
