@@ -1,10 +1,12 @@
 //! Simplifying the blocks of a region, which no pattern can do by looking at one op.
 
+use std::hash::Hash;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::analysis::{Cfg, Graph};
 use crate::interfaces::BranchOp;
-use crate::{Block, Ir, Op, Region, Value, ValueDef, Values};
+use crate::{Block, Handle, Ir, Op, Region, SideTable, Value, ValueDef, Values};
 
 /// Erases the blocks of `region` that no path from its entry reaches. Tells whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
@@ -21,14 +23,14 @@ pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
 /// other in a cycle. The arguments of the entry block stay. Tells whether there were any.
 pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let live = Liveness::of(ir, region);
-    let dead_ops: Vec<Op> = region.ops(ir).filter(|op| !live.ops.contains(op)).collect();
-    let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(arg));
+    let dead_ops: Vec<Op> = region.ops(ir).filter(|op| !live.ops.contains(*op)).collect();
+    let has_dead_arg = |block: &Block| block.args(ir).iter().any(|arg| !live.args.contains(*arg));
     let shrinking: Vec<Block> = region.blocks(ir).filter(has_dead_arg).collect();
-    stop_passing(ir, &shrinking, |arg| !live.args.contains(&arg));
+    stop_passing(ir, &shrinking, |arg| !live.args.contains(arg));
     ir.erase_ops(&dead_ops);
     for &block in &shrinking {
         let args = Values::from(block.args(ir));
-        ir.erase_args(block, |position| !live.args.contains(&args[position]));
+        ir.erase_args(block, |position| !live.args.contains(args[position]));
     }
     !dead_ops.is_empty() || !shrinking.is_empty()
 }
@@ -48,11 +50,37 @@ pub fn stop_passing(ir: &mut Ir, blocks: &[Block], select: impl Fn(Value) -> boo
     }
 }
 
+/// A set of handles. A table is quicker, but takes room for a whole isolated region, so a nested region does without.
+enum Marks<H> {
+    Dense(SideTable<H, bool>),
+    Sparse(HashSet<H>),
+}
+
+impl<H: Handle + Eq + Hash> Marks<H> {
+    fn new(region: Region) -> Self {
+        if region.is_isolated() { Self::Dense(SideTable::default()) } else { Self::Sparse(HashSet::default()) }
+    }
+
+    fn contains(&self, handle: H) -> bool {
+        match self {
+            Self::Dense(table) => table.get(handle),
+            Self::Sparse(set) => set.contains(&handle),
+        }
+    }
+
+    /// Tells whether `handle` is new.
+    fn insert(&mut self, handle: H) -> bool {
+        match self {
+            Self::Dense(table) => !std::mem::replace(table.get_mut(handle), true),
+            Self::Sparse(set) => set.insert(handle),
+        }
+    }
+}
+
 /// The ops and block arguments directly in one region that are needed.
-#[derive(Default)]
 struct Liveness {
-    ops: HashSet<Op>,
-    args: HashSet<Value>,
+    ops: Marks<Op>,
+    args: Marks<Value>,
     /// For each block argument, the values that branches pass to it.
     sources: HashMap<Value, Values>,
     pending: Vec<Value>,
@@ -60,7 +88,8 @@ struct Liveness {
 
 impl Liveness {
     fn of(ir: &Ir, region: Region) -> Self {
-        let mut live = Self::default();
+        let (ops, args) = (Marks::new(region), Marks::new(region));
+        let mut live = Self { ops, args, sources: HashMap::default(), pending: Vec::new() };
         let has_unseen_edges = region.has_unseen_edges(ir);
         for block in region.blocks(ir) {
             if has_unseen_edges || block.is_entry(ir) || block.incoming_edges(ir).any(|(op, _)| !op.is::<BranchOp>(ir))
@@ -71,6 +100,7 @@ impl Liveness {
         }
         while let Some(value) = live.pending.pop() {
             match value.def(ir) {
+                ValueDef::Result(op, _) if live.ops.contains(op) => {}
                 _ if value.parent_region(ir) != Some(region) => {}
                 ValueDef::Result(op, _) => live.keep(ir, op),
                 _ => {
@@ -85,6 +115,9 @@ impl Liveness {
     fn keep(&mut self, ir: &Ir, op: Op) {
         if !self.ops.insert(op) {
             return;
+        }
+        if op.successors(ir).is_empty() && op.regions(ir).is_empty() {
+            return self.pending.extend_from_slice(op.operands(ir));
         }
         // What a branch passes on is needed only if the argument that receives it is.
         let mut needed = smallvec::SmallVec::<[bool; 16]>::from_elem(true, op.operands(ir).len());
