@@ -21,7 +21,9 @@ pub use crate::cfg::{SimplifyCfg, SwitchTables};
 pub use crate::combine::Combine;
 pub use crate::gep::{ScaledIndices, gep_offset};
 pub use crate::gvn::Gvn;
-pub use crate::loops::{DeleteLoops, Licm, ReduceStrength, RotateLoops, Unroll, WidenInductions};
+pub use crate::loops::{
+    CarryLoads, DeleteLoops, Licm, ReduceStrength, RotateLoops, Unroll, UnswitchLoops, WidenInductions,
+};
 pub use crate::memory::{DeadStores, ForwardCopies, Sroa};
 pub use crate::node::*;
 pub use crate::predicate::Predicate;

@@ -3,6 +3,7 @@
 //! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only the
 //! size and number of its vector registers.
 
+mod structured;
 mod upstream;
 
 // The passes register themselves, provided that their crates are linked.
@@ -12,6 +13,7 @@ use {
     terrace_vector_passes as _,
 };
 
+pub use crate::structured::IfStructured;
 pub use crate::upstream::LowerToLlvm;
 
 /// What the pipeline is put together for.
@@ -83,8 +85,7 @@ const GRAPH: &[&str] = &[
 ];
 
 /// The passes that bring each `llvm` function into SSA form, so that its size says what inlining it costs.
-const BEFORE_INLINING: &[&str] =
-    &["llvm-sroa", "llvm-combine", "llvm-simplify-cfg", "llvm-switch-tables{addresses=false}"];
+const BEFORE_INLINING: &[&str] = &["llvm-sroa", "llvm-combine", "llvm-simplify-cfg", "llvm-switch-tables"];
 
 const ACROSS_FUNCTIONS: &[&str] = &["llvm-inline", "llvm-optimize-globals", "llvm-infer-attributes"];
 
@@ -97,6 +98,7 @@ const BEFORE_VECTORIZING: &[&str] = &[
     "llvm-simplify-cfg",
     "llvm-rotate-loops",
     "llvm-licm",
+    "llvm-unswitch-loops",
     "llvm-widen-inductions",
     "llvm-delete-loops",
     "llvm-unroll{max-trips=8 partial-size=0}",
@@ -109,7 +111,7 @@ const BEFORE_VECTORIZING: &[&str] = &[
 
 /// The passes that shape the loops that stay scalar for the processor.
 const AFTER_VECTORIZING: &[&str] =
-    &["llvm-reduce-strength", "llvm-unroll", "llvm-combine", "llvm-gvn", "llvm-simplify-cfg"];
+    &["llvm-carry-loads", "llvm-reduce-strength", "llvm-unroll", "llvm-combine", "llvm-gvn", "llvm-simplify-cfg"];
 
 /// The passes that make loops over vectors of each structured op.
 fn kernel_passes(&Options { vector_bits, vector_registers, strict_fp, threads, .. }: &Options) -> Vec<String> {
@@ -183,7 +185,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, functions, &["canonicalize", "cse"]),
         (ALWAYS, module, &["convert-to-llvm"]),
         // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
-        (optimize, lowered, &["canonicalize", "loop-invariant-code-motion", "cse"]),
+        (optimize, lowered, &["if-structured"]),
         (optimize && threads > 1, module, &[&dispatch]),
         (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}"]),
         (options.main.is_some(), module, &[&c_main]),

@@ -8,7 +8,7 @@ use terrace_llvm::{DataLayout, FuncOp};
 use crate::Opcode;
 
 /// The body of the `llvm.func` `function`, if the optimizer may work on it: it is not `optimize_none`, no op in it has
-/// regions, and its blocks end in `llvm`'s plain branches and returns. Its module has the
+/// regions, and its blocks have no tags and end in `llvm`'s plain branches and returns. Its module has the
 /// [usual](DataLayout::is_usual) layout, which the passes take for granted.
 pub fn body_of(ir: &Ir, function: Op) -> Option<Region> {
     let body = function.cast::<FuncOp>(ir).filter(|it| !it.optimize_none(ir))?.body(ir);
@@ -16,7 +16,10 @@ pub fn body_of(ir: &Ir, function: Op) -> Option<Region> {
         use Opcode::*;
         block.last_op(ir).is_some_and(|op| matches!(Opcode::of(ir, op), Br | CondBr | Switch | Return | Unreachable))
     };
-    let is_flat = || body.blocks(ir).all(|block| block.ops(ir).all(|op| op.regions(ir).is_empty()));
+    let is_flat = || {
+        body.blocks(ir)
+            .all(|block| block.ops(ir).all(|op| op.regions(ir).is_empty() && !op.is::<terrace_llvm::BlockTagOp>(ir)))
+    };
     (!body.is_empty(ir) && body.blocks(ir).all(ends_plainly) && is_flat() && DataLayout::at(ir, function).is_usual())
         .then_some(body)
 }

@@ -47,7 +47,7 @@ pub(super) fn convert(ir: &mut Ir, from: Block, limit: u32) -> bool {
     {
         return false;
     }
-    let Some(arms) = find_arms(ir, from, limit).filter(|_| limit > 0) else { return false };
+    let Some(arms) = find_arms(ir, from, limit) else { return false };
     let (join, [if_true, if_false]) =
         (arms[0].last.target(ir), arms.each_ref().map(|it| Values::from(it.last.args(ir))));
     let chosen = || if_true.iter().zip(&if_false).filter(|(a, b)| a != b).map(|(a, _)| a.ty(ir));

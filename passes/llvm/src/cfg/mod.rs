@@ -4,6 +4,7 @@
 //! round, and no rule may loop on them.
 
 mod branches;
+mod conditions;
 mod if_convert;
 mod switch_tables;
 mod thread;
@@ -49,6 +50,11 @@ impl SimplifyCfg {
         }
     }
 
+    fn remove_branch(&self, ir: &mut Ir, block: Block) -> bool {
+        self.select_limit > 0
+            && (conditions::join_tests(ir, block) || if_convert::convert(ir, block, self.select_limit))
+    }
+
     fn round(&self, ir: &mut Ir, body: Region, order: &Order) -> bool {
         let mut is_header = SideTable::<Block, bool>::default();
         order.order.iter().for_each(|&block| is_header.set(block, order.starts_cycle(ir, block)));
@@ -63,7 +69,7 @@ impl SimplifyCfg {
         }
         // Inner branches first, so that nested conditions collapse in one round.
         for &block in order.order.iter().rev() {
-            while is_live(ir, block) && if_convert::convert(ir, block, self.select_limit) {
+            while is_live(ir, block) && self.remove_branch(ir, block) {
                 tidy(ir, &is_header, block);
                 changed = true;
             }

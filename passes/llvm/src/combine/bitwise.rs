@@ -24,6 +24,11 @@ impl Combiner<'_, '_> {
             return self.logic_with(kind, lhs, constant, left.width);
         }
         match (kind, self.sole_node(lhs), self.sole_node(rhs)) {
+            (And | Or, Node::Compare(first, x, a), Node::Compare(second, y, b)) if x == y => self.range_test(
+                kind == And,
+                x,
+                [(first, int_constant(self.ir, a)?), (second, int_constant(self.ir, b)?)],
+            ),
             (Or, Node::Binary(Shl, x, up), Node::Binary(LShr, y, down))
             | (Or, Node::Binary(LShr, y, down), Node::Binary(Shl, x, up))
                 if x == y && self.add_up_to(up, down, left.width) =>

@@ -86,6 +86,23 @@ impl Combiner<'_, '_> {
         }
     }
 
+    /// `low < x && x < high`, or without `is_within` its opposite, as one comparison.
+    pub(super) fn range_test(&mut self, is_within: bool, x: Value, tests: [(IntPredicate, i64); 2]) -> Option<Value> {
+        let tests = tests.map(|(predicate, bound)| (if is_within { predicate } else { predicate.inverse() }, bound));
+        let end = |strict: IntPredicate, loose: IntPredicate, inwards: i64| {
+            let (predicate, bound) = tests.into_iter().find(|it| [strict, loose].contains(&it.0.to_unsigned()))?;
+            let last =
+                wrap(bound.wrapping_add(if predicate.to_unsigned() == strict { inwards } else { 0 }), self.width(x)?);
+            predicate.test(last, bound).then_some((predicate.is_signed(), last))
+        };
+        let ((low_is_signed, low), (high_is_signed, high)) = (end(Ugt, Uge, 1)?, end(Ult, Ule, -1)?);
+        if low_is_signed != high_is_signed || !if low_is_signed { Sle } else { Ule }.test(low, high) {
+            return None;
+        }
+        let above = self.with_int(Binary::Sub, x, low, Flags::NONE);
+        Some(self.compare_to(if is_within { Ule } else { Ugt }, above, high.wrapping_sub(low)))
+    }
+
     /// Moves the last op of `lhs` to the other side of an equation.
     fn solve(&mut self, predicate: IntPredicate, lhs: Value, bound: i64) -> Option<Value> {
         let Node::Binary(kind, a, b) = self.sole_node(lhs) else { return None };

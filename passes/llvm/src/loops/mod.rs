@@ -2,21 +2,25 @@
 //!
 //! They leave alone the loops that hold vectors: whatever made those has already hoisted, tiled and unrolled them.
 
+mod carry;
 mod delete;
 mod licm;
 mod promote;
 mod rotate;
 mod strength;
 mod unroll;
+mod unswitch;
 mod widen;
 
 use terrace_ir::prelude::*;
 
+pub use self::carry::CarryLoads;
 pub use self::delete::DeleteLoops;
 pub use self::licm::Licm;
 pub use self::rotate::RotateLoops;
 pub use self::strength::ReduceStrength;
 pub use self::unroll::Unroll;
+pub use self::unswitch::UnswitchLoops;
 pub use self::widen::WidenInductions;
 use crate::analysis::{Evolution, Flow, Loop, Loops, TripCount, body_of};
 use crate::edit::{canonical_loops, has_cycle};

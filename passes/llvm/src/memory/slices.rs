@@ -107,9 +107,7 @@ pub(super) fn leaves(ir: &Ir, ty: Type, limit: usize) -> Option<Vec<Leaf>> {
 }
 
 /// Cuts the slot, which holds a `content`, at both ends of each of `touches`. None of them has an aggregate type.
-///
-/// Without `is_little_endian`, no value is put together from pieces.
-pub(super) fn cut(ir: &Ir, content: Type, touches: &[Touch], is_little_endian: bool) -> Option<Vec<Piece>> {
+pub(super) fn cut(ir: &Ir, content: Type, touches: &[Touch]) -> Option<Vec<Piece>> {
     let mut cuts: Vec<u64> = touches.iter().flat_map(|it| [it.bytes.start, it.bytes.end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
@@ -147,7 +145,7 @@ pub(super) fn cut(ir: &Ir, content: Type, touches: &[Touch], is_little_endian: b
         (None, _) => true,
         (Some(ty), [_]) => plain_bits(ir, ty).is_some(),
         (Some(ty), parts) if are_lanes(ir, ty, parts) => true,
-        (Some(ty), _) => is_little_endian && plain_bits(ir, ty).is_some_and(|bits| u64::from(bits) <= 8 * MAX_JOINED),
+        (Some(ty), _) => plain_bits(ir, ty).is_some_and(|bits| u64::from(bits) <= 8 * MAX_JOINED),
     };
     touches.iter().all(is_possible).then_some(pieces)
 }

@@ -25,6 +25,14 @@ impl Run for Sroa {
     fn run(&self, ir: &mut Ir, function: Op, _: &mut PassContext) -> Result<()> {
         if let Some(body) = body_of(ir, function) {
             replace_slots(ir, body);
+        } else if function.cast::<llvm::FuncOp>(ir).is_some_and(|it| !it.optimize_none(ir) && !it.body(ir).is_empty(ir))
+        {
+            // Slots that are used whole need no knowledge of the layout, nor of how blocks end.
+            let body = function.region_at(ir, 0);
+            let slots: Vec<StackSlotOp> = body.ops(ir).filter_map(|op| op.cast(ir)).collect();
+            if !slots.is_empty() {
+                promote_slots(ir, body, slots);
+            }
         }
         Ok(())
     }
@@ -38,11 +46,10 @@ pub(crate) fn replace_slots(ir: &mut Ir, body: Region) {
     }
     terrace_ir::rewrite::erase_unreachable_blocks(ir, body);
     slots.retain(|slot| !slot.is_erased(ir));
-    let is_little_endian = body.parent(ir).is_some_and(|function| is_little_endian(ir, function));
     slots = promote_slots(ir, body, slots);
     for _ in 0..MAX_ROUNDS {
         let (mut variables, before) = (Variables::new(body), slots.len());
-        slots.retain(|slot| slot.cast(ir).and_then(|it| split(ir, &mut variables, it, is_little_endian)).is_none());
+        slots.retain(|slot| slot.cast(ir).and_then(|it| split(ir, &mut variables, it)).is_none());
         variables.finish(ir);
         if slots.len() == before {
             break;
@@ -50,13 +57,7 @@ pub(crate) fn replace_slots(ir: &mut Ir, body: Region) {
     }
 }
 
-/// Whether no module around `op` says that its target is big-endian.
-fn is_little_endian(ir: &Ir, op: Op) -> bool {
-    let spec = op.ancestors(ir).find_map(|op| op.attr(ir, "dlti.dl_spec")?.cast::<llvm::dlti::LayoutSpecAttr>(ir));
-    !spec.is_some_and(|spec| spec.entries(ir).iter().any(|entry| entry.value(ir).as_str(ir) == Some("big")))
-}
-
-fn split(ir: &mut Ir, variables: &mut Variables, slot: AllocaOp, is_little_endian: bool) -> Option<()> {
+fn split(ir: &mut Ir, variables: &mut Variables, slot: AllocaOp) -> Option<()> {
     let mut uses = Uses::of(ir, slot)?;
     let is_aggregate = |ir: &Ir, touch: &Touch| touch.ty.is_some_and(|ty| ty.is::<Aggregate>(ir));
     if uses.touches.iter().any(|touch| is_aggregate(ir, touch)) {
@@ -73,7 +74,7 @@ fn split(ir: &mut Ir, variables: &mut Variables, slot: AllocaOp, is_little_endia
         Opcode::of(ir, touch.usage.op) == Opcode::Load || touch.ty.is_none() && touch.usage.position == 1
     };
     if uses.touches.iter().any(reads) {
-        let pieces = cut(ir, slot.element(ir), &uses.touches, is_little_endian)?;
+        let pieces = cut(ir, slot.element(ir), &uses.touches)?;
         let homes: Vec<Value> = pieces.iter().map(|piece| variables.declare(ir, piece.ty, slot.loc(ir))).collect();
         for touch in &uses.touches {
             let range = within(&pieces, &touch.bytes);

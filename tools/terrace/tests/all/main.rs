@@ -14,6 +14,7 @@ mod products;
 mod random_programs;
 mod run;
 mod sandbox;
+mod scalar_programs;
 mod stages;
 
 use std::process::ExitCode;
@@ -26,6 +27,15 @@ const TERRACE: &str = env!("CARGO_BIN_EXE_terrace");
 
 /// A test that panics if it fails, and its name.
 type Test = (&'static str, fn());
+
+/// The seeds that `TERRACE_SEEDS` names, or else `usual`.
+fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let given = std::env::var("TERRACE_SEEDS").ok().map(|text| {
+        let (start, end) = text.split_once("..").expect("TERRACE_SEEDS is START..END");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
+    given.unwrap_or(usual)
+}
 
 fn main() -> ExitCode {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
@@ -42,6 +52,7 @@ fn main() -> ExitCode {
         products::TESTS,
         random_programs::TESTS,
         run::TESTS,
+        scalar_programs::TESTS,
     ];
     trials.extend(tests.concat().into_iter().map(|(name, test)| {
         Trial::test(name, move || {
