@@ -15,13 +15,9 @@ pub(crate) const TESTS: &[Test] =
 const SEEDS: Range<u64> = 0..10;
 
 fn check_all() {
-    let given = std::env::var("TERRACE_SEEDS").ok().map(|text| {
-        let (start, end) = text.split_once("..").expect("TERRACE_SEEDS is START..END");
-        start.parse().unwrap()..end.parse().unwrap()
-    });
     let failure =
         |seed| check(&Program::random(seed, Features::ALL)).err().map(|error| format!("seed {seed}, {error}"));
-    let failures: Vec<String> = given.unwrap_or(SEEDS).filter_map(failure).collect();
+    let failures: Vec<String> = crate::seeds(SEEDS).filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
