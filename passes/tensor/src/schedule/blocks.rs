@@ -40,14 +40,17 @@ impl Run for TileForCache {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
         let is_sound = [self.threads, self.block_bytes, self.depth, self.grain].iter().all(|&it| it > 0);
         ensure!(ir, scope, is_sound, "cannot be tiled with an option of zero");
+        let pads = scope.find_all::<PadOp>(ir);
         for op in kernel_roots(ir, scope) {
             if let Some(kernel) = Kernel::around(ir, op) {
                 let tile = RegisterTile::recorded(ir, &kernel.root)?;
                 self.cut_kernel(ir, &kernel, tile.as_ref());
             }
         }
-        for pad in scope.find_all::<PadOp>(ir) {
-            self.cut_pad(ir, pad);
+        for pad in pads {
+            if !pad.is_erased(ir) {
+                self.cut_pad(ir, pad);
+            }
         }
         Ok(())
     }
@@ -258,7 +261,7 @@ impl<'a> Blocks<'a> {
         for count in fewest..=units.min(fewest + fewest.min(64) + 2 * (threads - 1)) {
             self.set_units(dim, div_ceil(units, count));
             let time = self.span(threads) * (1.0 + 0.02 * count as f64 / fewest as f64);
-            if time < best.0 && (count == fewest || self.work() >= grain) {
+            if time < best.0 && (count == 1 || fewest > 1 || self.work() >= grain) {
                 best = (time, self.sizes[dim]);
             }
         }

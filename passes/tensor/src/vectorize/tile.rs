@@ -14,6 +14,9 @@ const MAX_UNROLLED: i64 = 64;
 /// The places of a tile along each loop.
 type Tile = Vec<Vec<Place>>;
 
+/// Builds the code of a tile, given the carried values, and gives the new ones.
+type Inside<'a> = &'a dyn Fn(&mut Builder, &Tile, &[Value]) -> Vec<Value>;
+
 pub(super) struct Vectorizer<'a> {
     kernel: &'a Kernel,
     tile: &'a RegisterTile,
@@ -90,14 +93,7 @@ impl<'a> Vectorizer<'a> {
     }
 
     /// Builds `loops` around what `inside` builds for a tile.
-    fn nest(
-        &self,
-        b: &mut Builder,
-        loops: &[usize],
-        tile: &Tile,
-        carried: &[Value],
-        inside: &dyn Fn(&mut Builder, &Tile, &[Value]) -> Vec<Value>,
-    ) -> Vec<Value> {
+    fn nest(&self, b: &mut Builder, loops: &[usize], tile: &Tile, carried: &[Value], inside: Inside) -> Vec<Value> {
         let Some((&dim, inner)) = loops.split_first() else { return inside(b, tile, carried) };
         let (size, unit, reductions) = (self.tile.sizes[dim], self.tile.unit(dim), &self.kernel.root.reductions);
         let overlap = match dim == self.tile.lane {
