@@ -76,10 +76,12 @@ impl TileForCache {
             let is_packed = nest.parallel.iter().any(|&dim| right.panel_width(dim).is_some());
             // A window that is read in place is spread over many pages, which cover the cache less evenly.
             match pays_to_pack(ir, nest) {
-                true => blocks.fit(right, limit, self.depth.into(), |sizes| right.packed_bytes(ir, sizes)),
-                false => blocks.fit(right, if is_packed { limit } else { limit / 2.0 }, self.depth.into(), |sizes| {
-                    right.bytes(ir, sizes)
-                }),
+                true => blocks.fit(ir, right, limit, self.depth.into(), |sizes| right.packed_bytes(ir, sizes)),
+                false => {
+                    blocks.fit(ir, right, if is_packed { limit } else { limit / 2.0 }, self.depth.into(), |sizes| {
+                        right.bytes(ir, sizes)
+                    })
+                }
             }
         } else if let Some(pad) = pad.filter(|pad| pad.bytes(ir, &blocks.sizes) > limit) {
             for &dim in nest.parallel.iter().rev().skip(1).rev().filter(|&&dim| pad.uses(dim)) {
@@ -172,10 +174,13 @@ impl<'a> Blocks<'a> {
     }
 
     /// Shrinks the blocks until that of `right`, whose size `bytes` tells, is at most `limit`.
-    fn fit(&mut self, right: &Access, limit: f64, depth: i64, bytes: impl Fn(&[i64]) -> f64) {
+    fn fit(&mut self, ir: &Ir, right: &Access, limit: f64, depth: i64, bytes: impl Fn(&[i64]) -> f64) {
         let (nest, mut panel) = (self.nest, self.sizes.clone());
         nest.parallel.iter().for_each(|&dim| panel[dim] = self.units[dim].min(self.extents[dim]));
-        if bytes(&panel) > limit * 0.625 {
+        // The left input passes once for each block, so if it comes from memory, a block has to hold several panels.
+        let left = nest.stage.read_inputs(ir).filter(|(_, input)| *input != right);
+        let is_far = left.map(|(_, input)| input.bytes(ir, &self.sizes)).sum::<f64>() > 8.0 * limit;
+        if bytes(&panel) > limit * if is_far { 0.4 } else { 0.625 } {
             // Cutting from the outside in keeps the order of the terms.
             let mut room = depth;
             for &dim in nest.reductions.iter().rev() {

@@ -193,7 +193,9 @@ impl<'a> Vectorizer<'a> {
         let (mut loops, mut unrolled) = (nest.reductions.clone(), Vec::new());
         loops.sort_by_key(|&dim| dim == lane);
         let vectors = self.tile.sizes.iter().product::<i64>() / self.tile.width;
-        let mut bodies = vectors * nest.stage.weight(b).div_ceil(4).max(1) as i64;
+        // A small partial tile waits for its accumulators anyway, and takes little of the time.
+        let is_small = 3 * (positions.len() * copies) as i64 <= 2 * vectors;
+        let mut bodies = if is_small { MAX_UNROLLED } else { vectors * nest.stage.weight(b).div_ceil(4).max(1) as i64 };
         while let Some(dim) =
             loops.pop_if(|&mut dim| dim != lane && (1..=MAX_UNROLLED / bodies).contains(&nest.ranges[dim]))
         {
