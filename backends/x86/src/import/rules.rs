@@ -149,7 +149,8 @@ fn floats() -> Vec<(&'static OpDef, Rule)> {
 fn casts() -> Vec<(&'static OpDef, Rule)> {
     Vec::from(rules! { |i, op|
         SExtOp => i.compute(|b, [x], ty| b.resize_int(x, ty, true));
-        ZExtOp | TruncOp | PtrToIntOp | IntToPtrOp | AddrSpaceCastOp => i.compute(|b, [x], ty| b.resize_int(x, ty, false));
+        ZExtOp | TruncOp | PtrToIntOp | IntToPtrOp | AddrSpaceCastOp =>
+            i.compute(|b, [x], ty| b.resize_int(x, ty, false));
         FpExtOp | FpTruncOp => i.compute(|b, [x], ty| b.resize_float(x, ty));
         SiToFpOp => i.compute(|b, [x], ty| b.int_to_float(x, ty, true));
         UiToFpOp => i.compute(|b, [x], ty| b.int_to_float(x, ty, false));

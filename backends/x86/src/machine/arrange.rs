@@ -158,13 +158,13 @@ impl<'a> Arranger<'a> {
     fn weights(&self, block: usize) -> Vec<u32> {
         let Encoded { exit, successors, weights, .. } = &self.blocks[block];
         let stays = |&next: &usize| self.homes[block].is_none_or(|number| self.holds(number, next));
-        match exit {
+        match *exit {
             _ if weights.iter().any(|&weight| weight > 0) => weights.clone(),
             _ if !successors.iter().all(stays) => {
                 successors.iter().map(|next| if stays(next) { LOOP_ODDS } else { 1 }).collect()
             }
-            &Exit::Branch(flags) if flags == Flags::EQUAL => EQUALITY_ODDS.to_vec(),
-            &Exit::Branch(flags) if flags == !Flags::EQUAL => EQUALITY_ODDS.into_iter().rev().collect(),
+            Exit::Branch(flags) if flags == Flags::EQUAL => EQUALITY_ODDS.to_vec(),
+            Exit::Branch(flags) if flags == !Flags::EQUAL => EQUALITY_ODDS.into_iter().rev().collect(),
             _ => vec![1; successors.len()],
         }
     }

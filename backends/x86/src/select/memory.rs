@@ -59,7 +59,7 @@ impl Selector<'_> {
         Address::at(Anchor::Slot(number), 0)
     }
 
-    /// Whether the instruction being selected can read the low `bytes` of `value` straight from memory, at no extra cost.
+    /// Whether the instruction being selected can read the low `bytes` of `value` from memory, at no extra cost.
     pub(super) fn is_in_memory(&self, value: Value, bytes: u8) -> bool {
         let node = &self.function[value];
         let available = match node.op {

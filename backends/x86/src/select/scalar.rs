@@ -24,7 +24,8 @@ struct Forms {
 }
 
 macro_rules! forms {
-    ($($name:ident: $r32:ident $r64:ident, $m32:ident $m64:ident, $b32:ident $b64:ident, $i32:ident $i64:ident;)*) => {$(
+    ($($name:ident: $r32:ident $r64:ident, $m32:ident $m64:ident,
+       $b32:ident $b64:ident, $i32:ident $i64:ident;)*) => {$(
         const $name: Forms = Forms {
             register: [Code::$r32, Code::$r64],
             reversed: [Code::$m32, Code::$m64],

@@ -1,7 +1,7 @@
 //! Finds the loops, and orders the blocks so that each loop is contiguous and starts with its header.
 //!
-//! The register allocator reads loop depths off this order, and block placement finds its loops in it. In a graph that is not
-//! reducible the loops are approximate, which affects only speed.
+//! The register allocator reads loop depths off this order, and block placement finds its loops in it. In a graph that
+//! is not reducible the loops are approximate, which affects only speed.
 
 use std::ops::Range;
 
