@@ -133,11 +133,24 @@ impl Promotion {
                 }
             }
         }
+        plan.read_only_store(ir, flow, &blocks);
         plan.find_joins(ir, flow, blocks);
         let can_pass = |(op, edge): (Op, usize)| {
             op.cast::<BranchOp>(ir).is_some_and(|it| it.forwarded(ir, edge) != Forwarded::Nothing)
         };
         plan.joins.iter().all(|join| join.incoming_edges(ir).all(can_pass)).then_some(plan)
+    }
+
+    /// If just one block stores, the loads that it dominates see its last value, however far away they are.
+    fn read_only_store(&mut self, ir: &Ir, flow: &Flow, blocks: &[Block]) {
+        let stored =
+            |block: &Block| Some((*block, *self.at_end.get(block)?)).filter(|it| !matches!(it.1, Source::Initial));
+        let mut storing = blocks.iter().filter_map(stored);
+        let (Some((home, source)), None) = (storing.next(), storing.next()) else { return };
+        for (load, seen) in self.loads.iter_mut().filter(|load| load.1.is_none()) {
+            let is_below = |block| block != home && flow.tree.is_reachable(block) && flow.tree.dominates(home, block);
+            *seen = load.parent_block(ir).is_some_and(is_below).then_some(source);
+        }
     }
 
     fn find_joins(&mut self, ir: &Ir, flow: &Flow, mut storing: Vec<Block>) {
@@ -147,6 +160,9 @@ impl Promotion {
             if live_in.insert(block) {
                 pending.extend(block.predecessors(ir).filter(|before| !self.at_end.contains_key(before)));
             }
+        }
+        if live_in.is_empty() {
+            return;
         }
         storing.retain(|block| self.at_end.contains_key(block));
         while let Some(block) = storing.pop() {
