@@ -32,6 +32,30 @@ llvm.func @diamond(%x: i32, %c: i1) -> i32 {
   llvm.return %y : i32
 }
 
+// CHECK-LABEL: @both_store(
+// CHECK-NEXT: %[[V:.*]] = llvm.select %arg4, %arg0, %arg1
+// CHECK-NEXT: llvm.store %[[V]], %arg2
+// CHECK-NEXT: llvm.cond_br %arg4
+llvm.func @both_store(%x: i32, %y: i32, %p: !llvm.ptr, %q: !llvm.ptr, %c: i1) {
+  llvm.cond_br %c, ^left, ^right
+^left:
+  llvm.store %x, %p : i32, !llvm.ptr
+  llvm.br ^next
+^right:
+  llvm.store %y, %p : i32, !llvm.ptr
+  llvm.br ^next
+^next:
+  llvm.cond_br %c, ^here, ^there
+^here:
+  llvm.store %x, %p : i32, !llvm.ptr
+  llvm.br ^end
+^there:
+  llvm.store %x, %q : i32, !llvm.ptr
+  llvm.br ^end
+^end:
+  llvm.return
+}
+
 // CHECK-LABEL: @may_trap(
 // CHECK-NOT: llvm.select
 llvm.func @may_trap(%x: i32, %p: !llvm.ptr, %c: i1, %d: i1) -> i32 {

@@ -5,11 +5,14 @@
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, Aggregate, CondBrOp};
 
+use crate::analysis::Access;
 use crate::edit::{Edge, jump, terminator};
 use crate::{Opcode, cost};
 
 /// A branch that goes one way this many times as often as the other is well predicted, and stays.
 const PREDICTABLE: i64 = 50;
+/// How many levels of ops two addresses are compared through.
+const MAX_DEPTH: u32 = 4;
 
 /// One way from the branch to the block where both meet.
 struct Arm {
@@ -17,6 +20,8 @@ struct Arm {
     block: Option<Block>,
     /// The edge that arrives.
     last: Edge,
+    /// The store that ends the block. The other arm must end in one to the same address.
+    store: Option<Op>,
     cost: u32,
 }
 
@@ -24,18 +29,50 @@ impl Arm {
     /// The arm that goes through the target of `edge`, if that could run in any case.
     fn through(ir: &Ir, edge: Edge, limit: u32) -> Option<Self> {
         let block = edge.target(ir);
-        if block.incoming_edges(ir).len() != 1 || block.successors(ir).len() != 1 || block == edge.from {
+        let end = terminator(ir, block);
+        if Edge::only_into(ir, block).is_none() || Opcode::of(ir, end) != Opcode::Br || block == edge.from {
             return None;
         }
-        let cost = block.ops(ir).try_fold(0, |sum, op| {
+        let store = end.prev(ir).filter(|&op| Opcode::of(ir, op) == Opcode::Store && Access::plain(ir, op).is_some());
+        let cost = block.ops(ir).filter(|&op| Some(op) != store).try_fold(0, |sum, op| {
             let is_scalar = !op.result_types(ir).any(|ty| ty.is_vector(ir));
             Some(sum + cost::time(ir, op)).filter(|&sum| sum <= limit && is_scalar && op.is_pure(ir))
         })?;
-        block.args(ir).is_empty().then_some(Self { block: Some(block), last: Edge { from: block, index: 0 }, cost })
+        let last = Edge { from: block, index: 0 };
+        block.args(ir).is_empty().then_some(Self { block: Some(block), last, store, cost })
     }
 
     fn direct(last: Edge) -> Self {
-        Self { block: None, last, cost: 0 }
+        Self { block: None, last, store: None, cost: 0 }
+    }
+
+    /// What it passes on, and then what it stores.
+    fn results(&self, ir: &Ir) -> Values {
+        self.last.args(ir).iter().copied().chain(self.store.map(|store| store.operand(ir, 0))).collect()
+    }
+}
+
+/// How many ops `a` and `b` each have of their own, if they are computed alike. Their flags are the same too.
+fn alike(ir: &Ir, a: Value, b: Value, depth: u32) -> Option<u32> {
+    if a == b {
+        return Some(0);
+    }
+    let (first, second) = (a.defining_op(ir)?, b.defining_op(ir)?);
+    let is_same = first.def(ir) == second.def(ir) && first.slots(ir) == second.slots(ir) && a.ty(ir) == b.ty(ir);
+    let is_arithmetic = matches!(Opcode::of(ir, first), Opcode::Gep | Opcode::Cast(_) | Opcode::Binary(_));
+    (is_same && is_arithmetic && depth < MAX_DEPTH).then_some(())?;
+    let mut pairs = first.operands(ir).iter().zip(second.operands(ir));
+    pairs.try_fold(cost::time(ir, first), |sum, (&a, &b)| Some(sum + alike(ir, a, b, depth + 1)?))
+}
+
+/// The cost of the ops that both arms spend on the address of their stores, unless those cannot be merged.
+fn shared_cost(ir: &Ir, arms: &[Arm; 2]) -> Option<u32> {
+    match (arms[0].store, arms[1].store) {
+        (None, None) => Some(0),
+        (Some(a), Some(b)) if a.slots(ir) == b.slots(ir) && a.operand(ir, 0).ty(ir) == b.operand(ir, 0).ty(ir) => {
+            Some(2 * alike(ir, a.operand(ir, 1), b.operand(ir, 1), 0)?)
+        }
+        _ => None,
     }
 }
 
@@ -47,24 +84,30 @@ pub(super) fn convert(ir: &mut Ir, from: Block, limit: u32) -> bool {
     {
         return false;
     }
-    let Some(arms) = find_arms(ir, from, limit) else { return false };
-    let (join, [if_true, if_false]) =
-        (arms[0].last.target(ir), arms.each_ref().map(|it| Values::from(it.last.args(ir))));
+    let Some((shared, arms)) = find_arms(ir, from, limit).and_then(|arms| Some((shared_cost(ir, &arms)?, arms))) else {
+        return false;
+    };
+    let (join, [if_true, if_false]) = (arms[0].last.target(ir), arms.each_ref().map(|arm| arm.results(ir)));
     let chosen = || if_true.iter().zip(&if_false).filter(|(a, b)| a != b).map(|(a, _)| a.ty(ir));
-    if arms[0].cost + arms[1].cost + chosen().count() as u32 > limit
+    if (arms[0].cost + arms[1].cost).saturating_sub(shared) + chosen().count() as u32 > limit
         || chosen().any(|ty| ty.is::<Aggregate>(ir) || ty.is_vector(ir))
     {
         return false;
     }
     let blocks: Vec<Block> = arms.iter().filter_map(|arm| arm.block).collect();
     for &block in &blocks {
-        while let Some(op) = block.first_op(ir).filter(|&op| Opcode::of(ir, op) != Opcode::Br) {
+        while let Some(op) = block.first_op(ir).filter(|&op| !matches!(Opcode::of(ir, op), Opcode::Br | Opcode::Store))
+        {
             ir.move_op(op, Point::Before(*branch));
         }
     }
     let (condition, b) = (branch.condition(ir), &mut Builder::before(ir, *branch));
     let choose = |(&a, &c): (&Value, &Value)| if a == c { a } else { llvm::select(b, condition, a, c) };
-    let args: Values = if_true.iter().zip(&if_false).map(choose).collect();
+    let mut args: Values = if_true.iter().zip(&if_false).map(choose).collect();
+    if let Some((store, stored)) = arms[0].store.and_then(|store| Some((store, args.pop()?))) {
+        ir.set_operand(store, 0, stored);
+        ir.move_op(store, Point::Before(*branch));
+    }
     jump(ir, from, join, &args);
     ir.erase_blocks(&blocks);
     true

@@ -5,7 +5,7 @@ use terrace_llvm::{self as llvm, Overflow};
 
 use super::Combiner;
 use crate::Cast::{self, *};
-use crate::{Binary, Node, extends_non_negative, int_constant, overflow, unsigned};
+use crate::{Binary, Node, Opcode, extends_non_negative, int_constant, overflow, unsigned};
 
 /// How many levels of ops are redone in a narrower type.
 const MAX_NARROWED: u32 = 4;
@@ -13,6 +13,9 @@ const MAX_NARROWED: u32 = 4;
 impl Combiner<'_, '_> {
     pub(super) fn simplify_cast(&mut self, result: Value, kind: Cast, input: Value) -> Option<Value> {
         let (from, width, to) = (self.width(input)?, self.width(result)?, result.ty(self.ir));
+        if Opcode::defining(self.ir, input) == Opcode::Undefined {
+            return Some(self.int(to, 0));
+        }
         if let Some(known) = self.bits(result)?.as_constant() {
             return Some(self.int(to, known));
         }

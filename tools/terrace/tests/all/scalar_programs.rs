@@ -288,7 +288,17 @@ impl Writer {
                 self.statement(0);
                 self.line(format!("llvm.br {end}"));
             }
-            6 => self.switch(width, &end),
+            6 if self.rng.bool() => self.switch(width, &end),
+            6 => {
+                let (condition, address) = (self.condition(0), self.place(width));
+                self.line(format!("llvm.cond_br {condition}, {first}, {second}"));
+                for label in [first, second] {
+                    self.line(format!("{label}:"));
+                    let value = self.expression(width, 0);
+                    self.store(&value, &address, width);
+                    self.line(format!("llvm.br {end}"));
+                }
+            }
             _ => return self.counted_loop(depth, [&first, &second, &end]),
         }
         self.line(format!("{end}:"));
