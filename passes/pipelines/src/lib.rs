@@ -158,7 +158,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
         (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
         (optimize, functions, GRAPH),
-        (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads)]),
+        (optimize, functions, &[&format!("linalg-fuse-rows{{threads={}}}", options.threads), "linalg-reuse-inputs"]),
         (ALWAYS, functions, &["linalg-lower-pack"]),
         (optimize, functions, &kernels),
         (ALWAYS, functions, &["lower-vector-mask"]),

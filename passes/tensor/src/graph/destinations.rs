@@ -88,6 +88,7 @@ fn find_dying_input(ir: &Ir, op: LinalgOp) -> Result<(Nest, usize), Declined> {
     let nest = Nest::of(ir, op)?;
     let [init] = nest.inits[..] else { return Err(Declined("there are several results")) };
     require(nest.kind(ir) == Kind::Elementwise && init.value.defined_by::<EmptyOp>(ir).is_some(), "it has a place")?;
+    require(!nest.follows_heavy_op(ir), "the op is to be fused into the one before it")?;
     let is_near = |other: Op| other.parent_block(ir) == op.parent_block(ir);
     let dies = |(position, &Access { value, map }): (usize, &Access)| {
         let is_over = |it: Use| {

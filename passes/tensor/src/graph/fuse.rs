@@ -93,9 +93,10 @@ struct Fusion {
 impl Fusion {
     fn of(ir: &Ir, op: LinalgOp, outer: &Nest, input: usize, only_moves: bool) -> Result<Self, Declined> {
         let access = outer.inputs[input];
-        let (producer, inner) = Nest::producing(ir, access.value)?;
-        let (kind, moves) = (outer.kind(ir), moved_input(ir, producer).is_some());
-        require(moves || !only_moves, "the producer computes")?;
+        let producer = access.value.defined_by::<LinalgOp>(ir).ok_or("no structured op gives the input")?;
+        let moves = moved_input(ir, producer).is_some();
+        require(moves || !only_moves && access.value.uses(ir).nth(MAX_COPIES).is_none(), "the producer computes")?;
+        let (inner, kind) = (Nest::of(ir, producer)?, outer.kind(ir));
         require(inner.kind(ir) == Kind::Elementwise && inner.inits.len() == 1, "the producer is not element-wise")?;
         require(kind != Kind::Windowed && producer.has_no_effects(ir), "the ops cannot be merged")?;
         let to_loops = inner.inits[0].map.inverse_permutation(ir).ok_or("the producer is not element-wise")?;
@@ -164,8 +165,7 @@ fn require_gain(ir: &Ir, producer: LinalgOp, inner: &Nest, consumer: LinalgOp, a
         };
         it.op.parent_block(ir) == producer.parent_block(ir) && nest.is_some_and(reads)
     };
-    let mut uses = access.value.uses(ir);
-    require(uses.clone().nth(MAX_COPIES).is_none() && uses.all(absorbs), "the result is needed anyway")
+    require(access.value.uses(ir).all(absorbs), "the result is needed anyway")
 }
 
 /// The element-wise op whose result `op` updates element by element.
