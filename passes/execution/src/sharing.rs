@@ -24,6 +24,10 @@ pub struct ShareRepeatedLoops {
     /// A loop of fewer ops stays where it is.
     #[pass(default = 16)]
     pub min_ops: u32,
+    /// Among several kernels, a loop of this many ops becomes a function even if none is like it. Registers are
+    /// allocated much faster for small functions, and for all of them at once.
+    #[pass(default = 100)]
+    pub lone_ops: u32,
 }
 
 impl Run for ShareRepeatedLoops {
@@ -37,7 +41,11 @@ impl Run for ShareRepeatedLoops {
             for &op in pending.iter().filter(|&&op| self.is_kernel(ir, op)) {
                 Form::of(ir, op).into_iter().for_each(|form| kinds.entry(form.tokens).or_default().push(op));
             }
-            kinds.values().filter(|ops| ops.len() > 1).for_each(|ops| share(ir, module, ops));
+            let is_large = |op: Op| kinds.len() >= KERNELS_IN_A_STEP && op.walk(ir).count() >= self.lone_ops as usize;
+            let is_step = |op: Op| loops_in(ir, op).len() >= KERNELS_IN_A_STEP;
+            let chosen: Vec<_> =
+                kinds.values().filter(|ops| ops.len() > 1 || (is_large(ops[0]) && !is_step(ops[0]))).collect();
+            chosen.into_iter().for_each(|ops| share(ir, module, ops));
             let inner = pending.iter().filter(|op| !op.is_erased(ir)).map(|&op| loops_in(ir, op));
             pending = inner.filter(|loops| loops.len() >= KERNELS_IN_A_STEP).flatten().collect();
         }
