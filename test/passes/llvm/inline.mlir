@@ -84,3 +84,19 @@ llvm.func @never(%x: i32) {
   llvm.call @recursive(%x) : (i32) -> ()
   llvm.return
 }
+
+#scope = #llvm.alias_scope<id = "a", domain = <id = "call">>
+
+llvm.func @scoped(%p: !llvm.ptr, %x: i32) {
+  llvm.store %x, %p {alias_scopes = [#scope]} : i32, !llvm.ptr
+  llvm.return
+}
+
+// CHECK-LABEL: @scopes_hold_within_one_call(
+// CHECK-NEXT: llvm.store %arg1, %arg0 : i32
+// CHECK-NEXT: llvm.store %arg1, %arg0 {noalias_scopes
+llvm.func @scopes_hold_within_one_call(%p: !llvm.ptr, %x: i32) {
+  llvm.call @scoped(%p, %x) : (!llvm.ptr, i32) -> ()
+  llvm.store %x, %p {noalias_scopes = [#scope]} : i32, !llvm.ptr
+  llvm.return
+}

@@ -12,7 +12,7 @@ use terrace_transforms::{CallGraph, inline_call};
 use super::{is_final, is_internal, members, references};
 use crate::analysis::{Flow, Loops, argument_attr, body_of, callee};
 use crate::cfg::SimplifyCfg;
-use crate::edit::has_cycle;
+use crate::edit::{forget_scopes, has_cycle};
 use crate::{Opcode, cost, int_constant};
 
 /// The greatest size of an internal function that is moved into its only caller.
@@ -47,6 +47,8 @@ struct Session {
     callees: HashMap<Op, Callee>,
     /// How many ops refer to each symbol.
     uses: HashMap<Name, usize>,
+    /// The functions that have been inlined somewhere.
+    copied: HashSet<Op>,
     budget: u64,
 }
 
@@ -61,7 +63,13 @@ impl Run for Inline {
         members(ir, module).into_iter().for_each(|member| references(ir, member, &mut names));
         names.into_iter().for_each(|name| *uses.entry(name).or_default() += 1);
         let budget = BUDGET + 2 * module.walk(ir).count() as u64;
-        let mut session = Session { threshold: self.threshold, callees: HashMap::default(), uses, budget };
+        let mut session = Session {
+            threshold: self.threshold,
+            callees: HashMap::default(),
+            copied: HashSet::default(),
+            uses,
+            budget,
+        };
         for component in graph.components() {
             let is_recursive = graph.is_recursive(&component);
             for function in component {
@@ -189,6 +197,9 @@ impl Session {
             if let Some(ty) = argument_attr(ir, call, position, "llvm.byval").and_then(|it| it.as_type(ir)) {
                 copy_argument(ir, call, position, ty);
             }
+        }
+        if self.copied.insert(*function) {
+            function.body(ir).ops(ir).collect::<Vec<_>>().into_iter().for_each(|op| forget_scopes(ir, op));
         }
         let generic =
             (call.cast(ir).expect("`llvm.call` is a call"), function.cast(ir).expect("`llvm.func` is a function"));

@@ -12,7 +12,7 @@ pub fn copy_onto_edge(ir: &mut Ir, edge: Edge) -> Block {
     mapping.insert_all(original.args(ir).iter().copied(), edge.args(ir).iter().copied());
     let copy = block_before(ir, original);
     for op in original.ops(ir).collect::<Vec<_>>() {
-        ir.clone_op(op, Point::End(copy), &mut mapping);
+        copy_op(ir, op, copy, &mut mapping);
     }
     edge.redirect(ir, copy, &[]);
     copy
@@ -33,7 +33,7 @@ pub fn copy_iteration(ir: &mut Ir, it: &Loop, mapping: &mut Mapping) -> Vec<Bloc
             }
         }
         for op in block.ops(ir).collect::<Vec<_>>() {
-            ir.clone_op(op, Point::End(copy), mapping);
+            copy_op(ir, op, copy, mapping);
         }
         for edge in Edge::out_of(ir, copy) {
             if let Some(&target) = inner.get(&edge.target(ir)) {
@@ -42,6 +42,20 @@ pub fn copy_iteration(ir: &mut Ir, it: &Loop, mapping: &mut Mapping) -> Vec<Bloc
         }
     }
     copies
+}
+
+fn copy_op(ir: &mut Ir, op: Op, to: Block, mapping: &mut Mapping) {
+    let copy = ir.clone_op(op, Point::End(to), mapping);
+    forget_scopes(ir, copy);
+}
+
+/// Takes the alias scopes off `op`. They promise something of one iteration or call, which does not hold between copies.
+pub(crate) fn forget_scopes(ir: &mut Ir, op: Op) {
+    for name in ["alias_scopes", "noalias_scopes"] {
+        if !op.has(ir, Trait::NoMemoryEffect) && op.attr(ir, name).is_some() {
+            ir.set_attr(op, name, None);
+        }
+    }
 }
 
 fn block_before(ir: &mut Ir, next: Block) -> Block {

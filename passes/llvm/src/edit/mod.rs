@@ -5,6 +5,7 @@ mod edges;
 mod loop_form;
 mod variables;
 
+pub(crate) use self::copy::forget_scopes;
 pub use self::copy::{copy_iteration, copy_onto_edge};
 pub use self::edges::{Edge, jump, merge_edges, terminator};
 pub(crate) use self::edges::{absorb_successor, drop_args};

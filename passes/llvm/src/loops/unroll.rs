@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, IntPredicate};
 
 use super::{is_inner_scalar, latch_count, prepare};
-use crate::analysis::{Loop, TripCount};
+use crate::analysis::Loop;
 use crate::edit::{Edge, close_loops, copy_iteration, terminator};
 use crate::{Opcode, cost};
 
@@ -35,7 +35,7 @@ pub struct Unroll {
 
 enum Plan {
     Full(u64),
-    By(u64, TripCount),
+    By(u64),
 }
 
 impl Run for Unroll {
@@ -54,8 +54,7 @@ impl Run for Unroll {
             for (it, plan) in plans {
                 match plan {
                     Plan::Full(trips) => unroll_fully(ir, it, trips),
-                    // Closing another loop may have replaced values that the count was made of.
-                    Plan::By(factor, count) => unroll_by(ir, it, factor, &latch_count(ir, it).unwrap_or(count)),
+                    Plan::By(factor) => unroll_by(ir, it, factor),
                 };
             }
             if !frees_outer {
@@ -97,7 +96,7 @@ impl Unroll {
             let allowed = hints.and_then(|it| it.runtime_disable(ir)) != Some(true);
             [4, 2].into_iter().find(|factor| pays && allowed && factor * size <= self.partial_size.into())
         })?;
-        (factor > 1).then_some(Plan::By(factor, count))
+        (factor > 1).then_some(Plan::By(factor))
     }
 }
 
@@ -118,8 +117,8 @@ fn unroll_fully(ir: &mut Ir, it: &Loop, trips: u64) -> Option<()> {
     Some(())
 }
 
-fn unroll_by(ir: &mut Ir, it: &Loop, factor: u64, count: &TripCount) -> Option<()> {
-    let (entry, body) = (it.entry()?, it.header.parent_region(ir)?);
+fn unroll_by(ir: &mut Ir, it: &Loop, factor: u64) -> Option<()> {
+    let (entry, body, count) = (it.entry()?, it.header.parent_region(ir)?, latch_count(ir, it)?);
     let (old, types) = (terminator(ir, entry.from), it.header.arg_types(ir).collect::<Vec<_>>());
     let b = &mut Builder::before(ir, old);
     let (back_edges, loc) = (count.build_back_edges(b), b.loc());
