@@ -98,7 +98,8 @@ pub(crate) struct Combiner {
 }
 
 impl Combiner {
-    /// The combiner of each result, if the terms may be met in any order. With `strict_fp`, floats that are rounded may not.
+    /// The combiner of each result, if the terms may be met in any order. With `strict_fp`, floats that are rounded may
+    /// not.
     pub(crate) fn of_each(ir: &Ir, op: LinalgOp, strict_fp: bool) -> Option<Vec<Self>> {
         let accumulators = &op.body(ir).args(ir)[op.input_count(ir)..];
         let combiner = |(acc, result): (&Value, &Value)| {

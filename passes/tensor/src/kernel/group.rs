@@ -17,7 +17,8 @@ pub(crate) struct Kernel {
     pub(crate) epilogue: Option<Stage>,
 }
 
-/// The structured ops in `scope` in the order in which to make kernels of them: reductions claim their neighbours first.
+/// The structured ops in `scope` in the order in which to make kernels of them: reductions claim their neighbours
+/// first.
 pub(crate) fn kernel_roots(ir: &Ir, scope: Op) -> Vec<LinalgOp> {
     let mut ops = scope.find_all::<LinalgOp>(ir);
     ops.retain(|op| **op != scope);
@@ -56,7 +57,8 @@ impl Kernel {
     }
 }
 
-/// The element-wise `op` in the root's loops, given that its operand at `position` is walked as the root walks `shared`.
+/// The element-wise `op` in the root's loops, given that its operand at `position` is walked as the root walks
+/// `shared`.
 fn aligned(ir: &Ir, op: LinalgOp, position: usize, shared: &Access) -> Option<Stage> {
     let Nest { stage, reductions, .. } = Nest::of(ir, op)?;
     let own = Some(&stage.operands[position]).filter(|own| own.is_plain(ir) && own.shape(ir) == shared.shape(ir))?;

@@ -1,4 +1,5 @@
-//! The sum of the products of the low halves and of the high halves of two `i32`, which machines have as one instruction.
+//! The sum of the products of the low halves and of the high halves of two `i32`, which machines have as one
+//! instruction.
 
 use terrace_arith::{self as arith, AddIOp, ExtSIOp, MulIOp, ShRSIOp, TruncIOp};
 use terrace_ir::prelude::*;

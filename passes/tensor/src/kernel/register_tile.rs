@@ -7,7 +7,8 @@ use super::Nest;
 /// The attribute with the iterations of each loop in one tile.
 const SIZES: &str = "register_tile";
 
-/// The attribute with the iterations of each loop in one vector: the number of lanes for one loop, and 1 for the others.
+/// The attribute with the iterations of each loop in one vector: the number of lanes for one loop, and 1 for the
+/// others.
 const VECTOR: &str = "vector_tile";
 
 /// The most vectors in a tile, and the most lanes in one of them.

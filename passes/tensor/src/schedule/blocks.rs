@@ -220,7 +220,8 @@ impl<'a> Blocks<'a> {
             * (terms * self.cycles.0 + self.cycles.1)
     }
 
-    /// The time that `threads` take for the blocks along the loops of known length, as a share of the time that one takes.
+    /// The time that `threads` take for the blocks along the loops of known length, as a share of the time that one
+    /// takes.
     fn span(&self, threads: i64) -> f64 {
         let (mut count, mut share) = (1.0, 1.0);
         for &dim in self.nest.parallel.iter().filter(|&&dim| self.nest.bounds[dim].is_some()) {

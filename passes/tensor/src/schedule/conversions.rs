@@ -32,7 +32,8 @@ impl Run for HoistConversions {
     }
 }
 
-/// The pure ops of the body that need nothing but the input at `left` and scalars, and the one value that they make of it.
+/// The pure ops of the body that need nothing but the input at `left` and scalars, and the one value that they make of
+/// it.
 fn conversion(ir: &Ir, op: LinalgOp, left: usize) -> Option<(Vec<Op>, Value)> {
     let (body, mut ops) = (op.body(ir), Vec::new());
     let scalars = op.inputs(ir).iter().zip(body.args(ir)).filter(|(input, _)| !input.ty(ir).is_shaped(ir));

@@ -1,7 +1,7 @@
 //! Unfolding the window of a convolution whose lanes run along an image's rows, as with NCHW.
 //!
-//! The input gets a copy for each column of the window, which holds just the elements that this column meets. Lanes then
-//! lie side by side whatever the stride, and rows are as long as the result's, so that they can be merged into one
+//! The input gets a copy for each column of the window, which holds just the elements that this column meets. Lanes
+//! then lie side by side whatever the stride, and rows are as long as the result's, so that they can be merged into one
 //! loop. Unlike a full im2col, this takes room for the window's width only, not its area.
 
 use terrace_ir::prelude::*;

@@ -21,8 +21,8 @@ pub(super) fn init_of(ir: &Ir, op: Op, result: usize) -> Option<usize> {
     op.cast::<DestinationStyleOp>(ir)?.tensor_inits(ir).nth(result)
 }
 
-/// The producer of `value` and the number of that result, if it can compute just a part. `fits` says whether a dimension
-/// of the part starts at a multiple of a number, or gives `None` if it is whole.
+/// The producer of `value` and the number of that result, if it can compute just a part. `fits` says whether a
+/// dimension of the part starts at a multiple of a number, or gives `None` if it is whole.
 fn producer(
     ir: &Ir,
     value: Value,

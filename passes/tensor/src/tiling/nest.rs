@@ -52,9 +52,9 @@ impl Tiling {
 
 /// Replaces `op` with loops over its tiles. `tiling` must have no [obstacle](Tiling::obstacle).
 ///
-/// The producers that `fuse` accepts, direct or not, are computed tile by tile inside the loops, and are erased if nothing
-/// else uses them. Gives each op that has got a tile together with that tile, producers first. If no loop is longer than
-/// its tiles, nothing changes, and the list is empty.
+/// The producers that `fuse` accepts, direct or not, are computed tile by tile inside the loops, and are erased if
+/// nothing else uses them. Gives each op that has got a tile together with that tile, producers first. If no loop is
+/// longer than its tiles, nothing changes, and the list is empty.
 pub fn tile_and_fuse(ir: &mut Ir, op: TileableOp, tiling: &Tiling, fuse: Fuse) -> Vec<(Op, Op)> {
     let b = &mut Builder::before(ir, *op);
     let mut cuts = Vec::new();

@@ -147,7 +147,8 @@ impl Run {
         Some(vector::extract(b, square, &[row]))
     }
 
-    /// Writes `value` at `position` of `dest`, which is walked as the plain `access` is. Gives `dest` as it is afterwards.
+    /// Writes `value` at `position` of `dest`, which is walked as the plain `access` is. Gives `dest` as it is
+    /// afterwards.
     pub(super) fn write(
         &mut self,
         b: &mut Builder,

@@ -1,7 +1,7 @@
 //! Cutting one loop into full tiles and a rest, and naming the iterations in them.
 //!
-//! A rest of known length is one smaller tile. Any other is a loop over single vectors, so that a kernel has at most two
-//! copies of its code for each loop that its tile spans.
+//! A rest of known length is one smaller tile. Any other is a loop over single vectors, so that a kernel has at most
+//! two copies of its code for each loop that its tile spans.
 
 use std::ops::Range;
 

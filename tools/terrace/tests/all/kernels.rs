@@ -1,4 +1,5 @@
-//! Seeded random convolutions, poolings, contractions and copies, with the ops around them, as kernels and as plain loops.
+//! Seeded random convolutions, poolings, contractions and copies, with the ops around them, as kernels and as plain
+//! loops.
 //!
 //! Operands hold small integers, so every order of summing gives the same floats.
 
@@ -69,7 +70,8 @@ fn convert(from: &str, to: &str, input: &str, output: &str) -> String {
     format!("%{output} = arith.{op} %{input} : {from} to {to}\n")
 }
 
-/// Builds `body` in plain loops over `shape`, with the counters `%i0`, `%i1` and so on, and `%n` as their row-major number.
+/// Builds `body` in plain loops over `shape`, with the counters `%i0`, `%i1` and so on, and `%n` as their row-major
+/// number.
 fn each_element(shape: &[(usize, bool)], body: &str) -> String {
     let mut text = "scf.execute_region {\n%n0 = arith.constant 0 : index\n".to_owned();
     for (dim, (size, _)) in shape.iter().enumerate() {
@@ -193,7 +195,8 @@ impl Writer {
         empty
     }
 
-    /// A generic over the loops of its operands, in a random order. Its body sees `%x0`, `%x1` and so on, and makes `%y`.
+    /// A generic over the loops of its operands, in a random order. Its body sees `%x0`, `%x1` and so on, and makes
+    /// `%y`.
     fn generic(&mut self, operands: &[&Operand], body: &str) -> Operand {
         let uses = |operand: &Operand, dim: usize| operand.subscripts.iter().flatten().any(|term| term.0 == dim);
         let mut loops: Vec<usize> =
