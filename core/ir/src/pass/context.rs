@@ -52,12 +52,13 @@ pub struct PassContext {
     op: Op,
     analyses: Vec<Cached>,
     pub(super) emitted: Emitted,
+    pub(super) wants_remarks: bool,
 }
 
 impl PassContext {
     /// A context for running passes on `op` by hand.
     pub fn new(op: Op) -> Self {
-        Self { op, analyses: Vec::new(), emitted: Emitted::default() }
+        Self { op, analyses: Vec::new(), emitted: Emitted::default(), wants_remarks: false }
     }
 
     /// The analysis `A` of the op as it is now: the cached one if that still holds, or else a new one.
@@ -80,6 +81,13 @@ impl PassContext {
     /// Reports a warning or a remark. An error is returned instead.
     pub fn emit(&mut self, diagnostic: Diagnostic) {
         self.emitted.diagnostics.push(diagnostic);
+    }
+
+    /// Reports the remark that `describe` gives, if the driver [asks for remarks](super::Instrument::wants_remarks).
+    pub fn remark(&mut self, describe: impl FnOnce() -> Diagnostic) {
+        if self.wants_remarks {
+            self.emit(describe());
+        }
     }
 
     /// Adds text to the report that the driver shows.

@@ -44,6 +44,11 @@ pub trait Instrument {
 
     /// `pass` has run on `op`.
     fn after(&self, _pass: &dyn Pass, _ir: &Ir, _op: Op, _outcome: &Outcome) {}
+
+    /// Whether passes are to [say](PassContext::remark) what they did, and why they declined.
+    fn wants_remarks(&self) -> bool {
+        false
+    }
 }
 
 /// How a pass fared on one op.
@@ -136,7 +141,8 @@ impl Runner<'_> {
             if let Some(instrument) = self.options.instrument {
                 instrument.before(pass, ir, op);
             }
-            let cx = self.contexts.remove(&op).unwrap_or_else(|| PassContext::new(op));
+            let mut cx = self.contexts.remove(&op).unwrap_or_else(|| PassContext::new(op));
+            cx.wants_remarks = self.options.instrument.is_some_and(Instrument::wants_remarks);
             let outcome = Outcome { changed: false, failed: false, elapsed: Duration::ZERO };
             jobs.push(Job { op, cx, outcome, result: Ok(()) });
         }

@@ -32,6 +32,7 @@ pub(super) const PASS_FLAGS: &[Flag] = &[
     Flag::switch("mlir-print-ir-after-change", "Print after a pass only if it changed the IR"),
     Flag::switch("mlir-print-ir-after-failure", "Print after a pass only if it failed"),
     Flag::switch("mlir-print-ir-module-scope", "Print the whole module, not just the op that a pass runs on"),
+    Flag::switch("remarks", "Say which loops were vectorized, and why the others were not"),
     Flag::switch("mlir-timing", "Report the time that each step took"),
     Flag::optional(
         "trace-rewrites",
@@ -89,6 +90,7 @@ pub(super) struct Observer {
     only_changes: bool,
     only_failures: bool,
     module_scope: bool,
+    remarks: bool,
     printing: PrintOptions,
     /// The total time of each kind of step, in the order of their first runs; `None` without `--mlir-timing`.
     times: Option<RefCell<Vec<(&'static str, Duration)>>>,
@@ -104,6 +106,7 @@ impl Observer {
             only_changes: arguments.is_on("mlir-print-ir-after-change"),
             only_failures: arguments.is_on("mlir-print-ir-after-failure"),
             module_scope: arguments.is_on("mlir-print-ir-module-scope"),
+            remarks: arguments.is_on("remarks"),
             printing: print_options(arguments)?,
             times: arguments.is_on("mlir-timing").then(RefCell::default),
         };
@@ -156,6 +159,10 @@ impl Observer {
 }
 
 impl Instrument for Observer {
+    fn wants_remarks(&self) -> bool {
+        self.remarks
+    }
+
     fn before(&self, pass: &dyn Pass, ir: &Ir, op: Op) {
         if let Some(tracer) = &self.tracer {
             tracer.enter(ir, self.traced.has(pass).then_some(pass.def().name));
