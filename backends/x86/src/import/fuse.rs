@@ -74,6 +74,26 @@ impl Importer<'_, '_> {
         self.int(IntOp::Add)
     }
 
+    /// A product of integers, which may be `i64` lanes that were both extended in one way from at most 32 bits.
+    pub(super) fn multiply(&mut self) -> Result<()> {
+        let (ir, ty) = (self.ir, self.result_type());
+        let extension = |at: usize| {
+            let op = self
+                .op
+                .operand(ir, at)
+                .defining_op(ir)
+                .filter(|op| op.is::<llvm::SExtOp>(ir) || op.is::<llvm::ZExtOp>(ir))?;
+            (op.operand(ir, 0).ty(ir).element(ir).int_width(ir)? <= 32).then(|| op.is::<llvm::SExtOp>(ir))
+        };
+        let is_wide = ty.is_vector(ir) && ty.element(ir) == Type::I64;
+        if is_wide && let Some(is_signed) = extension(0).filter(|&it| extension(1) == Some(it)) {
+            let [a, b] = self.operands()?;
+            let product = self.b.multiply_low_halves(a, b, is_signed);
+            return self.define(product);
+        }
+        self.int(IntOp::Mul)
+    }
+
     pub(super) fn reduce_sum(&mut self) -> Result<()> {
         let terms = self.fewer_terms(self.op.operand(self.ir, 0), 1)?;
         let sum = self.b.reduce_ints(IntOp::Add, terms);

@@ -56,7 +56,7 @@ fn integers() -> Vec<(&'static OpDef, Rule)> {
     Vec::from(rules! { |i, op|
         AddOp => i.add();
         SubOp => i.int(IntOp::Sub);
-        MulOp => i.int(IntOp::Mul);
+        MulOp => i.multiply();
         BitAndOp => i.int(IntOp::And);
         // A sum can be part of an address.
         BitOrOp => i.int(if op.disjoint(i.ir) && !i.result_type().is_vector(i.ir) { IntOp::Add } else { IntOp::Or });

@@ -119,6 +119,15 @@ impl Builder {
         self.resize_int(result, a.ty, false)
     }
 
+    /// The product of `i64` lanes that hold numbers of 32 bits.
+    pub(crate) fn multiply_low_halves(&mut self, a: Val, b: Val, is_signed: bool) -> Val {
+        if a.lane == 8 {
+            self.map(if is_signed { MulDq } else { MulUdq }, None, [a, b])
+        } else {
+            self.int(IntOp::Mul, a, b)
+        }
+    }
+
     fn multiply_quadwords(&mut self, a: Val, b: Val) -> Val {
         for (extension, multiply) in [(SxDq, MulDq), (ZxDq, MulUdq)] {
             let is_extended = |part: Value| self.function[part].op == Op::Simd(extension, None);

@@ -160,7 +160,7 @@ impl Builder {
     }
 
     fn permute_dwords(&mut self, dwords: &[Pick], width: u8) -> Value {
-        if let Some(result) = self.in_one_instruction(dwords, width) {
+        if let Some(result) = self.in_one_instruction(dwords, width).or_else(|| self.of_two_sources(dwords, width)) {
             return result;
         }
         // Every other lane of two registers is picked within chunks, and then the middle quadwords change places.
@@ -181,6 +181,41 @@ impl Builder {
             result = self.blend_fixed(result, moved, width, taken);
         }
         result
+    }
+
+    /// The patterns on 256 bits that interleave two registers, take them apart, or need no position of both.
+    fn of_two_sources(&mut self, dwords: &[Pick], width: u8) -> Option<Value> {
+        const SWAP_MIDDLE: Option<u8> = Some(0b11_01_10_00);
+        let (&[a, b], 32, false) = (&sources(dwords)[..], width, self.target.has_avx512()) else { return None };
+        let swapped = |dword: usize| [0, 1, 4, 5, 2, 3, 6, 7][dword];
+        let before: Picks = (0..8).map(|at| dwords[swapped(at)]).collect();
+        if within_chunks(&before).is_some()
+            && let Some(mixed) = self.in_one_instruction(&before, width)
+        {
+            return Some(self.simd_with(PermuteQ, SWAP_MIDDLE, width, &[mixed]));
+        }
+        let moved = |to: [Value; 2]| -> Picks {
+            dwords
+                .iter()
+                .map(|pick| pick.map(|(part, at)| (to[usize::from(part == b)], swapped(at.into()) as u8)))
+                .collect()
+        };
+        if within_chunks(&moved([a, b])).is_some() {
+            let ready = [a, b].map(|source| self.simd_with(PermuteQ, SWAP_MIDDLE, width, &[source]));
+            if let Some(result) = self.in_one_instruction(&moved(ready), width) {
+                return Some(result);
+            }
+        }
+        let positions =
+            |source: Value| dwords.iter().flatten().filter(|it| it.0 == source).fold(0_u16, |all, it| all | 1 << it.1);
+        let is_in_place =
+            |source: Value| (0..).zip(dwords).all(|(at, pick)| pick.is_none_or(|it| it.0 != source || it.1 == at));
+        if positions(a) & positions(b) != 0 || is_in_place(a) || is_in_place(b) {
+            return None;
+        }
+        let both = self.blend_fixed(a, b, width, positions(b));
+        let picks: Picks = dwords.iter().map(|pick| pick.map(|(_, at)| (both, at))).collect();
+        Some(self.in_one_instruction(&picks, width).unwrap_or_else(|| self.by_table(both, &picks, width)))
     }
 
     /// The patterns that an immediate describes, which make up transpositions.
