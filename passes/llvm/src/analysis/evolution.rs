@@ -123,7 +123,9 @@ impl<'a> Evolution<'a> {
             return Some(self.outside(ir, value, node, extension, depth));
         }
         match value.def(ir) {
-            ValueDef::Arg(block, position) if block == self.of.header => self.carried(ir, position, extension, depth),
+            ValueDef::Arg(block, position) if block == self.of.header => {
+                self.carried(ir, position, extension, depth).or_else(|| self.trailing(ir, position, extension, depth))
+            }
             ValueDef::Result(..) => self.operation(ir, value, node, extension, depth),
             _ => None,
         }
@@ -181,6 +183,14 @@ impl<'a> Evolution<'a> {
             let extension = if index.ty(ir) == Type::I64 { Extension::None } else { Extension::Sign };
             Some(sum.plus(&self.describe(ir, index, extension, depth)?, scale))
         })
+    }
+
+    /// An argument that is passed another counter, and starts one step behind it, as in `while (n--)`.
+    fn trailing(&mut self, ir: &Ir, position: usize, extension: Extension, depth: u32) -> Option<Recurrence> {
+        let ahead = self.describe(ir, self.of.back_edge?.args(ir)[position], extension, depth)?;
+        let start = self.describe(ir, self.of.entry()?.args(ir)[position], extension, depth)?.start;
+        let is_behind = start.clone().plus(&ahead.step, 1).distance_from(&ahead.start) == Some(0);
+        (is_behind && !ahead.is_invariant()).then_some(Recurrence { start, step: ahead.step })
     }
 
     /// Follows what the latch passes back to the header's argument, and adds up what is added on the way.

@@ -34,6 +34,12 @@ impl Combiner<'_, '_> {
             (ZExt, Node::Cast(Trunc, x)) if x.ty(self.ir) == to && from != 32 => {
                 Some(self.with_int(Binary::And, x, unsigned(-1, from) as i64, Flags::NONE))
             }
+            // How C stores a `bool` that it has computed as an `int`.
+            (ZExt, Node::Compare(llvm::IntPredicate::Ne, x, zero))
+                if int_constant(self.ir, zero) == Some(0) && self.bits(x).is_some_and(|it| it.possible() == 1) =>
+            {
+                Some(self.resize(ZExt, x, to))
+            }
             (Trunc, _) if self.narrows(input, width, 0) => Some(self.narrow(input, to)),
             (Trunc, _) => {
                 let simpler = self.only_bits(input, unsigned(-1, width))?;
