@@ -8,9 +8,9 @@ mod upstream;
 
 // The passes register themselves, provided that their crates are linked.
 use {
-    terrace_bufferize as _, terrace_execution_passes as _, terrace_llvm_passes as _, terrace_loop_passes as _,
-    terrace_math_passes as _, terrace_tensor_passes as _, terrace_to_llvm as _, terrace_transforms as _,
-    terrace_vector_passes as _,
+    terrace_bufferize as _, terrace_execution_passes as _, terrace_llvm_passes as _, terrace_llvm_vectorize as _,
+    terrace_loop_passes as _, terrace_math_passes as _, terrace_tensor_passes as _, terrace_to_llvm as _,
+    terrace_transforms as _, terrace_vector_passes as _,
 };
 
 pub use crate::structured::IfStructured;
@@ -149,6 +149,8 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let outline = format!("outline-parallel-loops{{strict-fp={strict_fp} only-reductions={}}}", threads == 1);
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
     let c_main = format!("add-c-main{{name={}}}", quote(options.main.as_deref().unwrap_or_default()));
+    let Options { vector_bits, vector_registers, .. } = options;
+    let vectorize = format!("llvm-vectorize-loops{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
@@ -192,7 +194,9 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, lowered, BEFORE_INLINING),
         (optimize, module, ACROSS_FUNCTIONS),
         (optimize, lowered, BEFORE_VECTORIZING),
+        (optimize, lowered, &[&vectorize]),
         (optimize, lowered, AFTER_VECTORIZING),
+        (optimize, lowered, &[&format!("llvm-vectorize-slp{{vector-bits={vector_bits}}}"), "llvm-combine-vectors"]),
         (ALWAYS, module, &["add-runtime"]),
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);

@@ -16,6 +16,7 @@ mod run;
 mod sandbox;
 mod scalar_programs;
 mod stages;
+mod vector_loops;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         random_programs::TESTS,
         run::TESTS,
         scalar_programs::TESTS,
+        vector_loops::TESTS,
     ];
     trials.extend(tests.concat().into_iter().map(|(name, test)| {
         Trial::test(name, move || {
