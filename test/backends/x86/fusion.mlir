@@ -273,3 +273,30 @@ llvm.func @constants_leave_a_loop(%x: vector<8xi32>, %n: i64) -> vector<8xi32> {
 ^done:
   llvm.return %r : vector<8xi32>
 }
+
+// CHECK-LABEL: extended_product:
+// CHECK: vpmuldq
+// CHECK-NOT: vpmul
+llvm.func @extended_product(%x: vector<4xi32>, %y: vector<4xi32>) -> vector<4xi64> {
+  %a = llvm.sext %x : vector<4xi32> to vector<4xi64>
+  %b = llvm.sext %y : vector<4xi32> to vector<4xi64>
+  %r = llvm.mul %a, %b : vector<4xi64>
+  llvm.return %r : vector<4xi64>
+}
+
+// CHECK-LABEL: extended_in_two_ways:
+// CHECK-COUNT-3: vpmuludq
+llvm.func @extended_in_two_ways(%x: vector<4xi32>, %y: vector<4xi32>) -> vector<4xi64> {
+  %a = llvm.sext %x : vector<4xi32> to vector<4xi64>
+  %b = llvm.zext %y : vector<4xi32> to vector<4xi64>
+  %r = llvm.mul %a, %b : vector<4xi64>
+  llvm.return %r : vector<4xi64>
+}
+
+// CHECK-LABEL: even_lanes:
+// CHECK-NEXT: vshufps
+// CHECK-NEXT: vpermq
+llvm.func @even_lanes(%x: vector<8xf32>, %y: vector<8xf32>) -> vector<8xf32> {
+  %r = llvm.shufflevector %x, %y [0, 2, 4, 6, 8, 10, 12, 14] : vector<8xf32>
+  llvm.return %r : vector<8xf32>
+}

@@ -173,3 +173,22 @@ llvm.func @left_alone(%x: i32) -> i32 attributes {no_inline, optimize_none} {
   %0 = llvm.sub %x, %x : i32
   llvm.return %0 : i32
 }
+
+// CHECK-LABEL: @truth_as_byte(
+// CHECK-NOT: llvm.icmp
+// CHECK: llvm.trunc
+// CHECK: llvm.icmp "ne"
+llvm.func @truth_as_byte(%x: i32, %p: !llvm.ptr) -> i8 {
+  %zero = llvm.mlir.constant(0 : i32) : i32
+  %top = llvm.mlir.constant(31 : i32) : i32
+  %three = llvm.mlir.constant(3 : i32) : i32
+  %bit = llvm.lshr %x, %top : i32
+  llvm.store %bit, %p : i32, !llvm.ptr
+  %bits = llvm.and %x, %three : i32
+  %a = llvm.icmp "ne" %bit, %zero : i32
+  %first = llvm.zext %a : i1 to i8
+  %b = llvm.icmp "ne" %bits, %zero : i32
+  %second = llvm.zext %b : i1 to i8
+  %both = llvm.add %first, %second : i8
+  llvm.return %both : i8
+}

@@ -1,5 +1,6 @@
 //! A plan as text, for people to read.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use terrace_ir::analysis::Dominators;
@@ -47,7 +48,8 @@ impl Listing<'_, '_> {
                 Content::Block(basic) => write!(f, "({})", list(&basic.parameters))?,
                 Content::Original(_) => write!(f, " of the function")?,
                 Content::Region { .. } => {
-                    let exits: Vec<String> = plan.exits(id).map(|exit| self.name(exit)).collect();
+                    let exits: BTreeSet<usize> = plan.exits(id).map(|exit| exit.0).collect();
+                    let exits: Vec<String> = exits.into_iter().map(|exit| self.name(NodeId(exit))).collect();
                     write!(f, " region, exits [{}]", exits.join(", "))?;
                 }
             }

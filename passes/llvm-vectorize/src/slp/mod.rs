@@ -32,7 +32,11 @@ pub struct VectorizeSlp {
 impl Run for VectorizeSlp {
     fn run(&self, ir: &mut Ir, function: Op, _: &mut PassContext) -> Result<()> {
         let Some(body) = body_of(ir, function) else { return Ok(()) };
-        let mut packer = Packer { machine: Machine { vector_bits: self.vector_bits }, aliasing: Aliasing::default() };
+        let mut packer = Packer {
+            machine: Machine { vector_bits: self.vector_bits },
+            aliasing: Aliasing::default(),
+            sinking: Vec::new(),
+        };
         for block in body.blocks(ir).collect::<Vec<_>>() {
             for run in packer.store_runs(ir, block) {
                 packer.pack_run(ir, &run);
@@ -50,6 +54,8 @@ impl Run for VectorizeSlp {
 struct Packer {
     machine: Machine,
     aliasing: Aliasing,
+    /// The stores of the seed. They go behind all loads of its tree, and so stand in the way of none.
+    sinking: Vec<Op>,
 }
 
 /// The bytes of a `ty`, if it can be a lane in memory.
@@ -138,7 +144,9 @@ impl Packer {
 
     fn pack_stores(&mut self, ir: &mut Ir, stores: &[Op]) -> bool {
         let (last, values) = (last_of(ir, stores), stores.iter().map(|it| it.operand(ir, 0)).collect::<Vec<_>>());
+        self.sinking = stores.to_vec();
         let tree = Tree::grow(ir, self, last, &values);
+        self.sinking.clear();
         let dead = tree.dead(ir, stores, &[]);
         if tree.cost + 1 >= tree::saved(ir, &dead) || !self.can_sink(ir, stores, last) {
             return false;
@@ -192,6 +200,8 @@ impl Packer {
                 return true;
             } else if accesses.contains(&op) {
                 waiting.extend(Access::plain(ir, op));
+                continue;
+            } else if self.sinking.contains(&op) {
                 continue;
             }
             let access = Access::of(ir, op);
