@@ -112,9 +112,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         let mut mapping = Mapping::default();
         mapping.insert_all(block.args(self).iter().copied(), args.iter().copied());
         let terminator = block.terminator(self);
-        for op in block.ops(self).filter(|&op| Some(op) != terminator).collect::<Vec<_>>() {
-            self.copy(op, &mut mapping);
-        }
+        let ops: Vec<Op> = block.ops(self).filter(|&op| Some(op) != terminator).collect();
+        self.ir.clone_ops(&ops, self.point, &mut mapping);
         terminator.map_or(Vec::new(), |op| op.operands(self).iter().map(|&value| mapping.value(value)).collect())
     }
 

@@ -142,11 +142,25 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
     pub fn replace_op_parts(&mut self, op: Op, parts: &[&[Value]]) {
         let results = op.results(self);
         assert_eq!(results.len(), parts.len(), "each result of `{}` needs a replacement", op.name(self));
-        for (result, parts) in results.iter().zip(parts) {
+        // In a graph region a result can be a part of another, and so gain a use.
+        let feeds_itself = parts.iter().copied().flatten().any(|part| part.defining_op(self) == Some(op));
+        let values = results.iter().zip(parts).map(|(result, parts)| {
             let point = self.point_after_all(parts).unwrap_or(Point::Before(op));
-            self.substitute(result, parts, point);
-        }
-        self.erase_op(op);
+            if result.is_unused(self) && !feeds_itself { result } else { self.join(result, parts, point) }
+        });
+        let values: Values = values.collect();
+        self.builder.replace_op(op, &values);
+    }
+
+    /// Like [`replace_op_parts`](Self::replace_op_parts), with the parts of all results one after another, as
+    /// [`converted_operands`](Self::converted_operands) gives them. Each result takes as many as its type has.
+    pub fn replace_op_flat(&mut self, op: Op, mut values: &[Value]) -> Result<()> {
+        let types = self.parts_of_each(&op.result_types(self).collect::<Types>())?;
+        let (found, expected) = (values.len(), types.iter().map(Types::len).sum::<usize>());
+        crate::ensure!(self, op, found == expected, "has results of {expected} parts, but is replaced by {found}");
+        let parts: Vec<_> = types.iter().map(|types| values.split_off(..types.len()).unwrap_or_default()).collect();
+        self.replace_op_parts(op, &parts);
+        Ok(())
     }
 
     /// Makes the users of `old` read `parts`, through a cast if the types differ.
@@ -185,17 +199,24 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
     }
 
     fn substitute(&mut self, old: Value, parts: &[Value], point: Point) {
-        let ty = old.ty(self);
-        let new = match *parts {
-            _ if old.is_unused(self) => return,
-            [value] if value.ty(self) == ty => value,
-            _ => self.bridge(point, old.loc(self), parts, &[ty]).result_at(self, 0),
-        };
+        if old.is_unused(self) {
+            return;
+        }
+        let new = self.join(old, parts, point);
         let bridge = new.defining_op(self);
         if parts.contains(&old) {
             self.replace_uses_if(old, new, |_, usage| Some(usage.op) != bridge);
         } else {
             self.replace_all_uses(old, new);
+        }
+    }
+
+    /// `parts` as one value of the type of `old`.
+    fn join(&mut self, old: Value, parts: &[Value], point: Point) -> Value {
+        let ty = old.ty(self);
+        match *parts {
+            [value] if value.ty(self) == ty => value,
+            _ => self.bridge(point, old.loc(self), parts, &[ty]).result_at(self, 0),
         }
     }
 

@@ -38,9 +38,7 @@ impl Converter<'_, '_, '_> {
         let point = self.point();
         let new = self.create_op(&state, point);
         let values = new.results(self).to_vec();
-        let mut rest = &values[..];
-        let parts: Vec<_> = results.iter().map(|types| rest.split_off(..types.len()).unwrap_or_default()).collect();
-        self.replace_op_parts(op, &parts);
+        self.replace_op_flat(op, &values)?;
         new.cast(self).map_or(Ok(()), |function| self.retype_signature(function))?;
         Ok(new)
     }
@@ -60,7 +58,7 @@ impl Converter<'_, '_, '_> {
         Ok(())
     }
 
-    fn parts_of_each(&mut self, types: &[crate::Type]) -> Result<Vec<Types>> {
+    pub(super) fn parts_of_each(&mut self, types: &[crate::Type]) -> Result<Vec<Types>> {
         types.iter().map(|&ty| self.converted_type_parts(ty)).collect()
     }
 }

@@ -55,6 +55,14 @@ impl Ir<'_> {
         copy
     }
 
+    /// Does [`clone_op`](Self::clone_op) on all of `ops`, which may use each other in any order.
+    pub fn clone_ops(&mut self, ops: &[Op], point: Point, mapping: &mut Mapping) {
+        let mut copies = Copies::new();
+        let outermost: Vec<Op> = ops.iter().map(|&op| self.copy_op(op, point.body(), mapping, &mut copies)).collect();
+        self.connect(copies, mapping);
+        outermost.into_iter().for_each(|copy| self.link_op(copy, point));
+    }
+
     /// Copies the blocks of `from` into `to`: before the block `before`, or else to the end.
     ///
     /// A block argument that `mapping` names already is left out of the copy.

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::body::{Body, BodyId, ERASED, NONE, Owner};
-use super::{Block, Ir, Op, Region, Value};
+use super::{Block, Ir, Op, Region, Value, ValueDef, Values};
 
 /// Everything that one erasure removes from one body.
 #[derive(Default)]
@@ -34,13 +34,43 @@ impl Ir<'_> {
     }
 
     /// Makes the users of each result of `op` read the matching one of `values`, and erases `op`.
+    ///
+    /// In a graph region, one of `values` may be another result of `op`, and then means what replaces that.
+    ///
+    /// # Panics
+    /// If a result that is used would stand for itself, which [`can_replace_op`](Self::can_replace_op) tells.
     pub fn replace_op(&mut self, op: Op, values: &[Value]) {
         let results = op.results(self);
         assert_eq!(results.len(), values.len(), "each result of `{}` needs a replacement", op.name(self));
-        for (result, &value) in results.into_iter().zip(values) {
+        for (result, value) in results.into_iter().zip(self.follow_results(op, values)) {
+            let is_circular =
+                value.defining_op(self) == Some(op) && result.users(self).any(|it| !op.contains(self, it));
+            assert!(!is_circular, "a result of `{}` would stand for itself; ask `can_replace_op` first", op.name(self));
             self.replace_all_uses(result, value);
         }
         self.erase_op(op);
+    }
+
+    /// Whether `values` can replace the results of `op`: none leads back to itself, as it may in a graph region.
+    pub fn can_replace_op(&self, op: Op, values: &[Value]) -> bool {
+        self.follow_results(op, values).iter().all(|value| value.defining_op(self) != Some(op))
+    }
+
+    /// `values`, with each result of `op` among them followed to what replaces it. Those that lead to a cycle stay
+    /// results of `op`.
+    fn follow_results(&self, op: Op, values: &[Value]) -> Values {
+        let mut values = Values::from(values);
+        // Each round halves the chains.
+        for _ in 0..values.len().next_power_of_two().ilog2() {
+            for position in 0..values.len() {
+                if let ValueDef::Result(source, next) = values[position].def(self)
+                    && source == op
+                {
+                    values[position] = values[next];
+                }
+            }
+        }
+        values
     }
 
     /// Erases `block`. Nothing outside it may branch to it or use its values.

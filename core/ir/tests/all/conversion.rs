@@ -109,3 +109,21 @@ fn a_pattern_that_achieves_nothing_is_stopped() {
         with_ir(PROGRAM, |ir, root| convert_partially(ir, root, &target, &TypeConverter::identity(), &patterns));
     assert!(error.unwrap_err().message.starts_with("the conversion does not converge"));
 }
+
+#[test]
+fn a_result_can_be_a_part_of_another() {
+    let text = "%0:2 = builtin.unrealized_conversion_cast %1, %0#0 : i32, i32 to i32, complex<i32>
+        %1 = calc.constant 1 : i32  calc.print %0#1 : complex<i32>";
+    with_ir(text, |ir, root| {
+        let target = Target::new().legal_if(|ir, op: Op| op.results(ir).len() < 2);
+        let mut patterns = ConversionSet::new();
+        patterns.add_always(|c, op: Op| {
+            let (one, own) = (op.operand(c, 0), op.operand(c, 1));
+            assert!(c.replace_op_flat(op, &[one, own]).is_err());
+            c.replace_op_flat(op, &[one, own, own])
+        });
+        convert_partially(ir, root, &target, &pairs(), &patterns).unwrap();
+        let joined = root.find_all::<PrintOp>(ir)[0].operand(ir, 0).defining_op(ir).unwrap();
+        assert!(joined.operands(ir).iter().map(|part| part.constant_i64(ir)).eq([Some(1); 2]));
+    });
+}
