@@ -129,6 +129,7 @@ pub fn interface(subject: TokenStream, input: TokenStream) -> TokenStream {
 /// | `op @ AddIOp(p, q)` | The same, and names the op. |
 /// | `CmpIOp(p, q) { predicate: Eq }` | The same, if the accessor `predicate` gives what the Rust pattern matches. |
 /// | `x`, `_` | Any value. A name that is repeated stands for the same value. |
+/// | `op @ RegOp(op, _)` | A cycle: the operand is a result of the op above it. No other tree matches one. |
 /// | `const c`, `const c: i64` | A constant, as an `Attr` or any other `FromConstant`. |
 /// | `0`, `-1`, `1.0`, `true` | That integer or float constant, or a splat of it. |
 /// | `..`, `rest @ ..` | The remaining operands, as `Values`. |

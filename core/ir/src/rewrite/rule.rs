@@ -94,6 +94,9 @@ pub fn replace(b: &mut Builder, root: Op, name: &str, with: impl Replacement) ->
         let expected = crate::Type::display_list(b, root.result_types(b).collect::<Vec<_>>());
         return Err(failed(format!("gives {found} for the results {expected} of '{}'", root.name(b))));
     }
+    if !b.can_replace_op(root, &values) {
+        return Err(failed(format!("gives a result of '{}' for itself", root.name(b))));
+    }
     b.replace_op(root, &values);
     Ok(())
 }
@@ -117,7 +120,7 @@ impl<'c> Stage<'_, '_, 'c> {
 
 /// The ways in which the first `N` operands of `op` can meet a tree: as they are, and swapped if it is commutative.
 ///
-/// There is none if the op has another number of operands, or is part of a cycle, as in a graph region.
+/// There is none if the op has another number of operands, or is part of a cycle that the rule does not expect.
 #[doc(hidden)]
 #[inline]
 pub fn orders<const N: usize>(
@@ -125,12 +128,13 @@ pub fn orders<const N: usize>(
     op: Op,
     root: Op,
     has_rest: bool,
+    expects_cycle: bool,
 ) -> Result<impl Iterator<Item = [Value; N]> + use<N>, Declined> {
     let operands = op.operands(ir);
     let first = operands.first_chunk::<N>().filter(|_| has_rest || operands.len() == N);
     let &first = first.ok_or("an op has another number of operands")?;
     let is_cyclic = |value: &Value| value.defining_op(ir).is_some_and(|source| source == op || source == root);
-    super::require(!operands.iter().any(is_cyclic), "the ops form a cycle")?;
+    super::require(expects_cycle || !operands.iter().any(is_cyclic), "the ops form a cycle")?;
     let mut swapped = first;
     swapped.reverse();
     let commutes = operands.len() == 2 && N == 2 && swapped != first && op.has(ir, Trait::Commutative);

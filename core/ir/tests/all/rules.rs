@@ -16,6 +16,8 @@ rewrite! {
     OneValue: op @ PrintOp(_) => b.erase_op(*op);
     Seven: ConstantOp() { value } if value.as_i64(ir) == Some(7) => 8;
     WrongType: NegOp(_) => constant(b, Attr::TRUE);
+    OwnNegation: sum @ AddOp(_, NegOp(sum)) => 0;
+    Circular: op @ NegOp(op) => op.operand(b, 0);
     Refuse: op @ NegOp(_) => Err::<Value, _>(op.error(b, "is refused"))?;
 }
 
@@ -83,6 +85,15 @@ fn a_cycle_is_declined() {
     with_ir("%0 = calc.neg %1 : i32  %1 = calc.add %1, %0 : i32", |ir, root| {
         assert_eq!(Cancel.find(ir, root.find_all(ir)[0]), Err(Declined("the ops form a cycle")));
     });
+}
+
+#[test]
+fn a_cycle_matches_a_tree_that_spells_it() {
+    let find = |text| with_ir(text, |ir, root| OwnNegation.find(ir, root.find_all(ir)[0]).is_ok());
+    assert!(find("%0 = calc.neg %1 : i32  %1 = calc.add %0, %1 : i32"));
+    assert!(!find("%0 = calc.neg %0 : i32  %1 = calc.add %0, %1 : i32"));
+    let error = with_ir("%0 = calc.neg %0 : i32", |ir, root| apply_once(ir, root, PatternSet::new().add(Circular)));
+    assert_eq!(error.unwrap_err().to_string(), "the pattern `Circular` gives a result of 'calc.neg' for itself");
 }
 
 #[test]

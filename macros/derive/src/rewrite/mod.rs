@@ -17,7 +17,14 @@ pub(crate) fn expand(rules: Rules) -> TokenStream {
 fn rule(Rule { attrs, vis, name, root, guard, mut replacement }: Rule) -> TokenStream {
     let (view, text) = (&root.view, name.to_string());
     let [stage, op, why] = ["stage", "root", "why"].map(|name| Ident::new(name, Span::mixed_site()));
-    let mut matcher = Matcher { root: op.clone(), why: why.clone(), steps: Vec::new(), names: Vec::new(), count: 0 };
+    let mut matcher = Matcher {
+        root: op.clone(),
+        why: why.clone(),
+        steps: Vec::new(),
+        names: Vec::new(),
+        cycles: cycles(&root, &[]),
+        count: 0,
+    };
     let outcome = matcher.node(&root, &op);
     crate::nested::hoist(&mut replacement);
     let guard = guard.map(|guard| quote!(if #guard));
@@ -83,6 +90,8 @@ struct Matcher {
     steps: Vec<Step>,
     /// The names bound so far, and whether to one value, which alone may be named again.
     names: Vec<(Ident, bool)>,
+    /// The names of the ops whose results come back among their own operands, at any depth.
+    cycles: Vec<Ident>,
     count: usize,
 }
 
@@ -109,8 +118,9 @@ impl Matcher {
         }
         let values: Vec<_> = node.operands.iter().map(|_| self.fresh()).collect();
         let [root, op] = [&self.root, op].map(|view| quote!(terrace_ir::def::OpView::op(#view)));
+        let expects_cycle = !self.cycles.is_empty();
         self.steps.push(Step::Loop(quote! {
-            for [#(#values),*] in match terrace_ir::__private::orders::<#count>(ir, #op, #root, #has_rest) {
+            for [#(#values),*] in match terrace_ir::__private::orders::<#count>(ir, #op, #root, #has_rest, #expects_cycle) {
                 Ok(orders) => orders,
                 Err(reason) => { #why = reason; continue }
             }
@@ -128,6 +138,10 @@ impl Matcher {
             Operand::Value(name) if self.names.contains(&(name.clone(), true)) => {
                 let decline = self.decline(&format!("`{name}` stands for two different values"));
                 self.add(quote!(if #value != #name #decline));
+            }
+            Operand::Value(name) if self.cycles.contains(name) && self.names.contains(&(name.clone(), false)) => {
+                let decline = self.decline(&format!("an operand of `{user}` is no result of `{name}`"));
+                self.add(quote!(if #value.defining_op(ir) != Some(terrace_ir::def::OpView::op(#name)) #decline));
             }
             Operand::Value(name) => self.bind(name, true, quote!(let #name = #value;))?,
             Operand::Constant(name, ty) => {
@@ -182,6 +196,17 @@ impl Matcher {
         self.count += 1;
         Ident::new(&format!("matched_{}", self.count), Span::mixed_site())
     }
+}
+
+/// The operands in `node` that name it or an op above them. `above` has the names of the ops above `node`.
+fn cycles(node: &Node, above: &[&Ident]) -> Vec<Ident> {
+    let above: Vec<&Ident> = above.iter().copied().chain(&node.binding).collect();
+    let found = node.operands.iter().flat_map(|operand| match operand {
+        Operand::Value(name) if above.contains(&name) => vec![name.clone()],
+        Operand::Op(inner) => cycles(inner, &above),
+        _ => Vec::new(),
+    });
+    found.collect()
 }
 
 fn shown(node: &Node) -> String {
