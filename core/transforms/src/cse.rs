@@ -2,6 +2,9 @@
 //!
 //! Blocks are visited down the dominator tree, with a table of the ops that dominate the current one. An op that reads
 //! memory is entered together with an *epoch*, which changes with each block and at each op that may write.
+//! In a graph region an op can change after its visit, as its operands are shared, and is then visited again.
+
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use terrace_ir::analysis::{Cfg, Dominance, Dominators};
@@ -105,6 +108,7 @@ impl Walker<'_> {
 
     fn visit_block(&mut self, ir: &mut Ir, block: Block) {
         let (mut next, mut epoch) = (block.first_op(ir), self.new_epoch());
+        let (is_graph, mut stale) = (block.parent_region(ir).is_some_and(|region| region.is_graph(ir)), Vec::new());
         while let Some(op) = next {
             next = op.next(ir);
             if !op.regions(ir).is_empty() && !self.done.contains(&op) {
@@ -113,11 +117,39 @@ impl Walker<'_> {
             if op.is_trivially_dead(ir) {
                 self.dead.push(op);
             } else if op.has_no_effects(ir) {
-                self.share(ir, op, None);
+                if let Some(known) = self.find(ir, op, None) {
+                    if is_graph {
+                        stale.extend(users_in(ir, block, op).filter(|user| user.is_before(ir, op)));
+                    }
+                    self.replace(ir, op, known);
+                }
             } else if op.only_reads(ir) {
-                self.share(ir, op, Some(epoch));
+                if let Some(known) = self.find(ir, op, Some(epoch)) {
+                    self.replace(ir, op, known);
+                }
             } else if op.all_effects(ir).is_none_or(|all| all.iter().any(changes_memory)) {
                 epoch = self.new_epoch();
+            }
+        }
+        if !stale.is_empty() {
+            self.revisit(ir, block, stale);
+        }
+    }
+
+    /// Shares the `stale` ops of a graph, and those that change in turn. Definitions go first as far as cycles allow, so
+    /// that an op with many operands is not hashed for each.
+    fn revisit(&mut self, ir: &mut Ir, block: Block, stale: Vec<Op>) {
+        let order = block.definitions_first(ir);
+        let ranks: HashMap<Op, usize> = order.iter().copied().zip(0..).collect();
+        let mut pending: BTreeSet<usize> = stale.iter().map(|op| ranks[op]).collect();
+        while let Some(op) = pending.pop_first().map(|rank| order[rank]) {
+            // An unused op may be among the dead already.
+            if !op.is_unused(ir)
+                && op.has_no_effects(ir)
+                && let Some(known) = self.find(ir, op, None)
+            {
+                pending.extend(users_in(ir, block, op).map(|user| ranks[&user]));
+                self.replace(ir, op, known);
             }
         }
     }
@@ -127,23 +159,31 @@ impl Walker<'_> {
         self.epoch
     }
 
-    /// Replaces `op` by a known equivalent, or else makes it known.
-    fn share(&mut self, ir: &mut Ir, op: Op, epoch: Option<u64>) {
+    /// Gives a known equivalent of `op`, or else makes it known.
+    fn find(&mut self, ir: &Ir, op: Op, epoch: Option<u64>) -> Option<Op> {
         if op.results(ir).is_empty() || op.has(ir, Trait::Terminator) {
-            return;
+            return None;
         }
         let key = (op.equivalence_hash(ir), epoch);
         let known = *self.known.entry(key).or_insert(op);
         if known == op {
             self.entered.push(key);
-        } else if known.is_equivalent(ir, op) {
-            op.results(ir).iter().zip(known.results(ir)).for_each(|(old, new)| ir.replace_all_uses(old, new));
-            if known.loc(ir) == Loc::UNKNOWN {
-                ir.set_loc(known, op.loc(ir));
-            }
-            self.dead.push(op);
         }
+        (known != op && known.is_equivalent(ir, op)).then_some(known)
     }
+
+    fn replace(&mut self, ir: &mut Ir, op: Op, known: Op) {
+        op.results(ir).iter().zip(known.results(ir)).for_each(|(old, new)| ir.replace_all_uses(old, new));
+        if known.loc(ir) == Loc::UNKNOWN {
+            ir.set_loc(known, op.loc(ir));
+        }
+        self.dead.push(op);
+    }
+}
+
+/// The ops of `block` that read a result of `op`, or hold an op that does.
+fn users_in(ir: &Ir, block: Block, op: Op) -> impl Iterator<Item = Op> {
+    op.results(ir).iter().flat_map(|result| result.users(ir)).filter_map(move |user| block.ancestor_of(ir, user))
 }
 
 fn changes_memory(effect: &Effect) -> bool {

@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use terrace_ir::analysis::dataflow::{Backward, Liveness};
+use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::{Greedy, erase_dead_values};
@@ -24,9 +25,9 @@ pub struct RemoveDeadValues {
 
 impl Run for RemoveDeadValues {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
-        let Some(poison) = all_ops(ir).find(|def| def.traits.has(Trait::Poison)) else {
-            return Err(scope.error(ir, "cannot have dead values removed: no known dialect has a poison op"));
-        };
+        let poison = all_ops(ir).find(|def| def.traits.has(Trait::Poison));
+        // Most fillers go again, so a cast of nothing can stand in where no dialect has poison.
+        let filler = poison.unwrap_or(UnrealizedConversionCastOp::definition());
         let facts = Liveness.solve(ir, scope);
         let is_dead = |value: Value| facts.get(value).is_none();
         let mut functions = Vec::new();
@@ -54,7 +55,7 @@ impl Run for RemoveDeadValues {
             for position in 0..op.operands(ir).len() {
                 let operand = op.operand(ir, position);
                 if is_dead(operand) {
-                    let mut state = OpState::new(poison, op.loc(ir));
+                    let mut state = OpState::new(filler, op.loc(ir));
                     state.types.push(operand.ty(ir));
                     let filler = ir.create_op(&state, Point::Before(op));
                     ir.set_operand(op, position, filler.result_at(ir, 0));
@@ -72,11 +73,16 @@ impl Run for RemoveDeadValues {
                 erase_dead_values(ir, region);
             }
         }
-        fillers.retain(|filler| !filler.is_erased(ir) && filler.is_unused(ir));
-        ir.erase_ops(&fillers);
+        fillers.retain(|filler| !filler.is_erased(ir));
+        let (unused, used): (Vec<Op>, Vec<Op>) = fillers.into_iter().partition(|filler| filler.is_unused(ir));
+        ir.erase_ops(&unused);
         if self.canonicalize {
             let patterns = self.patterns.get_or_init(|| region_patterns(ir));
             Greedy { fold: false, simplify_regions: false, ..Greedy::default() }.run(ir, scope, patterns)?;
+        }
+        if let Some(left) = used.iter().find(|filler| poison.is_none() && !filler.is_erased(ir)) {
+            let message = "a dead operand needs an op with the trait `Poison`, such as that of the dialect `ub`";
+            return Err(Diagnostic::error(left.loc(ir), message));
         }
         Ok(())
     }

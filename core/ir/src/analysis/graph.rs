@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::numbering::{FEW, Numbering};
-use crate::{Block, Ir, Region};
+use crate::def::Trait;
+use crate::{Block, Ir, Op, Region, Value};
 
 /// A directed graph. Only the nodes that can be reached from an entry count.
 pub trait Graph {
@@ -63,6 +64,33 @@ pub trait Graph {
         components.reverse();
         components
     }
+
+    /// Whether one of the [components](Self::components) holds a cycle: it has several nodes, or one that leads to itself.
+    fn is_cycle(&self, component: &[Self::Node]) -> bool {
+        component.len() > 1 || component.iter().any(|&node| self.successors(node).any(|next| next == node))
+    }
+}
+
+/// The graph with these entries, whose edges the function `successors` gives.
+pub fn graph_of<N: Copy + Eq + Hash, I: IntoIterator<Item = N>>(
+    entries: impl IntoIterator<Item = N>,
+    successors: impl Fn(N) -> I,
+) -> impl Graph<Node = N> {
+    FromFn(Vec::from_iter(entries), successors)
+}
+
+struct FromFn<N, F>(Vec<N>, F);
+
+impl<N: Copy + Eq + Hash, I: IntoIterator<Item = N>, F: Fn(N) -> I> Graph for FromFn<N, F> {
+    type Node = N;
+
+    fn entries(&self) -> impl Iterator<Item = N> {
+        self.0.iter().copied()
+    }
+
+    fn successors(&self, node: N) -> impl Iterator<Item = N> {
+        self.1(node).into_iter()
+    }
 }
 
 fn predecessors<G: Graph + ?Sized>(graph: &G, nodes: &[G::Node]) -> HashMap<G::Node, Vec<G::Node>> {
@@ -96,6 +124,21 @@ impl Graph for Cfg<'_, '_> {
 
     fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
         block.successors(self.ir).iter().copied()
+    }
+}
+
+impl Block {
+    /// The ops, each after those whose results it or its regions read, unless that closes a cycle. Only in a graph
+    /// region can this differ from their own order.
+    pub fn definitions_first(self, ir: &Ir) -> Vec<Op> {
+        graph_of(self.ops(ir), |op| self.results_read_by(ir, op).map(|(_, source)| source)).post_order()
+    }
+
+    /// The results of this block's ops that `op` or its regions read, each with its op.
+    pub(super) fn results_read_by(self, ir: &Ir, op: Op) -> impl Iterator<Item = (Value, Op)> {
+        let readers = op.walk(ir).take(if op.has(ir, Trait::IsolatedFromAbove) { 1 } else { usize::MAX });
+        let results = readers.flat_map(|op| op.operands(ir)).filter_map(|&value| Some((value, value.defining_op(ir)?)));
+        results.filter(move |(_, source)| source.parent_block(ir) == Some(self))
     }
 }
 

@@ -10,5 +10,5 @@ mod symbol_uses;
 
 pub use self::dominance::Dominance;
 pub use self::dominators::Dominators;
-pub use self::graph::{Cfg, Graph, Reversed};
+pub use self::graph::{Cfg, Graph, Reversed, graph_of};
 pub use self::symbol_uses::{SymbolUse, Visibility};

@@ -20,7 +20,7 @@ pub struct Greedy {
     pub top_down: bool,
     /// Whether to fold ops, and to gather constants at the top of their function.
     pub fold: bool,
-    /// Whether to erase unreachable blocks and dead block arguments.
+    /// Whether to erase unreachable blocks, dead block arguments and dead cycles.
     pub simplify_regions: bool,
     /// Whether simplifying regions also merges identical blocks.
     pub merge_blocks: bool,
@@ -152,7 +152,7 @@ impl Driver<'_> {
         ops
     }
 
-    /// Runs `simplify` on those regions of the scope and of `ops` that have several blocks.
+    /// Runs `simplify` on those regions of the scope and of `ops` that can hold cycles: graphs, and those of several blocks.
     fn simplify_regions(&self, ir: &mut Ir, ops: &[Op], simplify: impl Fn(&mut Ir, Region) -> bool) -> bool {
         if !self.settings.simplify_regions {
             return false;
@@ -161,11 +161,9 @@ impl Driver<'_> {
             .into_iter()
             .chain(ops.iter().copied().filter(|op| !(self.settings.skip_functions && op.is_separate_part(ir))))
             .flat_map(|op| op.regions(ir).iter().map(move |&it| (op, it)));
-        let branching: Vec<(Op, Region)> =
-            all.filter(|(_, region)| region.entry(ir) != region.last_block(ir)).collect();
-        branching
-            .into_iter()
-            .fold(false, |changed, (op, region)| (!op.is_erased(ir) && simplify(ir, region)) || changed)
+        let cyclic: Vec<(Op, Region)> =
+            all.filter(|(_, region)| region.entry(ir) != region.last_block(ir) || region.is_graph(ir)).collect();
+        cyclic.into_iter().fold(false, |changed, (op, region)| (!op.is_erased(ir) && simplify(ir, region)) || changed)
     }
 
     fn drain(&mut self, ir: &mut Ir) -> Result<bool> {

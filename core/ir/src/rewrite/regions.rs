@@ -5,6 +5,7 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashSet};
 
 use crate::analysis::{Cfg, Graph};
+use crate::def::Trait;
 use crate::interfaces::BranchOp;
 use crate::{Block, Handle, Ir, Op, Region, SideTable, Value, ValueDef, Values};
 
@@ -130,6 +131,8 @@ impl Liveness {
             }
         }
         self.pending.extend(op.operands(ir).iter().zip(needed).filter_map(|(&value, needed)| needed.then_some(value)));
-        self.pending.extend(op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)));
+        if !op.has(ir, Trait::IsolatedFromAbove) {
+            self.pending.extend(op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)));
+        }
     }
 }

@@ -25,8 +25,23 @@ pub fn can_inline(ir: &Ir, call: CallOp, callee: FunctionLikeOp) -> bool {
         && body.args(ir).len() == call.arguments(ir).len()
         // Symbol references in the body must go on meaning the same.
         && callee.symbol_table(ir) == call.symbol_table(ir)
+        && fits_dataflow(ir, call, body)
         && allows(*call)
         && callee.walk(ir).all(allows)
+}
+
+/// A graph fits only into a graph. There a call may read its own result, and nothing defines that if `body` returns it.
+fn fits_dataflow(ir: &Ir, call: CallOp, body: Region) -> bool {
+    if body.is_graph(ir) && !call.parent_region(ir).is_some_and(|region| region.is_graph(ir)) {
+        return false;
+    }
+    let passed = |&value: &Value| match value.def(ir) {
+        ValueDef::Arg(_, position) => call.arguments(ir)[position],
+        _ => value,
+    };
+    let Some(exit) = straight_body(ir, body) else { return true };
+    let returned: Values = exit.operands(ir).iter().map(passed).collect();
+    returned.len() == call.results(ir).len() && ir.can_replace_op(*call, &returned)
 }
 
 /// The return that ends `body`, if that is one block.

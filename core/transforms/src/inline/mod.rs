@@ -42,7 +42,7 @@ impl Run for Inliner {
         ensure!(ir, op, is_table, "was scheduled to run under the inliner, but does not define a symbol table");
         let graph = CallGraph::new(ir, op);
         let components = graph.components();
-        let recursive: HashSet<Op> = components.iter().filter(|it| graph.is_recursive(it)).flatten().copied().collect();
+        let recursive: HashSet<Op> = components.iter().filter(|it| graph.is_cycle(it)).flatten().copied().collect();
         let budget = BUDGET + GROWTH * op.walk(ir).count();
         let mut session = Session { pass: self, scope: op, recursive, budget, sizes: HashMap::default() };
 
@@ -90,11 +90,6 @@ impl CallGraph {
             calls.map(|callee| *callee).filter(|callee| known.contains(callee)).collect()
         };
         Self { callees: functions.iter().map(|&function| (function, callees(function))).collect(), functions }
-    }
-
-    /// Whether the functions of one of the [components](Graph::components) can call themselves.
-    pub fn is_recursive(&self, component: &[Op]) -> bool {
-        component.len() > 1 || self.callees[&component[0]].contains(&component[0])
     }
 }
 

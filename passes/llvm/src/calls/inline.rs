@@ -71,7 +71,7 @@ impl Run for Inline {
             budget,
         };
         for component in graph.components() {
-            let is_recursive = graph.is_recursive(&component);
+            let is_recursive = graph.is_cycle(&component);
             for function in component {
                 let Some(body) = body_of(ir, function).filter(|_| function.parent(ir) == Some(module)) else {
                     continue;

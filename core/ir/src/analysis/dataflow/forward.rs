@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{KnownCallers, Lattice, merge};
 use crate::def::Trait;
@@ -181,16 +181,16 @@ impl<A: Forward> Solver<'_, '_, A> {
         if std::mem::replace(self.facts.blocks.get_mut(block), true) {
             return;
         }
-        let is_graph = block.parent_region(ir).is_some_and(|region| region.is_graph(ir));
-        for op in block.ops(ir) {
+        if !block.parent_region(ir).is_some_and(|region| region.is_graph(ir)) {
+            return block.ops(ir).for_each(|op| self.schedule(op));
+        }
+        // Ops that wait for each other would wait for ever, so the value that closes a cycle is unknown.
+        let mut earlier = HashSet::default();
+        for op in block.definitions_first(ir) {
             self.schedule(op);
-            // In a graph region, ops that wait for each other would wait for ever.
-            let later = |value: &Value| {
-                value.defining_op(ir).is_some_and(|def| def.parent_block(ir) == Some(block) && !def.is_before(ir, op))
-            };
-            if is_graph {
-                self.give_up(op.operands(ir).iter().copied().filter(later));
-            }
+            let closing = block.results_read_by(ir, op).filter(|(_, source)| !earlier.contains(source));
+            self.give_up(closing.map(|(value, _)| value));
+            earlier.insert(op);
         }
     }
 
