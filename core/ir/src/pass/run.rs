@@ -161,7 +161,8 @@ impl Runner<'_> {
         {
             jobs.iter_mut().for_each(|job| job.outcome.failed = job.outcome.changed);
             let note = format!("the IR became invalid in the pass '{name}'");
-            result = Err(error.with_note(self.root.loc(ir), note));
+            let loc = error.loc;
+            result = Err(error.with_note(loc, note));
         }
         for mut job in jobs {
             self.emitted.append(&mut job.cx.emitted);
