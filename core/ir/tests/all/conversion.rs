@@ -112,7 +112,9 @@ fn a_pattern_that_achieves_nothing_is_stopped() {
 
 #[test]
 fn a_result_can_be_a_part_of_another() {
-    let text = "%0:2 = builtin.unrealized_conversion_cast %1, %0#0 : i32, i32 to i32, complex<i32>
+    let text = "calc.func @f (i32, i32) -> (i32, complex<i32>) { ^entry(%x: i32, %y: i32):
+            %z = builtin.unrealized_conversion_cast %y, %y : i32, i32 to complex<i32>  end %x, %z : i32, complex<i32> }
+        %0:2 = calc.call @f(%1, %0#0) : (i32, i32) -> (i32, complex<i32>)
         %1 = calc.constant 1 : i32  calc.print %0#1 : complex<i32>";
     with_ir(text, |ir, root| {
         let target = Target::new().legal_if(|ir, op: Op| op.results(ir).len() < 2);
