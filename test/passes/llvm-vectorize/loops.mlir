@@ -452,7 +452,9 @@ llvm.func @forbidden(%a: !llvm.ptr {llvm.noalias}, %b: !llvm.ptr, %n: i64) {
 }
 
 // As in `while (n--)`, the index is passed the counter, and starts one step behind it.
+// The reversals of the load and of the store cancel.
 // CHECK-LABEL: @trailing_counter(
+// CHECK-NOT: llvm.shufflevector
 // CHECK: llvm.store {{.*}} : vector<
 llvm.func @trailing_counter(%a: !llvm.ptr, %n: i64) {
   %zero = llvm.mlir.constant(0 : i64) : i64

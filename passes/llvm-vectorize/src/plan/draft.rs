@@ -169,8 +169,29 @@ impl<'a, 'c> Draft<'a, 'c> {
 
     /// Adds a recipe to the current block, or before its loop if it can run there.
     pub(crate) fn add(&mut self, kind: Kind, operands: &[Id], ty: Type) -> Id {
+        if let Some(sources) = self.before_reversal(&kind, operands) {
+            let result = self.add(kind, &sources, ty);
+            return self.reverse(result);
+        }
         let stays = matches!(kind, Kind::Load(_)) || matches!(kind, Kind::Binary(kind) if kind.divides());
         if stays { self.add_to(self.at, kind, operands, Some(ty)) } else { self.add_early(kind, operands, ty) }
+    }
+
+    /// The operands with which an op on single lanes gives its result reversed, if some are reversed and the others are
+    /// the same in all lanes. The reversals of a loop that runs downwards then meet and cancel.
+    fn before_reversal(&self, kind: &Kind, operands: &[Id]) -> Option<Vec<Id>> {
+        use Kind::*;
+        let is_lanewise = matches!(kind, Like(_) | Binary(_) | Compare(_) | Select | Freeze | Abs | Resize(_));
+        (is_lanewise && operands.iter().any(|&id| self.reversal_of(id).is_some())).then_some(())?;
+        let is_even = |id: Id| matches!(self.plan.recipes[id.0].kind, Int(_) | Float(_) | Splat);
+        operands.iter().map(|&id| self.reversal_of(id).or(is_even(id).then_some(id))).collect()
+    }
+
+    /// The vector whose lanes `id` has in reverse.
+    fn reversal_of(&self, id: Id) -> Option<Id> {
+        let Recipe { kind: Kind::Shuffle(picks), operands, .. } = &self.plan.recipes[id.0] else { return None };
+        let lanes = lane_count(self.ir, self.ty(operands[0])) as i32;
+        picks.iter().copied().eq((0..lanes).rev()).then_some(operands[0])
     }
 
     /// Adds a recipe before the current loop if its operands are there, whatever it does.
@@ -305,7 +326,8 @@ impl<'a, 'c> Draft<'a, 'c> {
     }
 
     pub(crate) fn reverse(&mut self, vector: Id) -> Id {
-        self.shuffle(vector, vector, (0..lane_count(self.ir, self.ty(vector))).rev())
+        let lanes = lane_count(self.ir, self.ty(vector));
+        self.reversal_of(vector).unwrap_or_else(|| self.shuffle(vector, vector, (0..lanes).rev()))
     }
 
     pub(crate) fn extract(&mut self, vector: Id, lane: u32) -> Id {
