@@ -1,6 +1,7 @@
-"""Times matrix products that terrace compiles from linalg, against OpenBLAS through numpy, on one thread.
+"""Times matrix products that terrace compiles from linalg, against OpenBLAS through numpy.
 
 Run it from the root of the repository, after `cargo build --release`. Arguments go on to `terrace run`.
+Both sides use one thread, or as many as the variable THREADS says.
 """
 
 import json
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy reads this when it loads.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ.get("THREADS", "1")  # numpy reads this when it loads.
 import numpy
 
 TERRACE = os.environ.get("TERRACE", "target/release/terrace")
@@ -89,6 +90,7 @@ def measure(product: Product, folder: Path) -> float:
     numpy.save(folder / "b.npy", stored)
     files = [f"--input={folder}/a.npy", f"--input={folder}/b.npy", f"--output={folder}/c.npy"]
     command = [TERRACE, "run", f"{folder}/product.mlir", *files, f"--bench={CALLS}", "--json", *sys.argv[1:]]
+    command.append(f"--threads={os.environ['OPENBLAS_NUM_THREADS']}")
 
     ours = theirs = compile_ms = float("inf")
     for _ in range(ROUNDS):  # Taking turns spreads the machine's noise over both.
@@ -96,6 +98,7 @@ def measure(product: Product, folder: Path) -> float:
         ours, compile_ms = min(ours, times["run_ms"]), min(compile_ms, times["compile_ms"])
         numpy.testing.assert_allclose(numpy.load(folder / "c.npy"), expected, rtol=1e-4, atol=1e-3)
         theirs = min(theirs, *(openblas_ms(a, b, expected) for _ in range(CALLS)))
+        time.sleep(0.2)  # The threads of OpenBLAS spin for a while after their work.
     work = 2e-6 * product.m * product.k * product.n
     print(f"| {product} | {work / ours:.0f} | {work / theirs:.0f} | {theirs / ours:.2f} | {compile_ms:.0f} |")
     return theirs / ours

@@ -25,7 +25,8 @@ const ARRAYS: usize = 3;
 const SYMBOL: i64 = 5;
 
 /// An affine expression of the counters: its text, and how to evaluate it.
-struct Index(String, Box<dyn Fn(&[i64]) -> i64>);
+struct Index(String, Box<Evaluate>);
+type Evaluate = dyn Fn(&[i64]) -> i64;
 
 impl Index {
     fn constant(number: i64) -> Self {
