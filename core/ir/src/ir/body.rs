@@ -46,6 +46,21 @@ pub(super) fn next_index<T>(arena: &[T]) -> u32 {
     arena.len() as u32
 }
 
+/// Appends to an arena. A small one grows by an eighth: a pass adds a few ops to each of thousands of functions, whose
+/// arenas were read at their exact size.
+#[inline]
+pub(super) fn append<T>(arena: &mut Vec<T>, entry: T) {
+    #[cold]
+    fn grow<T>(arena: &mut Vec<T>) {
+        const DOUBLED_FROM: usize = 1024;
+        arena.reserve_exact(if arena.len() < DOUBLED_FROM { 2 + arena.len() / 8 } else { arena.len() });
+    }
+    if arena.len() == arena.capacity() {
+        grow(arena);
+    }
+    arena.push(entry);
+}
+
 pub(super) struct OpData {
     pub(super) def: &'static OpDef,
     pub(super) loc: Loc,
@@ -161,7 +176,7 @@ impl Body {
     #[inline]
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner) -> u32 {
         let index = next_index(&self.values);
-        self.values.push(ValueData { ty, first_use: NONE, owner });
+        append(&mut self.values, ValueData { ty, first_use: NONE, owner });
         index
     }
 

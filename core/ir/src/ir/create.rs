@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::body::{BodyId, Extra, NONE, OpData, Owner, RegionData, Run, next_index};
+use super::body::{BodyId, Extra, NONE, OpData, Owner, RegionData, Run, append, next_index};
 use super::{Handle, Ir, Op, OpState, Point, ROOT_BODY, Region, Value};
 use crate::Type;
 use crate::def::Trait;
@@ -42,26 +42,29 @@ impl Ir<'_> {
         let slots = next_index(&body.slots);
         for (slot, (field, attr)) in def.attrs.iter().zip(&state.slots).enumerate() {
             let fills = attr.is_none() && field.default.is_some() && !field.optional;
-            body.slots.push(if fills { ctx.default_slots(def)[slot] } else { *attr });
+            append(&mut body.slots, if fills { ctx.default_slots(def)[slot] } else { *attr });
         }
         let operands = body.push_operands(id, op.index, &state.operands);
         let results = Run { start: next_index(&body.values), len: state.types.len() as u32 };
         for &ty in &state.types {
             body.new_value(ty, Owner::Op(op.index));
         }
-        body.ops.push(OpData {
-            def,
-            loc: state.loc,
-            order: 0,
-            block: NONE,
-            prev: NONE,
-            next: NONE,
-            operands,
-            results,
-            slots,
-            attrs: state.extra_attrs,
-            extra: NONE,
-        });
+        append(
+            &mut body.ops,
+            OpData {
+                def,
+                loc: state.loc,
+                order: 0,
+                block: NONE,
+                prev: NONE,
+                next: NONE,
+                operands,
+                results,
+                slots,
+                attrs: state.extra_attrs,
+                extra: NONE,
+            },
+        );
         if !state.regions.is_empty() || !state.successors.is_empty() {
             self.add_extra(op, state);
         }
@@ -87,7 +90,7 @@ impl Ir<'_> {
         body.op_mut(op.index).extra = next_index(&body.extras);
         let positions = SmallVec::from_elem(0, state.successors.len());
         let (regions, successors) = (SmallVec::from_slice(&state.regions), SmallVec::from_slice(&state.successors));
-        body.extras.push(Extra { regions, successors, positions });
+        append(&mut body.extras, Extra { regions, successors, positions });
         for (position, &block) in state.successors.iter().enumerate() {
             body.link_edge(op.body, op.index, position, block);
         }

@@ -3,7 +3,7 @@
 //! Invariant: every operand and successor of a live op is in exactly one list, that of what it names. Only the
 //! functions here edit a list.
 
-use super::body::{Body, BodyId, NONE, Run, UseLink, next_index};
+use super::body::{Body, BodyId, NONE, Run, UseLink, append, next_index};
 use super::{Block, Value};
 
 impl Body {
@@ -12,8 +12,8 @@ impl Body {
     pub(super) fn push_operands(&mut self, id: BodyId, user: u32, values: &[Value]) -> Run {
         let start = next_index(&self.operands);
         for (slot, &value) in (start..).zip(values) {
-            self.operands.push(value);
-            self.links.push(UseLink { user, prev: NONE, next: NONE });
+            append(&mut self.operands, value);
+            append(&mut self.links, UseLink { user, prev: NONE, next: NONE });
             self.link_use(id, slot, value);
         }
         Run { start, len: values.len() as u32 }
