@@ -19,23 +19,18 @@ pub struct Cse;
 impl Run for Cse {
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         let parts = for_each_part(ir, op, |ir, part| {
-            eliminate_outside(ir, part, None, HashSet::default());
+            eliminate_outside(ir, part, HashSet::default());
             Ok(part)
         })?;
-        eliminate_outside(ir, op, None, parts.into_iter().flatten().collect());
+        eliminate_outside(ir, op, parts.into_iter().flatten().collect());
         cx.preserve::<Dominance>();
         Ok(())
     }
 }
 
-/// Does what [`Cse`] does, on the ops nested in `scope`, for which `dominance` was computed.
-pub fn eliminate_common_subexpressions(ir: &mut Ir, scope: Op, dominance: &Dominance) {
-    eliminate_outside(ir, scope, Some(dominance), HashSet::default());
-}
-
-fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: Option<&Dominance>, done: HashSet<Op>) {
+fn eliminate_outside(ir: &mut Ir, scope: Op, done: HashSet<Op>) {
     let known = HashMap::default();
-    let mut walker = Walker { dominance, done, known, entered: Vec::new(), epoch: 0, dead: Vec::new() };
+    let mut walker = Walker { done, known, entered: Vec::new(), epoch: 0, dead: Vec::new() };
     walker.visit_regions(ir, scope);
     walker.dead.into_iter().for_each(|op| ir.erase_op(op));
 }
@@ -43,9 +38,7 @@ fn eliminate_outside(ir: &mut Ir, scope: Op, dominance: Option<&Dominance>, done
 /// The hash of an op, and its epoch if it reads.
 type Key = (u64, Option<u64>);
 
-struct Walker<'a> {
-    /// Without it, the tree of each region is computed when the region is met.
-    dominance: Option<&'a Dominance>,
+struct Walker {
     /// The functions and modules that have been seen to on their own.
     done: HashSet<Op>,
     known: HashMap<Key, Op>,
@@ -56,7 +49,7 @@ struct Walker<'a> {
     dead: Vec<Op>,
 }
 
-impl Walker<'_> {
+impl Walker {
     fn visit_regions(&mut self, ir: &mut Ir, op: Op) {
         // An op that no dialect defines might be isolated.
         let isolated =
@@ -80,14 +73,7 @@ impl Walker<'_> {
                 self.leave(start);
             }
         } else if region.entry(ir).is_some() {
-            let computed;
-            let tree = match self.dominance.and_then(|dominance| dominance.tree(region)) {
-                Some(tree) => tree,
-                None => {
-                    computed = Dominators::new(&Cfg::new(ir, region));
-                    &computed
-                }
-            };
+            let tree = Dominators::new(&Cfg::new(ir, region));
             // The dominators of the current block, each with the size of the table at its end.
             let mut path: Vec<(Block, usize)> = Vec::new();
             for block in tree.preorder() {

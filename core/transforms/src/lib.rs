@@ -15,7 +15,7 @@ mod strip_debug_info;
 mod symbol_dce;
 
 pub use crate::canonicalize::{Canonicalizer, RegionSimplification};
-pub use crate::cse::{Cse, eliminate_common_subexpressions};
+pub use crate::cse::Cse;
 pub use crate::inline::{CallGraph, Inliner, can_inline, inline_call};
 pub use crate::licm::{LoopInvariantCodeMotion, hoist_invariants, hoist_invariants_if};
 pub use crate::mem2reg::{Mem2Reg, promote_slots};

@@ -6,43 +6,22 @@ use crate::interfaces::FunctionLikeOp;
 use crate::{Ir, Op, Result};
 
 impl Op {
-    fn is_separate_function(self, ir: &Ir) -> bool {
-        self.has(ir, Trait::IsolatedFromAbove) && self.is::<FunctionLikeOp>(ir) && ir.can_lend(self)
-    }
-
     /// Whether [`for_each_part`] would work on the op.
     pub(crate) fn is_separate_part(self, ir: &Ir) -> bool {
-        self.is_small_closed_module(ir) || self.is_separate_function(ir)
+        self.is_small_closed_module(ir)
+            || self.has(ir, Trait::IsolatedFromAbove) && self.is::<FunctionLikeOp>(ir) && ir.can_lend(self)
     }
 }
 
 /// Runs `work` on each outermost function nested in `scope`, in parallel, with the rights of a function pass. Gives what
-/// each run gave, or the first error in the order of the IR.
+/// each run gave, or the first error in the order of the IR. A small nested module that has no name is one part, in
+/// place of its functions, which is quicker where there are many.
 ///
-/// If the functions are too few or too small to be worth it, it does nothing and gives `None`. That does not depend on
+/// If the parts are too few or too small to be worth it, it does nothing and gives `None`. That does not depend on
 /// the number of threads.
-pub fn for_each_function<T: Send>(
-    ir: &mut Ir,
-    scope: Op,
-    work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
-) -> Result<Option<Vec<T>>> {
-    for_each(ir, scope, Op::is_separate_function, work)
-}
-
-/// Like [`for_each_function`], but `work` gets a small nested module that has no name as a whole, in place of its
-/// functions. That is quicker where there are many.
 pub fn for_each_part<T: Send>(
     ir: &mut Ir,
     scope: Op,
-    work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
-) -> Result<Option<Vec<T>>> {
-    for_each(ir, scope, Op::is_separate_part, work)
-}
-
-fn for_each<T: Send>(
-    ir: &mut Ir,
-    scope: Op,
-    is_wanted: fn(Op, &Ir) -> bool,
     work: impl Fn(&mut Ir, Op) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
     if !scope.has(ir, Trait::SymbolTable) {
@@ -50,7 +29,7 @@ fn for_each<T: Send>(
     }
     let (mut ops, mut walk) = (Vec::new(), scope.walk(ir));
     while let Some(op) = walk.next() {
-        if op != scope && is_wanted(op, ir) {
+        if op != scope && op.is_separate_part(ir) {
             ops.push(op);
             walk.skip_nested();
         }

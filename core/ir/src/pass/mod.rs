@@ -12,7 +12,7 @@ mod run;
 mod text;
 
 pub use self::context::{Analysis, Emitted, PassContext};
-pub use self::functions::{for_each_function, for_each_part};
+pub use self::functions::for_each_part;
 pub use self::options::OptionValue;
 pub use self::pipeline::{Pipeline, PipelineError};
 pub use self::registry::{Anchor, OptionDef, Pass, PassDef, Registered, Run, find, registered};
