@@ -1,0 +1,1 @@
+//! Compiles the `llvm` dialect through Cranelift.
