@@ -3,6 +3,7 @@
 //! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only the
 //! size and number of its vector registers.
 
+mod device;
 mod structured;
 mod upstream;
 
@@ -13,6 +14,7 @@ use {
     terrace_transforms as _, terrace_vector_passes as _,
 };
 
+pub use crate::device::Device;
 pub use crate::structured::IfStructured;
 pub use crate::upstream::LowerToLlvm;
 
