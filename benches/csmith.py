@@ -10,9 +10,9 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-TERRACE = str(Path(os.environ.get("TERRACE", "target/release/terrace")).resolve())
+from harness import TERRACE, import_c
+
 CLANG = ["clang-22", "-w", "-I/usr/include/csmith"]
 # Some programs never end. One that takes this long through clang is skipped.
 REFERENCE_SECONDS, OWN_SECONDS = 1, 120
@@ -31,9 +31,7 @@ def verdict(seed: int, optimized: bool, flags: list[str]) -> str:
             expected = output(["./reference"], folder, seconds=REFERENCE_SECONDS)
         except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
             return "skipped"
-        passes = [] if optimized else ["-Xclang", "-disable-llvm-passes"]
-        llvm_ir = output([*CLANG, "-O2", *passes, "-S", "-emit-llvm", "program.c", "-o", "-"], folder)
-        module = output(["mlir-translate-22", "--import-llvm"], folder, llvm_ir)
+        module = import_c([*CLANG, "-O2", f"{folder}/program.c"], optimized)
         try:
             found = output([TERRACE, "run", *flags], folder, module, OWN_SECONDS)
         except subprocess.TimeoutExpired:

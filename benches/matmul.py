@@ -7,7 +7,6 @@ Both sides use one thread, or as many as the variable THREADS says.
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,8 +16,8 @@ from typing import Any
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ.get("THREADS", "1")  # numpy reads this when it loads.
 import numpy
+from harness import TERRACE, output
 
-TERRACE = os.environ.get("TERRACE", "target/release/terrace")
 ROUNDS, CALLS = 3, 20
 
 
@@ -94,7 +93,7 @@ def measure(product: Product, folder: Path) -> float:
 
     ours = theirs = compile_ms = float("inf")
     for _ in range(ROUNDS):  # Taking turns spreads the machine's noise over both.
-        times = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        times = json.loads(output(command))
         ours, compile_ms = min(ours, times["run_ms"]), min(compile_ms, times["compile_ms"])
         numpy.testing.assert_allclose(numpy.load(folder / "c.npy"), expected, rtol=1e-4, atol=1e-3)
         theirs = min(theirs, *(openblas_ms(a, b, expected) for _ in range(CALLS)))

@@ -6,19 +6,14 @@ Run it from the root of the repository, after `cargo build --release` and
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-TERRACE = os.environ.get("TERRACE", "target/release/terrace")
+from harness import TERRACE, output
+
 CALLS = 20
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
-
-
-def output(command: list[str]) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
 def terrace_ms(model: Path, entry: str, inputs: list[Path], threads: int) -> tuple[float, float]:

@@ -13,10 +13,11 @@ import random
 import struct
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
+
+from harness import wall_seconds
 
 INSTRUCTIONS, ROUNDS = 100_000, 3
 STORAGE_BUFFER, FUNCTION = 12, 7
@@ -257,15 +258,9 @@ def generate(path: Path, kind: Kind, size: int) -> Path:
 def seconds(tool: list[str], path: Path) -> float:
     """How long `tool` takes to translate `path` into the other form."""
     command = [*tool, "--deserialize-spirv" if path.suffix == ".spv" else "--serialize-spirv", str(path)]
-
-    def once() -> float:
-        start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
-
     # A slow run is long enough to be steady.
-    first = once()
-    return first if first > 1 else min(first, *(once() for _ in range(ROUNDS - 1)))
+    first = wall_seconds(command)
+    return first if first > 1 else min(first, *(wall_seconds(command) for _ in range(ROUNDS - 1)))
 
 
 def both_forms(tool: list[str], binary: Path) -> list[Path]:

@@ -13,9 +13,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
+
+from harness import TERRACE, wall_seconds
 
 COUNTED_BYTES, TIMED_BYTES, ROUNDS = 1_000_000, 10_000_000, 2
 Generator = Callable[[random.Random, int], str]
@@ -116,14 +117,8 @@ def instructions(tool: list[str], path: Path) -> int:
     return int(re.findall(r"Collected : (\d+)", report)[0])
 
 
-def seconds(tool: list[str], path: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([*tool, str(path)], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
 def main() -> None:
-    terrace = [sys.argv[1] if len(sys.argv) > 1 else "target/release/terrace", "opt"]
+    terrace = [sys.argv[1] if len(sys.argv) > 1 else TERRACE, "opt"]
     upstream = shutil.which("mlir-opt-22")
     print(f"{'input':12}{'instructions/byte':>18}{'MB/s':>8}{'times mlir-opt':>16}")
     with tempfile.TemporaryDirectory() as folder:
@@ -134,8 +129,8 @@ def main() -> None:
             size = write(path, generate, COUNTED_BYTES)
             per_byte = (instructions(terrace, path) - idle) / size
             size = write(path, generate, TIMED_BYTES)
-            ours = min(seconds(terrace, path) for _ in range(ROUNDS))
-            ratio = f"{min(seconds([upstream], path) for _ in range(ROUNDS)) / ours:.1f}" if upstream else "-"
+            ours = min(wall_seconds([*terrace, path]) for _ in range(ROUNDS))
+            ratio = f"{min(wall_seconds([upstream, path]) for _ in range(ROUNDS)) / ours:.1f}" if upstream else "-"
             print(f"{generate.__name__:12}{per_byte:18.1f}{size / ours / 1e6:8.0f}{ratio:>16}", flush=True)
 
 
