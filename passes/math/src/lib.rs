@@ -1,8 +1,9 @@
-//! Elementary functions as polynomials, which work on all lanes of a vector at once.
+//! Elementary functions as polynomials, which work on all lanes of a vector at once, and expansions of `arith` ops.
 //!
 //! Each function reduces its argument to a short interval, where a polynomial from `fit.py` is accurate. Only `sin`,
 //! `cos` and `tan` have a branch, for huge arguments. `docs/math.md` gives the error bounds.
 
+mod arith_expand;
 mod coefficients;
 mod exponential;
 mod lanes;
@@ -16,6 +17,7 @@ use terrace_ir::prelude::*;
 use terrace_math as math;
 use terrace_vector as vector;
 
+pub use crate::arith_expand::*;
 use crate::lanes::Lanes;
 
 /// Rewrites `exp`, `log`, `tanh`, `erf`, `sin`, `powf` and their kin on vectors into arithmetic.

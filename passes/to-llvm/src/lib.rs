@@ -5,7 +5,6 @@
 
 mod address;
 mod arith;
-mod arith_expand;
 mod c_main;
 mod cf;
 mod debug;
@@ -26,7 +25,6 @@ mod types;
 mod vector;
 
 pub use crate::address::element_address;
-pub use crate::arith_expand::*;
 pub use crate::c_main::AddCMain;
 pub use crate::debug::StripDebugIntrinsics;
 pub use crate::descriptor::{Descriptor, Fields};

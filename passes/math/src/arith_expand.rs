@@ -49,7 +49,7 @@ fn for_each_op(ir: &mut Ir, root: Op, expand: impl Fn(&mut Builder, Op) -> Optio
 }
 
 /// Builds what an `arith.ceildivsi`, `arith.ceildivui` or `arith.floordivsi` computes; `None` for any other op.
-fn expand_division(b: &mut Builder, op: Op) -> Option<Value> {
+pub fn expand_division(b: &mut Builder, op: Op) -> Option<Value> {
     let &[lhs, rhs] = op.operands(b) else { return None };
     if op.is::<arith::CeilDivUIOp>(b) {
         Some(ceil_div_unsigned(b, lhs, rhs))
@@ -80,7 +80,8 @@ pub fn rounding_div_signed(b: &mut Builder, lhs: Value, rhs: Value, up: bool) ->
     arith::select(b, needs_step, stepped, quotient)
 }
 
-fn expand_extreme(b: &mut Builder, op: Op) -> Option<Value> {
+/// Builds what a minimum or a maximum computes, from comparisons; `None` for any other op.
+pub fn expand_extreme(b: &mut Builder, op: Op) -> Option<Value> {
     let &[lhs, rhs] = op.operands(b) else { return None };
     let integers = [
         (arith::MaxSIOp::DEF, IntPredicate::Sgt),
@@ -113,7 +114,8 @@ fn expand_extreme(b: &mut Builder, op: Op) -> Option<Value> {
     Some(arith::select(b, takes_right, rhs, chosen))
 }
 
-fn expand_scaling(b: &mut Builder, op: Op) -> Option<Value> {
+/// Builds what a scaled conversion computes; `None` for any other op.
+pub fn expand_scaling(b: &mut Builder, op: Op) -> Option<Value> {
     let truncation = op.cast::<arith::ScalingTruncFOp>(b);
     if truncation.is_none() && !op.is::<arith::ScalingExtFOp>(b) {
         return None;
@@ -153,7 +155,8 @@ fn width(ir: &Ir, ty: Type) -> u32 {
     ty.element(ir).bit_width(ir).unwrap_or(0)
 }
 
-fn bits_of(b: &mut Builder, float: Value) -> Value {
+/// Builds the integer that has the bits of `float`.
+pub fn bits_of(b: &mut Builder, float: Value) -> Value {
     arith::bitcast(b, float, like(b, float, Type::int(b, width(b, float.ty(b)))))
 }
 
@@ -175,7 +178,7 @@ fn resize_float(b: &mut Builder, value: Value, element: Type) -> Value {
 }
 
 /// Rewrites a conversion from or to one of `formats` through the bits of an `f32`.
-fn expand_conversion(b: &mut Builder, op: Op, formats: &[FloatFormat]) -> Option<Value> {
+pub fn expand_conversion(b: &mut Builder, op: Op, formats: &[FloatFormat]) -> Option<Value> {
     let (&input, to) = (op.operands(b).first()?, op.results(b).get(0)?.ty(b));
     let listed = |ty: Type| ty.element(b).float_format(b).filter(|format| formats.contains(format));
     if op.is::<arith::ExtFOp>(b) {
