@@ -79,6 +79,8 @@ pub mod passes {
     pub use terrace_tensor_passes as tensor;
     #[cfg(feature = "passes")]
     pub use terrace_to_llvm as to_llvm;
+    #[cfg(feature = "passes")]
+    pub use terrace_to_spirv as to_spirv;
     pub use terrace_transforms as transforms;
     #[cfg(feature = "passes")]
     pub use terrace_vector_passes as vector;
