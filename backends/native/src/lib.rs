@@ -6,6 +6,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `module` | Lists the definitions of a module in the `llvm` dialect, and says how each symbol is reached |
+//! | [`import`] | Walks the ops of a function, and takes structs and arrays apart |
+//! | [`lower`] | Says what a back end must be able to build, and makes all other operations of that |
 //! | `evaluate`, `data` | Work out the initial values of globals, and lay them out as bytes |
 //! | `image` | Holds sections, symbols, relocations, lines and frames |
 //! | `load` | Maps, links and calls an image in this process |
@@ -17,8 +19,10 @@ mod dwarf;
 mod elf;
 mod evaluate;
 mod image;
+pub mod import;
 mod link;
 mod load;
+pub mod lower;
 mod module;
 
 pub use crate::data::Numbers;

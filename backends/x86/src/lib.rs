@@ -1,10 +1,9 @@
 //! The x86-64 back end: a module in the `llvm` dialect in, callable machine code out.
 //!
-//! Each function goes through these modules in turn. Only the first knows the dialect.
+//! [`terrace_native::import`] feeds the ops of each function to the first of these modules, and the others follow.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `import` | Walks the ops, and takes structs and arrays apart |
 //! | `lower` | Splits integers and vectors of any size into registers, and picks vector instructions |
 //! | `ssa` | Removes dead code, delays loads, finds loops |
 //! | `select` | Picks addressing modes, immediates and conditions; applies the calling convention |
@@ -12,7 +11,6 @@
 //! | `code` | Puts the bytes in an image of `terrace-native`, which adds the globals, and loads or writes it |
 
 mod code;
-mod import;
 mod listing;
 mod lower;
 mod machine;
@@ -49,7 +47,9 @@ pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Code> {
 }
 
 fn compile_function(module: &Module, op: FuncOp, target: Target) -> Result<(ssa::Function, Assembled)> {
-    let mut function = import::function(module, op, target)?;
+    let mut builder = lower::Builder::new(target, op.loc(module.ir));
+    terrace_native::import::function(module, op, &mut builder)?;
+    let mut function = builder.finish();
     let uses = ssa::prune(&mut function);
     ssa::schedule(&mut function);
     let mut machine = select::select(&function, &uses, target);

@@ -1,12 +1,30 @@
 //! Values as strings of bits, in 64-bit words: the way that any type is reinterpreted as any other, and that types
 //! with no natural size get to and from memory. Lane 0 is least significant.
 
+use terrace_native::lower::*;
+
 use super::lanes::Lane;
-use super::{Builder, IntOp, Parts, Scalar, Type, Val};
+use super::{Builder, Parts};
 use crate::simd::Simd;
 use crate::ssa::{Alu, Value};
 
 impl Builder {
+    pub(crate) fn words(&mut self, val: Val) -> Words {
+        self.parts(val).into_iter().map(|word| self.scalar(Type::I64, word)).collect()
+    }
+
+    pub(crate) fn of_words(&mut self, ty: Type, words: &[Val]) -> Val {
+        self.wrapped(ty, words.iter().map(|&word| self.part(word, 0)).collect())
+    }
+
+    /// The scalar integer whose words are `words`, once the bits above its width are cleared.
+    pub(super) fn wrapped(&mut self, ty: Type, mut words: Parts) -> Val {
+        words.truncate(ty.bits().div_ceil(64) as usize);
+        let top = words.len() - 1;
+        words[top] = self.wrap(words[top], (ty.bits() - 1) % 64 + 1);
+        self.val(ty, 0, &words)
+    }
+
     /// Reads the bits of `val` as `ty`, which has as many.
     pub(crate) fn bitcast(&mut self, val: Val, ty: Type) -> Val {
         let lane = self.usual_lane(ty);

@@ -1,11 +1,12 @@
 //! Arguments, calls and returns, by the System V convention.
 
 use terrace_native::Symbol;
+use terrace_native::lower::*;
 
-use super::{Builder, IntOp, Parts, Scalar, Type, Val};
+use super::{Builder, Parts};
 use crate::machine::abi::{self, Arguments, Location};
 use crate::simd::Simd;
-use crate::ssa::{Call, CallStyle, End, IntCond, Op, Part, Slot, Value};
+use crate::ssa::{Call, End, Op, Part, Value};
 
 /// Where a `va_list` holds how much of the saved general and vector registers is used up, the next argument on the
 /// stack, and the saved registers.
@@ -17,21 +18,6 @@ const LIST_BYTES: i64 = 24;
 /// Where the general and the vector registers end among the saved ones.
 const INTS_END: usize = 8 * abi::INT_ARGUMENTS.len();
 const VECTORS_END: usize = INTS_END + 16 * abi::VECTOR_ARGUMENTS;
-
-/// A parameter, or an argument.
-#[derive(Clone, Copy)]
-pub(crate) enum Passed<T> {
-    Plain(T),
-    /// A pointer to bytes of which the callee gets a copy, on the stack.
-    Copied(T, Slot),
-}
-
-impl<T: Copy> Passed<T> {
-    pub(crate) fn value(self) -> T {
-        let (Passed::Plain(value) | Passed::Copied(value, _)) = self;
-        value
-    }
-}
 
 /// What a variadic function keeps for `va_start`.
 #[derive(Clone, Copy)]
@@ -166,6 +152,11 @@ impl Builder {
     /// Where the frame holds the caller's frame pointer, and after it the return address.
     pub(crate) fn frame_address(&mut self) -> Val {
         self.on_stack(Op::Incoming, 16u64.wrapping_neg())
+    }
+
+    pub(crate) fn return_address(&mut self) -> Val {
+        let address = self.on_stack(Op::Incoming, 8u64.wrapping_neg());
+        self.load(Type::I64, address, false)
     }
 
     fn save_registers(&mut self, named: Arguments) {

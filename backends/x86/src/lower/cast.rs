@@ -1,11 +1,12 @@
 //! Conversions between types with the same number of lanes.
 
+use terrace_native::lower::*;
+
 use super::shuffle::Bytes;
-use super::wide::RUNTIME_BITS;
-use super::{Builder, FloatOp, IntOp, Parts, Scalar, Type, Val};
+use super::{Builder, Parts};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{FloatCond, IntCond, Value};
+use crate::ssa::Value;
 
 /// Whether every integer of the type is an `i32`, which the packed conversions work on.
 fn fits_i32(ty: Type, signed: bool) -> bool {
@@ -19,10 +20,17 @@ impl Builder {
         if val.ty == ty {
             val
         } else if ty.lanes.is_none() {
-            let grows = ty.bits() > val.ty.bits();
-            let (mut words, fill) = self.extended(val, signed && grows);
-            words.resize(ty.bits().div_ceil(64) as usize, fill);
-            if grows && !signed { self.val(ty, 0, &words) } else { self.wrapped(ty, words) }
+            if val.ty.bits().max(ty.bits()) > 64 {
+                return self.resize_wide(val, ty, signed);
+            }
+            match (self.part(val, 0), ty.bits() > val.ty.bits()) {
+                (word, true) if !signed => self.scalar(ty, word),
+                (word, true) => {
+                    let word = self.sign_extend(word, val.ty.bits(), 8);
+                    self.wrapped(ty, Parts::from_elem(word, 1))
+                }
+                (word, false) => self.wrapped(ty, Parts::from_elem(word, 1)),
+            }
         } else if !val.is_packed() || lane == 0 || self.known_lanes(val).is_some() {
             self.by_lane(ty, [val], |b, [lane]| b.resize_int(lane, ty.element(), signed))
         } else if val.ty.is_mask() {
@@ -103,7 +111,6 @@ impl Builder {
     /// Extends or rounds floats.
     pub(crate) fn resize_float(&mut self, val: Val, ty: Type) -> Val {
         const TO_NEAREST: Option<u8> = Some(0);
-        let singles = ty.with(Scalar::F32);
         match (val.ty.scalar, ty.scalar, val.is_packed()) {
             (from, to, _) if from == to => val,
             (Scalar::F32, Scalar::F64, true) => self.widen(PsToPd, val, ty, 8),
@@ -120,50 +127,14 @@ impl Builder {
                 let bits = self.map(PsToPh, TO_NEAREST, [val]);
                 self.map(ExtractW, Some(0), [bits]).retyped(ty)
             }
-            (Scalar::BF16, Scalar::F32, _) => {
-                let low = self.resize_int(val.retyped(ty.with_int(16)), ty.with_int(32), false);
-                let high = self.int_with(IntOp::Shl, low, 16);
-                self.bitcast(high, ty)
-            }
-            (Scalar::F32, Scalar::BF16, _) => self.round_to_bf16(val).retyped(ty),
-            (Scalar::F64, _, _) => {
-                let nearest = self.resize_float(val, singles);
-                let back = self.resize_float(nearest, val.ty);
-                let inexact = self.compare_floats(FloatCond::One, back, val);
-                let [rounded, exact] = [back, val].map(|val| self.magnitude(val));
-                let overshot = self.compare_floats(FloatCond::Ogt, rounded, exact);
-                let odd = self.make_odd(nearest, inexact, overshot);
-                self.resize_float(odd, ty)
-            }
-            _ => {
-                let exact = self.resize_float(val, singles);
-                self.resize_float(exact, ty)
-            }
+            _ => self.resize_half(val, ty),
         }
-    }
-
-    fn round_to_bf16(&mut self, val: Val) -> Val {
-        const QUIET: i64 = 0x40;
-        let bits = self.bitcast(val, val.ty.with_int(32));
-        let truncated = self.int_with(IntOp::LShr, bits, 16);
-        let is_odd = self.int_with(IntOp::And, truncated, 1);
-        let bias = self.int_with(IntOp::Add, is_odd, 0x7fff);
-        let biased = self.int(IntOp::Add, bits, bias);
-        let rounded = self.int_with(IntOp::LShr, biased, 16);
-        let (is_nan, nan) = (self.compare_floats(FloatCond::Uno, val, val), self.int_with(IntOp::Or, truncated, QUIET));
-        let result = self.select(is_nan, nan, rounded);
-        self.resize_int(result, val.ty.with_int(16), false)
     }
 
     pub(crate) fn int_to_float(&mut self, val: Val, ty: Type, signed: bool) -> Val {
         let is_double = ty.scalar == Scalar::F64;
-        if val.ty.bits() > RUNTIME_BITS {
-            return self.unsupported(ty, "conversion of integers wider than 128 bits to floats");
-        } else if ty.scalar.is_half() {
-            let exact = if val.ty.bits() <= 24 { Scalar::F32 } else { Scalar::F64 };
-            let val = self.shorten_for_half(val, signed);
-            let exact = self.int_to_float(val, ty.with(exact), signed);
-            return self.resize_float(exact, ty);
+        if let Some(result) = self.unusual_int_to_float(val, ty, signed) {
+            return result;
         } else if val.is_packed() && fits_i32(val.ty, signed) {
             let ints = self.resize_int(val, ty.with_int(32), signed);
             return if is_double { self.widen(DToPd, ints, ty, 8) } else { self.map(DToPs, None, [ints]).retyped(ty) };
@@ -176,10 +147,6 @@ impl Builder {
             return self.fma(high, scale, low);
         } else if ty.lanes.is_some() {
             return self.by_lane(ty, [val], |b, [lane]| b.int_to_float(lane, ty.element(), signed));
-        } else if val.ty.bits() > 64 {
-            let val = self.resize_int(val, ty.with_int(RUNTIME_BITS), signed);
-            let name = format!("__float{}ti{}f", if signed { "" } else { "un" }, if is_double { 'd' } else { 's' });
-            return self.call_library(&name, &[val], ty);
         }
         // Merging into a fresh zero spares the instruction a false dependency.
         let (word, zero) = (self.resize_int(val, Type::I64, signed), self.zero(ty));
@@ -195,39 +162,16 @@ impl Builder {
         self.select(is_large, doubled, direct)
     }
 
-    /// Rounds integers to odd until a double holds them exactly, keeping far more bits than a half has.
-    fn shorten_for_half(&mut self, mut val: Val, signed: bool) -> Val {
-        for threshold in (52..i64::from(val.ty.bits())).step_by(32) {
-            let magnitude = if signed { self.abs(val) } else { val };
-            let (high, zero) = (self.int_with(IntOp::LShr, magnitude, threshold), self.zero(val.ty));
-            let is_long = self.compare(IntCond::Ne, high, zero);
-            let kept = self.int_with(IntOp::LShr, val, threshold - 16);
-            let truncated = self.int_with(IntOp::Shl, kept, threshold - 16);
-            let inexact = self.compare(IntCond::Ne, truncated, val);
-            let inexact = self.resize_int(inexact, val.ty, false);
-            let odd = self.int(IntOp::Or, kept, inexact);
-            let odd = self.int_with(IntOp::Shl, odd, threshold - 16);
-            val = self.select(is_long, odd, val);
-        }
-        val
-    }
-
     /// Rounds towards zero. The result is unspecified if it does not fit.
     pub(crate) fn float_to_int(&mut self, val: Val, ty: Type, signed: bool) -> Val {
         let is_double = val.ty.scalar == Scalar::F64;
-        let converted = if ty.bits() > RUNTIME_BITS {
-            self.unsupported(ty, "conversion of floats to integers wider than 128 bits")
-        } else if val.ty.scalar.is_half() {
-            let exact = self.resize_float(val, ty.with(Scalar::F32));
-            self.float_to_int(exact, ty, signed)
+        let converted = if let Some(result) = self.unusual_float_to_int(val, ty, signed) {
+            result
         } else if val.is_packed() && fits_i32(ty, signed) {
             let ints = ty.with_int(32);
             if is_double { self.narrow(PdToD, None, val, ints) } else { self.map(PsToD, None, [val]).retyped(ints) }
         } else if ty.lanes.is_some() {
             self.by_lane(ty, [val], |b, [lane]| b.float_to_int(lane, ty.element(), signed))
-        } else if ty.bits() > 64 {
-            let name = format!("__fix{}{}fti", if signed { "" } else { "uns" }, if is_double { 'd' } else { 's' });
-            self.call_library(&name, &[val], ty.with_int(RUNTIME_BITS))
         } else if signed || ty.bits() < 64 {
             self.map(if is_double { SdToGpr } else { SsToGpr }, None, [val]).retyped(Type::I64)
         } else {

@@ -1,13 +1,10 @@
 //! Blocks, branches and atomic operations.
 
-use super::{Builder, Parts, Type, Val};
-use crate::ssa::{Block, BlockData, End, IntCond, Op, Part, Value};
+use terrace_llvm::Ordering;
+use terrace_native::lower::*;
 
-/// A block, and the values for its parameters.
-pub(crate) struct Edge {
-    pub(crate) block: Block,
-    pub(crate) args: Vec<Val>,
-}
+use super::{Builder, Parts};
+use crate::ssa::{BlockData, End, Op, Part, Value};
 
 impl Builder {
     pub(super) fn param(&mut self, block: Block, part: Part) -> Value {
@@ -39,7 +36,7 @@ impl Builder {
     pub(super) fn end(&mut self, end: End, weights: &[u32]) {
         let weights = if weights.iter().any(|&weight| weight > 0) { weights.to_vec() } else { Vec::new() };
         let data = &mut self.function.blocks[self.block];
-        (data.end, data.loc, data.weights) = (end, Some(self.loc), weights);
+        (data.end, data.loc, data.weights) = (end, Some(self.status.loc), weights);
     }
 
     pub(super) fn usual_parts(&mut self, val: Val) -> Parts {
@@ -70,6 +67,10 @@ impl Builder {
         }
     }
 
+    pub(crate) fn jump_to_entry(&mut self, index: Val, targets: &[Block], entries: Vec<u32>, weights: &[u32]) {
+        self.end(End::Table { index: self.part(index, 0), targets: targets.to_vec(), entries }, weights);
+    }
+
     /// Stops the program. What is built next cannot be reached.
     pub(crate) fn trap(&mut self) {
         self.end(End::Trap, &[]);
@@ -81,9 +82,21 @@ impl Builder {
         self.append(Op::Breakpoint, Part::WORD, &[]);
     }
 
-    /// Keeps accesses from moving across here: in the compiler, and if `in_processor` also there.
-    pub(crate) fn fence(&mut self, in_processor: bool) {
-        self.append(Op::Fence { in_processor }, Part::WORD, &[]);
+    /// The processor keeps every order but that of a store and a later load. Even so, no load may move across a fence.
+    pub(crate) fn fence(&mut self, ordering: Ordering) {
+        self.append(Op::Fence { in_processor: ordering == Ordering::SeqCst }, Part::WORD, &[]);
+    }
+
+    /// An aligned access of up to 8 bytes is atomic as it is.
+    pub(crate) fn load_atomically(&mut self, ty: Type, pointer: Val) -> Val {
+        self.load(ty, pointer, true)
+    }
+
+    pub(crate) fn store_atomically(&mut self, pointer: Val, val: Val, ordering: Ordering) {
+        match ordering {
+            Ordering::SeqCst => _ = self.exchange(pointer, val, false),
+            _ => self.store(pointer, val),
+        }
     }
 
     /// Atomically stores `new` if memory holds `expected`, and returns what it held.
@@ -99,9 +112,6 @@ impl Builder {
     /// An atomic instruction, whose result starts as its first operand and so is zero-extended too.
     fn atomic(&mut self, op: Op, pointer: Val, operands: &[Val]) -> Val {
         let ty = Type::I1.with_int(operands[0].ty.total_bits() as u32);
-        if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
-            return self.unsupported(operands[0].ty, "atomic operations on other than 1, 2, 4 or 8 bytes");
-        }
         let mut args = self.parts(pointer);
         for &operand in operands {
             let bits = self.bitcast(operand, ty);
@@ -110,26 +120,5 @@ impl Builder {
         let old = self.append(op, Part::int((ty.bits() / 8) as u8), &args);
         let old = self.scalar(ty, old);
         self.bitcast(old, operands[0].ty)
-    }
-
-    /// Atomically replaces the `ty` in memory by `update` of it, and returns the old value.
-    pub(crate) fn atomically(&mut self, ty: Type, pointer: Val, update: impl FnOnce(&mut Builder, Val) -> Val) -> Val {
-        let bits = ty.element().with_int(ty.total_bits() as u32);
-        let ((retry, params), done) = (self.new_block(&[bits]), self.new_block(&[]).0);
-        let first = self.load(bits, pointer, true);
-        self.jump(&Edge { block: retry, args: vec![first] });
-        self.begin(retry);
-        let old = self.bitcast(params[0], ty);
-        let new = update(self, old);
-        let new = self.bitcast(new, bits);
-        let found = self.compare_exchange(pointer, params[0], new);
-        let succeeded = self.compare(IntCond::Eq, found, params[0]);
-        self.branch(
-            succeeded,
-            [&Edge { block: done, args: Vec::new() }, &Edge { block: retry, args: vec![found] }],
-            &[0, 0],
-        );
-        self.begin(done);
-        old
     }
 }

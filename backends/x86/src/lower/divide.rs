@@ -1,7 +1,9 @@
 //! Division by constants, as multiplication by a reciprocal (Granlund and Montgomery, 1994).
 
+use terrace_native::lower::*;
+
+use super::Builder;
 use super::word::{low_bits, signed};
-use super::{Builder, IntOp, Type, Val};
 use crate::simd::Simd::*;
 use crate::ssa::Alu;
 

@@ -1,36 +1,10 @@
-//! Floating-point arithmetic. `f16` and `bf16` are computed in `f32`, which has enough bits to round only once.
+//! Floating-point arithmetic.
 
-use super::{Builder, IntOp, Scalar, Type, Val};
+use terrace_native::lower::*;
+
+use super::Builder;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{FloatCond, Op, Part};
-
-/// A binary operation on floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FloatOp {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    /// Gives either operand if one is a NaN or both are zeros.
-    MinAny,
-    MaxAny,
-    /// Ignores a NaN.
-    MinNum,
-    MaxNum,
-    /// Propagates a NaN, and puts -0 below +0.
-    Minimum,
-    Maximum,
-}
-
-/// A way to round to an integer. The first four are numbered as in `vroundps`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rounding {
-    NearestEven,
-    Down,
-    Up,
-    TowardZero,
-    NearestAway,
-}
+use crate::ssa::{Op, Part};
 
 /// `a * b + c`, `a * b - c`, `-(a * b) + c` and `-(a * b) - c`, each overwriting the addend and overwriting a factor.
 const FUSED: [[[Simd; 4]; 2]; 4] = [
@@ -46,22 +20,6 @@ fn form(ty: Type, forms: [Simd; 4]) -> Simd {
 }
 
 impl Builder {
-    /// Does an operation on halves in the type `wider`.
-    fn widened<const N: usize>(
-        &mut self,
-        wider: Scalar,
-        operands: [Val; N],
-        build: impl FnOnce(&mut Builder, [Val; N]) -> Val,
-    ) -> Val {
-        let ty = operands[0].ty;
-        if !ty.scalar.is_half() {
-            return build(self, operands);
-        }
-        let operands = operands.map(|operand| self.resize_float(operand, ty.with(wider)));
-        let result = build(self, operands);
-        self.resize_float(result, ty)
-    }
-
     pub(crate) fn float(&mut self, op: FloatOp, a: Val, b: Val) -> Val {
         self.widened(Scalar::F32, [a, b], |builder, [a, b]| {
             let forms = match op {
@@ -114,40 +72,13 @@ impl Builder {
     /// `a * b + c`, rounded once.
     pub(crate) fn fma(&mut self, a: Val, b: Val, c: Val) -> Val {
         if a.ty.scalar.is_half() {
-            return self.widened(Scalar::F64, [a, b, c], |builder, [a, b, c]| {
-                let product = builder.float(FloatOp::Mul, a, b);
-                builder.add_to_odd(product, c)
-            });
+            return self.fma_of_halves(a, b, c);
         }
         let sign = self.constant(a.ty, &[1 << (a.ty.bits() - 1)]);
         let [(a, minus_a), (b, minus_b), (c, minus_c)] =
             [a, b, c].map(|operand| self.without_xor(operand, sign).map_or((operand, false), |plain| (plain, true)));
         let forms = FUSED[2 * usize::from(minus_a != minus_b) + usize::from(minus_c)].map(|forms| form(a.ty, forms));
         self.zip([a, b, c], |b, width, args| b.pure(Op::Fma(forms), Part::vector(width), &args))
-    }
-
-    /// The sum of two doubles, rounded to odd.
-    fn add_to_odd(&mut self, a: Val, b: Val) -> Val {
-        let sum = self.float(FloatOp::Add, a, b);
-        let b_part = self.float(FloatOp::Sub, sum, a);
-        let a_part = self.float(FloatOp::Sub, sum, b_part);
-        let (a_error, b_error) = (self.float(FloatOp::Sub, a, a_part), self.float(FloatOp::Sub, b, b_part));
-        let error = self.float(FloatOp::Add, a_error, b_error);
-        let (outward, zero) = (self.float(FloatOp::Mul, error, sum), self.zero(a.ty));
-        let inexact = self.compare_floats(FloatCond::One, error, zero);
-        let overshot = self.compare_floats(FloatCond::Olt, outward, zero);
-        self.make_odd(sum, inexact, overshot)
-    }
-
-    /// Turns a result that was rounded to nearest into one that is rounded to odd: truncated, with its last bit set if
-    /// anything was lost. Rounding that to a much narrower type is as good as rounding the exact result.
-    pub(super) fn make_odd(&mut self, nearest: Val, inexact: Val, overshot: Val) -> Val {
-        let ty = nearest.ty.with_int(nearest.ty.bits());
-        let bits = self.bitcast(nearest, ty);
-        let [inexact, overshot] = [inexact, overshot].map(|flag| self.resize_int(flag, ty, false));
-        let truncated = self.int(IntOp::Sub, bits, overshot);
-        let odd = self.int(IntOp::Or, truncated, inexact);
-        self.bitcast(odd, nearest.ty)
     }
 
     pub(crate) fn sqrt(&mut self, val: Val) -> Val {
@@ -159,17 +90,9 @@ impl Builder {
 
     pub(crate) fn round(&mut self, rounding: Rounding, val: Val) -> Val {
         const QUIET: u8 = 8;
-        self.widened(Scalar::F32, [val], |b, [val]| {
-            if rounding != Rounding::NearestAway {
-                return b.map(form(val.ty, [RoundPs, RoundPd, RoundPs, RoundPd]), Some(rounding as u8 | QUIET), [val]);
-            }
-            // Adding a whole half would carry the number just below a half up to one.
-            let bits =
-                if val.ty.bits() == 32 { 0.5f32.next_down().to_bits().into() } else { 0.5f64.next_down().to_bits() };
-            let almost_half = b.constant(val.ty, &[bits]);
-            let away = b.copy_sign(almost_half, val);
-            let sum = b.float(FloatOp::Add, val, away);
-            b.round(Rounding::TowardZero, sum)
+        self.widened(Scalar::F32, [val], |b, [val]| match rounding {
+            Rounding::NearestAway => b.round_away(val),
+            _ => b.map(form(val.ty, [RoundPs, RoundPd, RoundPs, RoundPd]), Some(rounding as u8 | QUIET), [val]),
         })
     }
 
@@ -198,51 +121,5 @@ impl Builder {
         let sign = self.constant(val.ty, &[1 << (val.ty.bits() - 1)]);
         let (magnitude, sign) = (self.magnitude(val), self.float_bits(IntOp::And, signed, sign));
         self.float_bits(IntOp::Or, magnitude, sign)
-    }
-
-    /// Applies a function of the C math library, named as for doubles, to each lane.
-    pub(crate) fn math<const N: usize>(&mut self, name: &str, operands: [Val; N]) -> Val {
-        self.widened(Scalar::F32, operands, |b, operands| {
-            let ty = operands[0].ty;
-            let name = format!("{name}{}", if ty.scalar == Scalar::F32 { "f" } else { "" });
-            b.by_lane(ty, operands, |b, lanes| b.call_library(&name, &lanes, ty.element()))
-        })
-    }
-
-    /// Raises `base` to an integer power, which may be one scalar for all lanes.
-    pub(crate) fn power(&mut self, base: Val, exponent: Val) -> Val {
-        let doubles = base.ty.with(Scalar::F64);
-        let exponent = self.int_to_float(exponent, exponent.ty.with(Scalar::F64), true);
-        let exponent = if exponent.ty == doubles { exponent } else { self.splat(doubles, exponent) };
-        let operands = [self.resize_float(base, doubles), exponent];
-        let result = self.math("pow", operands);
-        self.resize_float(result, base.ty)
-    }
-
-    /// `val` times 2 to the power of `exponent`, which is one scalar for all lanes.
-    pub(crate) fn scale(&mut self, val: Val, exponent: Val) -> Val {
-        let exponent = self.resize_int(exponent, exponent.ty.with_int(exponent.ty.bits().max(32)), true);
-        let exponent = self.int_with(IntOp::SMin, exponent, i32::MAX.into());
-        let exponent = self.int_with(IntOp::SMax, exponent, i32::MIN.into());
-        let exponent = self.resize_int(exponent, Type::I32, true);
-        self.widened(Scalar::F32, [val], |b, [val]| {
-            let name = if val.ty.scalar == Scalar::F32 { "ldexpf" } else { "ldexp" };
-            b.by_lane(val.ty, [val], |b, [lane]| b.call_library(name, &[lane, exponent], lane.ty))
-        })
-    }
-
-    /// The fraction of `val`, and its exponent as `ty`.
-    pub(crate) fn split_exponent(&mut self, val: Val, ty: Type) -> [Val; 2] {
-        let (slot, mut exponents) = (self.scratch(4), Vec::new());
-        let fraction = self.widened(Scalar::F32, [val], |b, [val]| {
-            let name = if val.ty.scalar == Scalar::F32 { "frexpf" } else { "frexp" };
-            b.by_lane(val.ty, [val], |b, [lane]| {
-                let fraction = b.call_library(name, &[lane, slot], lane.ty);
-                let exponent = b.load(Type::I32, slot, false);
-                exponents.push(b.resize_int(exponent, ty.element(), true));
-                fraction
-            })
-        });
-        [fraction, self.gather_lanes(ty, &exponents)]
     }
 }

@@ -1,44 +1,11 @@
 //! Binary operations on integers and on vectors of them.
 
-use super::{Builder, Val};
+use terrace_native::lower::*;
+
+use super::Builder;
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{IntCond, Op, Value};
-
-/// A binary operation on integers. Arithmetic wraps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum IntOp {
-    Add,
-    Sub,
-    Mul,
-    And,
-    Or,
-    Xor,
-    Shl,
-    LShr,
-    AShr,
-    SDiv,
-    UDiv,
-    SRem,
-    URem,
-    SMin,
-    SMax,
-    UMin,
-    UMax,
-}
-
-impl IntOp {
-    /// For a minimum or maximum, the comparison that chooses the first operand.
-    fn chooses_first(self) -> Option<IntCond> {
-        match self {
-            IntOp::SMin => Some(IntCond::Slt),
-            IntOp::SMax => Some(IntCond::Sgt),
-            IntOp::UMin => Some(IntCond::Ult),
-            IntOp::UMax => Some(IntCond::Ugt),
-            _ => None,
-        }
-    }
-}
+use crate::ssa::{Op, Value};
 
 impl Builder {
     pub(crate) fn int(&mut self, op: IntOp, a: Val, b: Val) -> Val {
@@ -62,12 +29,6 @@ impl Builder {
         } else {
             self.zip([a, b], |builder, _, [x, y]| builder.word_op(op, a.ty.bits(), x, y))
         }
-    }
-
-    /// An operation with the same constant in every lane.
-    pub(crate) fn int_with(&mut self, op: IntOp, a: Val, constant: i64) -> Val {
-        let constant = self.ints(a.ty, constant);
-        self.int(op, a, constant)
     }
 
     fn mask_op(&mut self, op: IntOp, a: Val, b: Val) -> Option<Val> {

@@ -1,12 +1,13 @@
 //! Constants, and moving scalars into and out of vectors.
 
 use smallvec::SmallVec;
+use terrace_native::lower::*;
 
 use super::word::low_bits;
-use super::{Builder, IntOp, Parts, Scalar, Type, Val};
+use super::{Builder, Parts};
 use crate::machine::log2;
 use crate::simd::Simd::*;
-use crate::ssa::{Alu, Class, IntCond, Op, Part, Value};
+use crate::ssa::{Alu, Class, Op, Part, Value};
 
 /// How one lane of a register is read or written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +43,8 @@ impl Builder {
     /// The constant whose every lane has the bits of `words`.
     pub(crate) fn constant(&mut self, ty: Type, words: &[u64]) -> Val {
         if let Type { scalar: Scalar::Int(..=64), lanes: None } = ty {
-            return self.ints(ty, words[0] as i64);
+            let word = self.word(words[0] & low_bits(ty.bits()));
+            return self.scalar(ty, word);
         }
         let element = ty.element();
         let scalar = if ty.scalar.is_native_float() {
@@ -55,32 +57,11 @@ impl Builder {
         self.splat(ty, scalar)
     }
 
-    /// The constant with `value`, sign-extended or truncated, in every lane.
-    pub(crate) fn ints(&mut self, ty: Type, value: i64) -> Val {
-        if let Type { scalar: Scalar::Int(bits @ ..=64), lanes: None } = ty {
-            let word = self.word(value as u64 & low_bits(bits));
-            return self.scalar(ty, word);
-        }
-        let mut words = SmallVec::<[u64; 2]>::from_elem((value >> 63) as u64, ty.bits().div_ceil(64) as usize);
-        words[0] = value as u64;
-        self.constant(ty, &words)
-    }
-
-    pub(crate) fn zero(&mut self, ty: Type) -> Val {
-        self.ints(ty, 0)
-    }
-
     pub(crate) fn undef(&mut self, ty: Type) -> Val {
         let layout = self.layout(ty);
         let fill = |part: Part| if part.class == Class::Int { self.word(0) } else { self.any_bytes() };
         let parts: Parts = layout.into_iter().map(fill).collect();
         self.val(ty, self.usual_lane(ty), &parts)
-    }
-
-    /// The vector 0, 1, 2, and so on.
-    pub(crate) fn steps(&mut self, ty: Type) -> Val {
-        let lanes: Vec<Val> = (0..ty.count()).map(|index| self.ints(ty.element(), index as i64)).collect();
-        self.gather_lanes(ty, &lanes)
     }
 
     pub(super) fn any_bytes(&mut self) -> Value {
@@ -204,21 +185,6 @@ impl Builder {
         self.val(ty, lane, &parts)
     }
 
-    /// Computes a value of type `ty` one lane at a time. Scalars count as one lane.
-    pub(super) fn by_lane<const N: usize>(
-        &mut self,
-        ty: Type,
-        operands: [Val; N],
-        mut build: impl FnMut(&mut Builder, [Val; N]) -> Val,
-    ) -> Val {
-        let build_lane = |index| {
-            let lanes = operands.map(|operand| self.extract(operand, index));
-            build(self, lanes)
-        };
-        let lanes: Vec<Val> = (0..ty.count()).map(build_lane).collect();
-        self.gather_lanes(ty, &lanes)
-    }
-
     /// One lane of `vector`.
     pub(crate) fn extract(&mut self, vector: Val, index: usize) -> Val {
         let ty = vector.ty.element();
@@ -309,39 +275,5 @@ impl Builder {
             self.origins.entry(result).or_insert(Origin { lane, scalar, inserted: Some((position, part)) });
         }
         result
-    }
-
-    /// `index` as an `i64` within the lanes of `vector`. Any lane will do for an index outside them.
-    fn clamp_index(&mut self, vector: Val, index: Val) -> Val {
-        let index = self.resize_int(index, Type::I64, false);
-        self.int_with(IntOp::UMin, index, vector.ty.count() as i64 - 1)
-    }
-
-    /// The lane of `vector` at a computed index.
-    pub(crate) fn extract_at(&mut self, vector: Val, index: Val) -> Val {
-        let index = self.clamp_index(vector, index);
-        if let Some(known) = self.known_lanes(index) {
-            return self.extract(vector, known[0] as usize);
-        }
-        let bits = vector.ty.bits().next_power_of_two().max(8);
-        let stored =
-            if bits == vector.ty.bits() { vector } else { self.resize_int(vector, vector.ty.with_int(bits), false) };
-        let slot = self.scratch(stored.ty.total_bits() as u64 / 8);
-        self.store(slot, stored);
-        let address = self.advance(slot, index, u64::from(bits / 8));
-        let lane = self.load(stored.ty.element(), address, false);
-        self.resize_int(lane, vector.ty.element(), false)
-    }
-
-    /// `vector` with the lane at a computed index replaced.
-    pub(crate) fn insert_at(&mut self, vector: Val, index: Val, scalar: Val) -> Val {
-        let index = self.clamp_index(vector, index);
-        if let Some(known) = self.known_lanes(index) {
-            return self.insert(vector, known[0] as usize, scalar);
-        }
-        let (indices, index) = (vector.ty.with_int(32), self.resize_int(index, Type::I32, false));
-        let (steps, index) = (self.steps(indices), self.splat(indices, index));
-        let (is_here, everywhere) = (self.compare(IntCond::Eq, steps, index), self.splat(vector.ty, scalar));
-        self.select(is_here, everywhere, vector)
     }
 }

@@ -3,12 +3,14 @@
 //! With AVX-512 a comparison writes a mask register, which is at once expanded into lanes. A user that wants the mask
 //! register looks through the expansion, which then dies, so everything else is the same for both targets.
 
+use terrace_native::lower::*;
+
 use super::lanes::Lane;
 use super::word::signed;
-use super::{Builder, IntOp, Parts, Scalar, Type, Val};
+use super::{Builder, Parts};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{Alu, FloatCond, IntCond, Op, Part, Value};
+use crate::ssa::{Alu, Op, Part, Value};
 
 const EXPAND: [Simd; 4] = [FromKB, FromKW, FromKD, FromKQ];
 
@@ -83,11 +85,10 @@ impl Builder {
             return narrowed.unwrap_or_else(|| self.compare_packed(cond, a, b).retyped(ty));
         } else if ty.lanes.is_some() {
             return self.by_lane(ty, [a, b], |builder, [a, b]| builder.compare(cond, a, b));
+        } else if a.ty.bits() > 64 {
+            return self.compare_wide(cond, a, b);
         }
-        let result = match a.ty.bits() {
-            bits @ ..=64 => self.compare_words(cond, bits, self.part(a, 0), self.part(b, 0)),
-            _ => self.compare_wide(cond, a, b),
-        };
+        let result = self.compare_words(cond, a.ty.bits(), self.part(a, 0), self.part(b, 0));
         self.scalar(ty, result)
     }
 

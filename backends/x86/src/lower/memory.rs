@@ -1,43 +1,17 @@
 //! Addresses, loads and stores. No access touches a byte outside its value, or in a lane that is masked off.
 
+use terrace_native::lower::*;
+
 use super::lanes::Lane;
 use super::shuffle::Pick;
-use super::{Builder, IntOp, Parts, Type, Val};
+use super::{Builder, Parts};
 use crate::simd::Simd;
-use crate::ssa::{Alu, Class, Op, Part, Slot, Value};
+use crate::ssa::{Alu, Class, Op, Part, Value};
 
 /// Copies and fills of up to this many registers are done in line.
 const INLINE_REGISTERS: u64 = 8;
 
-/// Covers `bytes` bytes with powers of two up to `largest`, largest first, as offsets and sizes.
-fn pieces(bytes: usize, largest: usize) -> impl Iterator<Item = (usize, u8)> {
-    let mut offset = 0;
-    std::iter::from_fn(move || {
-        let size = 1 << (bytes - offset).min(largest).checked_ilog2()?;
-        offset += size;
-        Some((offset - size, size as u8))
-    })
-}
-
 impl Builder {
-    /// `pointer + index * scale`, for a signed index. Either may be a vector.
-    pub(crate) fn advance(&mut self, pointer: Val, index: Val, scale: u64) -> Val {
-        let index = self.resize_int(index, index.ty.with_int(64), true);
-        let offset = match scale {
-            1 => index,
-            _ if scale.is_power_of_two() => self.int_with(IntOp::Shl, index, scale.ilog2().into()),
-            _ => self.int_with(IntOp::Mul, index, scale as i64),
-        };
-        let ty = if pointer.ty.lanes.is_some() { pointer.ty } else { offset.ty };
-        let [pointer, offset] = [pointer, offset].map(|val| if val.ty == ty { val } else { self.splat(ty, val) });
-        self.int(IntOp::Add, pointer, offset)
-    }
-
-    /// `pointer`, `offset` bytes further.
-    pub(crate) fn at(&mut self, pointer: Val, offset: u64) -> Val {
-        if offset == 0 { pointer } else { self.int_with(IntOp::Add, pointer, offset as i64) }
-    }
-
     /// Space in the frame.
     pub(crate) fn slot(&mut self, size: u64, align: u64) -> Val {
         self.function.slots.push(Slot { size, align });
@@ -163,16 +137,6 @@ impl Builder {
         val.is_packed() && !val.ty.is_mask() && (val.lane >= 4 || self.target.has_avx512())
     }
 
-    pub(super) fn is_all(&self, mask: Val, bit: u64) -> bool {
-        self.known_lanes(mask).is_some_and(|known| known.iter().all(|&lane| lane == bit))
-    }
-
-    /// How many lanes are on, if `mask` is a constant in which they come first.
-    fn leading_lanes(&self, mask: Val) -> Option<usize> {
-        let known = self.known_lanes(mask).filter(|known| known.is_sorted_by(|a, b| a >= b))?;
-        Some(known.partition_point(|&lane| lane == 1))
-    }
-
     /// The operands of the masked moves of a vector like `val`: each register's address and mask.
     fn masked_registers(&mut self, pointer: Val, mask: Val, val: Val) -> Vec<[Value; 2]> {
         let (mask, width) = (self.mask_as(mask, val.lane), self.width(val));
@@ -225,48 +189,6 @@ impl Builder {
                 Part::vector(self.width(val)),
                 &[address, mask, self.part(val, index)],
             );
-        }
-    }
-
-    /// The address of each lane of a vector at `pointer`. With `present`, only the lanes that it selects take up room.
-    pub(crate) fn consecutive(&mut self, mut pointer: Val, ty: Type, present: Option<Val>) -> Vec<Val> {
-        if !ty.bits().is_multiple_of(8) {
-            self.unsupported(ty, "masked access to lanes that are not whole bytes");
-        }
-        let next = |index| {
-            let step = match present {
-                Some(mask) => self.extract(mask, index),
-                None => self.ints(Type::I1, 1),
-            };
-            let (here, step) = (pointer, self.resize_int(step, Type::I64, false));
-            pointer = self.advance(here, step, u64::from(ty.bits() / 8));
-            here
-        };
-        (0..ty.count()).map(next).collect()
-    }
-
-    /// `pointer` if a lane is on, else scratch space. So a masked access needs no branch.
-    fn pointer_or_scratch(&mut self, pointer: Val, mask: Val, index: usize, ty: Type) -> Val {
-        let (is_on, scratch) = (self.extract(mask, index), self.scratch(ty.bits().div_ceil(8).into()));
-        self.select(is_on, pointer, scratch)
-    }
-
-    /// Loads each lane that `mask` selects from its own address, and takes the others from `rest`.
-    pub(crate) fn load_lanes(&mut self, pointers: &[Val], mask: Val, rest: Val) -> Val {
-        let load = |(index, &pointer)| {
-            let pointer = self.pointer_or_scratch(pointer, mask, index, rest.ty);
-            self.load(rest.ty.element(), pointer, false)
-        };
-        let lanes: Vec<Val> = pointers.iter().enumerate().map(load).collect();
-        let loaded = self.gather_lanes(rest.ty, &lanes);
-        self.select(mask, loaded, rest)
-    }
-
-    /// Stores each lane that `mask` selects at its own address, first lane first.
-    pub(crate) fn store_lanes(&mut self, pointers: &[Val], mask: Val, val: Val) {
-        for (index, &pointer) in pointers.iter().enumerate() {
-            let (pointer, lane) = (self.pointer_or_scratch(pointer, mask, index, val.ty), self.extract(val, index));
-            self.store(pointer, lane);
         }
     }
 

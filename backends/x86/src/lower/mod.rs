@@ -18,66 +18,34 @@ mod control;
 mod divide;
 mod float;
 mod int;
-mod intrinsics;
+mod interface;
 mod lanes;
 mod mask;
 mod memory;
-mod reduce;
+mod shortcut;
 mod shuffle;
-mod switch;
 mod types;
-mod wide;
 mod word;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use terrace_ir::Loc;
 use terrace_native::Symbol;
+use terrace_native::lower::*;
 
-pub(crate) use self::call::Passed;
 use self::call::Variadic;
-pub(crate) use self::control::Edge;
-pub(crate) use self::float::{FloatOp, Rounding};
-pub(crate) use self::int::IntOp;
 use self::lanes::Origin;
-pub(crate) use self::switch::Case;
-pub(crate) use self::types::{Scalar, Type};
 use crate::Target;
 use crate::simd::{Field, Simd};
-use crate::ssa::{Block, Class, Function, Node, Op, Part, Value};
+use crate::ssa::{Class, Function, Node, Op, Part, Value};
 
 type Parts = SmallVec<[Value; 4]>;
-
-/// A scalar or a vector of the source program.
-#[derive(Clone, Copy)]
-pub(crate) struct Val {
-    pub(crate) ty: Type,
-    /// The bytes of each lane if the value is a packed vector, else 0.
-    lane: u8,
-    /// Its parts, in [`Builder::parts`].
-    start: u32,
-    len: u32,
-}
-
-impl Val {
-    fn is_packed(self) -> bool {
-        self.lane != 0
-    }
-
-    /// The same registers, read as `ty`.
-    fn retyped(self, ty: Type) -> Val {
-        Val { ty, ..self }
-    }
-}
 
 /// Builds one function. Blocks must be filled in an order that puts dominators first.
 pub(crate) struct Builder {
     function: Function,
     target: Target,
-    /// The source of whatever is being built.
-    pub(crate) loc: Loc,
-    /// Why the latest operation could not be built. Its result is then undefined.
-    pub(crate) failure: Option<String>,
+    status: Status,
     block: Block,
     /// When each block was begun.
     ranks: Vec<u32>,
@@ -97,8 +65,7 @@ impl Builder {
         let mut builder = Builder {
             function: Function::new(loc),
             target,
-            loc,
-            failure: None,
+            status: Status { loc, failure: None },
             block: 0,
             ranks,
             epoch: 0,
@@ -121,14 +88,9 @@ impl Builder {
     pub(crate) fn symbol(&mut self, symbol: Symbol) -> Val {
         let entry = self.function.symbols.entry(symbol);
         let index = entry.index() as u32;
-        entry.or_insert(self.loc);
+        entry.or_insert(self.status.loc);
         let address = self.pure(Op::Symbol(index), Part::WORD, &[]);
         self.scalar(Type::I64, address)
-    }
-
-    fn unsupported(&mut self, ty: Type, what: &str) -> Val {
-        self.failure.get_or_insert_with(|| what.to_owned());
-        self.undef(ty)
     }
 
     fn val(&mut self, ty: Type, lane: u8, parts: &[Value]) -> Val {
@@ -157,7 +119,7 @@ impl Builder {
             args: Parts::from_slice(args),
             block: self.block as u32,
             epoch: self.epoch,
-            loc: self.loc,
+            loc: self.status.loc,
         };
         self.function.nodes.push(node);
         Value(self.function.nodes.len() as u32 - 1)

@@ -2,8 +2,9 @@
 //! [`Builder::permute`] then looks for the cheapest way to make that register.
 
 use smallvec::SmallVec;
+use terrace_native::lower::*;
 
-use super::{Builder, Parts, Type, Val};
+use super::{Builder, Parts};
 use crate::simd::Simd::*;
 use crate::ssa::{Op, Part, Value};
 
@@ -85,20 +86,6 @@ impl Builder {
             let index = picks[byte / size]?;
             halves[index / count].get(index % count * size + byte % size)
         })
-    }
-
-    /// `count` lanes of `vector`, from `start` on.
-    pub(crate) fn subvector(&mut self, vector: Val, start: usize, count: usize) -> Val {
-        self.shuffle(vector, vector, &(start..start + count).map(Some).collect::<Vec<_>>())
-    }
-
-    /// `vector` with the lanes from `start` on replaced by those of `new`.
-    pub(crate) fn replace_lanes(&mut self, vector: Val, start: usize, new: Val) -> Val {
-        let (count, inside) = (vector.ty.count(), start..start + new.ty.count());
-        let moved: Vec<_> = (0..count).map(|at| inside.contains(&at).then(|| at - start)).collect();
-        let moved = self.shuffle(new, new, &moved);
-        let picks: Vec<_> = (0..count).map(|at| Some(if inside.contains(&at) { count + at } else { at })).collect();
-        self.shuffle(vector, moved, &picks)
     }
 
     pub(super) fn bytes_of(&self, val: Val) -> Bytes {

@@ -1,92 +1,10 @@
 //! The types that the builder takes, and the registers that hold each.
 
 use smallvec::{SmallVec, smallvec};
+use terrace_native::lower::*;
 
-use super::{Builder, Val};
+use super::Builder;
 use crate::ssa::Part;
-
-/// The type of a scalar or a lane. A pointer is a 64-bit integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scalar {
-    Int(u32),
-    F16,
-    BF16,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    pub(crate) fn bits(self) -> u32 {
-        match self {
-            Scalar::Int(bits) => bits,
-            Scalar::F16 | Scalar::BF16 => 16,
-            Scalar::F32 => 32,
-            Scalar::F64 => 64,
-        }
-    }
-
-    pub(super) fn is_half(self) -> bool {
-        matches!(self, Scalar::F16 | Scalar::BF16)
-    }
-
-    /// Whether a scalar of this type lives in a vector register.
-    pub(super) fn is_native_float(self) -> bool {
-        matches!(self, Scalar::F32 | Scalar::F64)
-    }
-}
-
-/// A scalar, or a vector of at least one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Type {
-    pub(crate) scalar: Scalar,
-    pub(crate) lanes: Option<u32>,
-}
-
-impl Type {
-    pub(crate) const I1: Type = Type::of(Scalar::Int(1));
-    pub(crate) const I32: Type = Type::of(Scalar::Int(32));
-    pub(crate) const I64: Type = Type::of(Scalar::Int(64));
-
-    pub(crate) const fn of(scalar: Scalar) -> Type {
-        Type { scalar, lanes: None }
-    }
-
-    /// The same number of lanes, of another type.
-    pub(crate) fn with(self, scalar: Scalar) -> Type {
-        Type { scalar, ..self }
-    }
-
-    /// The same number of lanes, of integers of `bits` bits.
-    pub(crate) fn with_int(self, bits: u32) -> Type {
-        self.with(Scalar::Int(bits))
-    }
-
-    pub(crate) fn with_lanes(self, lanes: usize) -> Type {
-        Type { lanes: Some(lanes as u32), ..self }
-    }
-
-    pub(crate) fn element(self) -> Type {
-        Type::of(self.scalar)
-    }
-
-    /// The number of lanes, which is 1 for a scalar.
-    pub(crate) fn count(self) -> usize {
-        self.lanes.unwrap_or(1) as usize
-    }
-
-    /// The width of the scalar or of a lane.
-    pub(crate) fn bits(self) -> u32 {
-        self.scalar.bits()
-    }
-
-    pub(crate) fn total_bits(self) -> usize {
-        self.count() * self.bits() as usize
-    }
-
-    pub(super) fn is_mask(self) -> bool {
-        self.lanes.is_some() && self.scalar == Scalar::Int(1)
-    }
-}
 
 impl Builder {
     pub(super) fn register_bytes(&self) -> usize {

@@ -1,8 +1,10 @@
 //! Integers that fit a general register, with constant folding and the identities that other expansions rely on.
 
-use super::{Builder, IntOp};
+use terrace_native::lower::*;
+
+use super::Builder;
 use crate::simd::Simd;
-use crate::ssa::{Alu, IntCond, Op, Part, Value};
+use crate::ssa::{Alu, Op, Part, Value};
 
 /// The lowest `bits` bits, for 1 to 64.
 pub(super) fn low_bits(bits: u32) -> u64 {

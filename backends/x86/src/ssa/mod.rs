@@ -15,6 +15,7 @@ use indexmap::{IndexMap, IndexSet};
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::Loc;
 use terrace_native::Symbol;
+pub(crate) use terrace_native::lower::{Block, CallStyle, Count, FloatCond, IntCond, Slot};
 
 pub(crate) use self::order::{Loop, Order};
 pub(crate) use self::prune::prune;
@@ -25,9 +26,6 @@ use crate::simd::Simd;
 /// A node, and the value it computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Value(pub(crate) u32);
-
-/// A block's number. The entry block is 0.
-pub(crate) type Block = usize;
 
 impl Value {
     pub(crate) fn index(self) -> usize {
@@ -81,72 +79,6 @@ pub(crate) enum Alu {
     URem,
     SMulHigh,
     UMulHigh,
-}
-
-/// Ways to count the bits of an integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Count {
-    Ones,
-    LeadingZeros,
-    TrailingZeros,
-}
-
-/// An integer comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum IntCond {
-    Eq,
-    Ne,
-    Slt,
-    Sle,
-    Sgt,
-    Sge,
-    Ult,
-    Ule,
-    Ugt,
-    Uge,
-}
-
-impl IntCond {
-    /// The comparison that gives the same answer with the operands exchanged.
-    pub(crate) fn swapped(self) -> IntCond {
-        use IntCond::*;
-        [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
-    }
-
-    /// The comparison that gives the other answer.
-    pub(crate) fn negated(self) -> IntCond {
-        use IntCond::*;
-        [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
-    }
-
-    /// The same comparison on unsigned numbers.
-    pub(crate) fn unsigned(self) -> IntCond {
-        use IntCond::*;
-        [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][self as usize]
-    }
-
-    pub(crate) fn is_signed(self) -> bool {
-        self != self.unsigned()
-    }
-}
-
-/// A floating-point comparison, numbered as the immediate of `vcmpps`. `O` fails on a NaN, `U` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum FloatCond {
-    Oeq = 0,
-    Olt = 1,
-    Ole = 2,
-    Uno = 3,
-    Une = 4,
-    Uge = 5,
-    Ugt = 6,
-    Ord = 7,
-    Ueq = 8,
-    Ult = 9,
-    Ule = 10,
-    One = 12,
-    Oge = 13,
-    Ogt = 14,
 }
 
 /// What a node does. Operands are listed in order.
@@ -266,21 +198,6 @@ pub(crate) struct Call {
     /// The room for arguments on the stack, a multiple of 16.
     pub(crate) stack_bytes: i32,
     pub(crate) style: CallStyle,
-}
-
-/// What a call must know of its callee, beyond the types.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct CallStyle {
-    pub(crate) variadic: bool,
-    /// Whether it can return again later, as `setjmp` does.
-    pub(crate) returns_twice: bool,
-}
-
-/// Space in the frame.
-#[derive(Clone, Copy)]
-pub(crate) struct Slot {
-    pub(crate) size: u64,
-    pub(crate) align: u64,
 }
 
 /// How a block ends.

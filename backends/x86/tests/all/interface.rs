@@ -57,7 +57,6 @@ fn what_cannot_be_compiled_is_refused() {
         (in_function("%x: vector<100000xi8>", ""), "more than 65536 members"),
         (in_function("%x: !llvm.array<1000 x array<1000 x struct<()>>>", ""), "more than 65536 members"),
         (in_function("%x: !llvm.ptr {llvm.inreg}", ""), "`llvm.inreg`"),
-        (in_function("%x: i256", "%0 = llvm.udiv %x, %x : i256"), "division of integers wider than 128 bits"),
         (in_function("%p: !llvm.ptr, %x: i128", "%0 = llvm.atomicrmw add %p, %x seq_cst : !llvm.ptr, i128"), "atomic"),
         (
             in_function("%p: !llvm.ptr", "llvm.intr.vastart %p : !llvm.ptr"),

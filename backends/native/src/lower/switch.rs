@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Builder, Edge, IntOp, Type, Val};
-use crate::ssa::{End, IntCond};
+use super::*;
 
 /// A switch tests this many runs in a row before it halves the range instead.
 const LINEAR_RUNS: usize = 3;
@@ -34,7 +33,7 @@ impl Switch<'_> {
     }
 }
 
-impl Builder {
+impl dyn Build + '_ {
     /// Takes the edge of the case that equals `value`, or else the first. The cases ascend as unsigned numbers.
     pub(crate) fn switch(&mut self, value: Val, cases: &[Case], edges: &[Edge], default_weight: u32) {
         let runs = self.dense_runs(cases);
@@ -42,7 +41,7 @@ impl Builder {
     }
 
     fn label(&self, case: &Case) -> u64 {
-        self.function.as_int(self.part(case.constant, 0)).expect("a case is a constant")
+        self.known_lanes(case.constant).expect("a case is a constant")[0]
     }
 
     /// Splits the cases into runs that are worth a table, and single ones.
@@ -50,7 +49,7 @@ impl Builder {
         let (mut runs, mut start) = (Vec::new(), 0);
         while let Some(first) = cases.get(start) {
             let is_near = |(taken, case): &(u64, &Case)| {
-                first.constant.len == 1 && self.label(case) - self.label(first) < ENTRIES_PER_CASE * taken
+                first.constant.ty.bits() <= 64 && self.label(case) - self.label(first) < ENTRIES_PER_CASE * taken
             };
             let count = (1..).zip(&cases[start..]).take_while(is_near).count();
             let end = start + if count >= TABLE_CASES { count } else { 1 };
@@ -118,8 +117,8 @@ impl Builder {
         let targets: Vec<_> = taken.keys().map(|_| self.new_block(&[]).0).collect();
         let weights: Vec<u32> = taken.values().copied().collect();
         match targets[..] {
-            [only] => self.end(End::Jump(only, Vec::new()), &[]),
-            _ => self.end(End::Table { index: self.part(index, 0), targets: targets.clone(), entries }, &weights),
+            [block] => self.jump(&Edge { block, args: Vec::new() }),
+            _ => self.jump_to_entry(index, &targets, entries, &weights),
         }
         for (block, &edge) in targets.into_iter().zip(taken.keys()) {
             self.begin(block);

@@ -3,11 +3,11 @@
 use terrace_ir::numeric::Int;
 use terrace_ir::{Attr, Result, Type};
 use terrace_llvm::{PoisonValueAttr, UndefValueAttr, ZeroValueAttr, is_constant_of};
-use terrace_native::Numbers;
 
+use super::Importer;
 use super::aggregate::Item;
-use super::{Importer, types};
-use crate::lower::{self, Val};
+use crate::Numbers;
+use crate::lower::{self, *};
 
 impl Importer<'_, '_> {
     /// The constant of type `ty` that `attr` spells.
@@ -24,7 +24,7 @@ impl Importer<'_, '_> {
         }
         self.check_size(ty)?;
         if let Some(items) = attr.as_array(ir) {
-            let members = items.iter().zip(types::members(ir, self.op, ty)?).map(|(&item, ty)| self.constant(item, ty));
+            let members = items.iter().zip(self.member_types(ty)?).map(|(&item, ty)| self.constant(item, ty));
             let members = members.collect::<Result<_>>()?;
             return Ok(self.group(members));
         }

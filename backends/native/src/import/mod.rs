@@ -1,4 +1,4 @@
-//! Reads the `llvm` dialect. Nothing else in the crate knows it.
+//! Reads a function in the `llvm` dialect, takes its structs and arrays apart, and feeds a back end's [builder](Build).
 
 mod aggregate;
 mod call;
@@ -11,23 +11,22 @@ mod rules;
 mod types;
 
 use terrace_ir::analysis::{Cfg, Graph};
-use terrace_ir::{Block, Diagnostic, Ir, Name, Op, Result, SideTable, Type, Value};
+use terrace_ir::{Block, Ir, Name, Op, Result, SideTable, Type, Value};
 use terrace_llvm::{FuncOp, Layout};
-use terrace_native::{Module, THREAD_LOCAL_LOOKUP};
 
 use self::aggregate::Item;
 use self::call::Returning;
-use crate::lower::{self, Builder, Val};
-use crate::{Target, ssa};
+use crate::lower::{self, *};
+use crate::{Module, THREAD_LOCAL_LOOKUP};
 
-/// Lowers a function that has a body.
-pub(crate) fn function(module: &Module, function: FuncOp, target: Target) -> Result<ssa::Function> {
+/// Feeds a function that has a body to a new builder.
+pub fn function(module: &Module, function: FuncOp, builder: &mut dyn Build) -> Result<()> {
     let (ir, op) = (module.ir, function.into());
     let blocks = Cfg::new(ir, function.body(ir)).reverse_post_order();
-    let mut importer = Importer::new(module, Builder::new(target, function.loc(ir)), op);
+    let mut importer = Importer::new(module, builder, op);
     importer.enter(function, blocks[0].args(ir))?;
     for &block in &blocks[1..] {
-        let (number, params) = importer.b.new_block(&types::leaves(ir, op, block.arg_types(ir))?);
+        let (number, params) = importer.b.new_block(&importer.leaf_types(block.arg_types(ir))?);
         importer.blocks.set(block, number);
         importer.define_all(block.args(ir), params)?;
     }
@@ -35,45 +34,37 @@ pub(crate) fn function(module: &Module, function: FuncOp, target: Target) -> Res
         importer.b.begin(importer.blocks.get(block));
         block.ops(ir).try_for_each(|op| importer.import(op))?;
     }
-    Ok(importer.b.finish())
+    Ok(())
 }
 
 /// Feeds the ops of one function to a builder.
 struct Importer<'a, 'c> {
     module: &'a Module<'a, 'c>,
     ir: &'a Ir<'c>,
-    b: Builder,
+    b: &'a mut dyn Build,
     /// The op being imported, which errors are about.
     op: Op,
     items: SideTable<Value, Item>,
     /// The members of every [`Item::Group`].
     members: Vec<Item>,
-    blocks: SideTable<Block, ssa::Block>,
+    blocks: SideTable<Block, lower::Block>,
     returning: Returning,
 }
 
 impl<'a, 'c> Importer<'a, 'c> {
-    fn new(module: &'a Module<'a, 'c>, b: Builder, op: Op) -> Self {
+    fn new(module: &'a Module<'a, 'c>, b: &'a mut dyn Build, op: Op) -> Self {
         let (items, members, blocks, returning) = Default::default();
         Importer { module, ir: module.ir, b, op, items, members, blocks, returning }
     }
 
     fn import(&mut self, op: Op) -> Result<()> {
-        (self.op, self.b.loc) = (op, op.loc(self.ir));
+        (self.op, self.b.status().loc) = (op, op.loc(self.ir));
         rules::find(op.def(self.ir)).ok_or_else(|| self.module.unknown_op(op))?(self, op)?;
         self.check_builder()
     }
 
     fn check_builder(&mut self) -> Result<()> {
-        self.b.failure.take().map_or(Ok(()), |what| Err(self.unsupported(&what)))
-    }
-
-    fn unsupported(&self, what: &str) -> Diagnostic {
-        types::unsupported(self.ir, self.op, what)
-    }
-
-    fn leaf_type(&self, ty: Type) -> Result<lower::Type> {
-        types::leaf(self.ir, self.op, ty)
+        self.b.status().failure.take().map_or(Ok(()), |what| Err(self.unsupported(&what)))
     }
 
     fn layout(&self, ty: Type) -> Result<Layout> {
@@ -103,10 +94,10 @@ impl<'a, 'c> Importer<'a, 'c> {
     /// Imports an op that computes one scalar or vector from its first `N` operands. `build` gets the result's type.
     fn compute<const N: usize>(
         &mut self,
-        build: impl FnOnce(&mut Builder, [Val; N], lower::Type) -> Val,
+        build: impl FnOnce(&mut dyn Build, [Val; N], lower::Type) -> Val,
     ) -> Result<()> {
         let (operands, ty) = (self.operands()?, self.leaf_type(self.result_type())?);
-        let result = build(&mut self.b, operands, ty);
+        let result = build(self.b, operands, ty);
         self.define(result)
     }
 
@@ -114,8 +105,8 @@ impl<'a, 'c> Importer<'a, 'c> {
     fn symbol(&mut self, name: Name) -> Result<(Val, Op)> {
         let (symbol, op) = self.module.symbol(self.op, name)?;
         // A hoisted `addressof` has lost its place.
-        if self.b.loc.place(self.ir).is_none() {
-            self.b.loc = op.loc(self.ir);
+        if self.b.status().loc.place(self.ir).is_none() {
+            self.b.status().loc = op.loc(self.ir);
         }
         let mut address = self.b.symbol(symbol);
         if self.module.is_thread_local(op) {

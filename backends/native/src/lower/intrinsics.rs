@@ -1,16 +1,42 @@
 //! Operations that are written in terms of others, once for scalars and vectors: bit manipulation, overflow
 //! and saturation.
 
-use super::word::operating_bytes;
-use super::{Builder, IntOp, Scalar, Type, Val};
-use crate::machine::log2;
-use crate::simd::Simd::*;
-use crate::ssa::{Alu, Count, IntCond, Op, Part};
+use smallvec::SmallVec;
 
-impl Builder {
-    pub(crate) fn abs(&mut self, val: Val) -> Val {
-        if matches!(val.lane, 1 | 2 | 4) && !val.ty.is_mask() {
-            return self.map([AbsB, AbsW, AbsD][log2(val.lane)], None, [val]);
+use super::*;
+
+impl<B: Build + ?Sized> Intrinsics for B {}
+
+/// Constants, and the operations on numbers that need no instruction of their own.
+pub trait Intrinsics: Build {
+    /// The constant with `value`, sign-extended or truncated, in every lane.
+    fn ints(&mut self, ty: Type, value: i64) -> Val {
+        let mut words = SmallVec::<[u64; 2]>::from_elem((value >> 63) as u64, ty.bits().div_ceil(64) as usize);
+        words[0] = value as u64;
+        self.constant(ty, &words)
+    }
+
+    /// Gives up on the present operation, which needs `what`, and stands in for its result.
+    fn unsupported(&mut self, ty: Type, what: &str) -> Val {
+        self.status().failure.get_or_insert_with(|| what.to_owned());
+        self.undef(ty)
+    }
+
+    /// All bits clear.
+    fn zero(&mut self, ty: Type) -> Val {
+        self.ints(ty, 0)
+    }
+
+    /// An operation with the same constant in every lane.
+    fn int_with(&mut self, op: IntOp, a: Val, constant: i64) -> Val {
+        let constant = self.ints(a.ty, constant);
+        self.int(op, a, constant)
+    }
+
+    /// The magnitude of an integer, which wraps for the least one.
+    fn abs(&mut self, val: Val) -> Val {
+        if let Some(result) = self.shortcut(Shortcut::Abs(val)) {
+            return result;
         }
         let zero = self.zero(val.ty);
         let negated = self.int(IntOp::Sub, zero, val);
@@ -18,7 +44,7 @@ impl Builder {
     }
 
     /// 1, 0 or -1 of type `ty`, as `a` is `greater` than `b`, equal to it, or less.
-    pub(crate) fn order(&mut self, greater: IntCond, a: Val, b: Val, ty: Type) -> Val {
+    fn order(&mut self, greater: IntCond, a: Val, b: Val, ty: Type) -> Val {
         let [above, below] = [greater, greater.swapped()].map(|cond| {
             let holds = self.compare(cond, a, b);
             self.resize_int(holds, ty, false)
@@ -27,7 +53,7 @@ impl Builder {
     }
 
     /// The mask of the lanes whose number, added to `base` without wrapping, is below `limit`.
-    pub(crate) fn active_lanes(&mut self, base: Val, limit: Val, ty: Type) -> Val {
+    fn active_lanes(&mut self, base: Val, limit: Val, ty: Type) -> Val {
         let active = self.saturating(IntOp::Sub, false, limit, base);
         let active = self.resize_int(active, base.ty.with_int(base.ty.bits().max(32)), false);
         let active = self.int_with(IntOp::UMin, active, ty.count() as i64);
@@ -38,7 +64,7 @@ impl Builder {
 
     /// Whether a float is in one of `classes`, which has a bit for each of: signaling NaN, quiet NaN, and then
     /// infinity, normal, subnormal and zero, first negative in this order and then positive in the opposite one.
-    pub(crate) fn is_in_classes(&mut self, val: Val, classes: u32) -> Val {
+    fn is_in_classes(&mut self, val: Val, classes: u32) -> Val {
         let fraction = match val.ty.scalar {
             Scalar::BF16 => 7,
             Scalar::F16 => 10,
@@ -67,45 +93,12 @@ impl Builder {
         result
     }
 
-    /// Counts bits. Zero has as many leading and trailing zeros as it has bits.
-    pub(crate) fn count(&mut self, count: Count, val: Val) -> Val {
-        if val.ty.lanes.is_some() {
-            return self.by_lane(val.ty, [val], |b, [lane]| b.count(count, lane));
-        }
-        if val.ty == Type::I32 {
-            return self.zip([val], |b, _, word| b.pure(Op::Count(count), Part::int(4), &word));
-        }
-        let mut words = self.parts(val);
-        let (top, padding) = (words.len() - 1, 64 * words.len() as u64 - u64::from(val.ty.bits()));
-        if count == Count::TrailingZeros {
-            words[top] = self.alu_with(Alu::Or, words[top], !(u64::MAX >> padding));
-            words.reverse();
-        }
-        // The word where a run of zeros would start comes last.
-        let zero = self.word(0);
-        let mut total = zero;
-        for word in words {
-            let counted = self.pure(Op::Count(count), Part::WORD, &[word]);
-            if count != Count::Ones {
-                let continues = self.compare_words(IntCond::Eq, 64, word, zero);
-                total = self.select_word(continues, total, zero);
-            }
-            total = self.alu(Alu::Add, 8, total, counted);
-        }
-        if count == Count::LeadingZeros {
-            total = self.alu_with(Alu::Sub, total, padding);
-        }
-        let total = self.scalar(Type::I64, total);
-        self.resize_int(total, val.ty, false)
-    }
-
     /// Reverses the order of the groups of `group` bits, a power of two that divides the width.
-    pub(crate) fn reverse(&mut self, val: Val, group: u32) -> Val {
-        if group == 8 && val.ty.lanes.is_none() && val.ty.bits() <= 64 {
-            let bytes = operating_bytes(val.ty.bits());
-            let swapped = self.pure(Op::ByteSwap, Part::int(bytes), &[self.part(val, 0)]);
-            let lowered = self.alu_with(Alu::Shr, swapped, u64::from(8 * u32::from(bytes) - val.ty.bits()));
-            return self.scalar(val.ty, lowered);
+    fn reverse(&mut self, val: Val, group: u32) -> Val {
+        if group == 8
+            && let Some(result) = self.shortcut(Shortcut::ByteSwap(val))
+        {
+            return result;
         }
         let bits = val.ty.bits().next_power_of_two();
         let ty = val.ty.with_int(bits);
@@ -125,15 +118,13 @@ impl Builder {
     }
 
     /// Shifts the concatenation of `high` and `low`, and keeps the half that the shift moves towards.
-    pub(crate) fn funnel_shift(&mut self, left: bool, high: Val, low: Val, count: Val) -> Val {
+    fn funnel_shift(&mut self, left: bool, high: Val, low: Val, count: Val) -> Val {
         let bits = i64::from(high.ty.bits());
         let (kept, other) = if left { (high, low) } else { (low, high) };
         if bits == 1 {
             return kept;
-        } else if matches!(high.ty, Type::I32 | Type::I64) && self.parts(high) == self.parts(low) {
-            let zero = self.zero(count.ty);
-            let count = if left { count } else { self.int(IntOp::Sub, zero, count) };
-            return self.zip([high, count], |b, _, [word, count]| b.alu(Alu::Rol, (bits / 8) as u8, word, count));
+        } else if let Some(result) = self.shortcut(Shortcut::FunnelShift { left, high, low, count }) {
+            return result;
         }
         let (along, against) = if left { (IntOp::Shl, IntOp::LShr) } else { (IntOp::LShr, IntOp::Shl) };
         let count = match bits.count_ones() {
@@ -149,7 +140,7 @@ impl Builder {
     }
 
     /// The wrapped sum, difference or product, and whether it differs from the true one.
-    pub(crate) fn with_overflow(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> [Val; 2] {
+    fn with_overflow(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> [Val; 2] {
         let result = self.int(op, a, b);
         let overflow = match op {
             IntOp::Mul => {
@@ -171,13 +162,9 @@ impl Builder {
     }
 
     /// The sum or difference, clamped to the type's range.
-    pub(crate) fn saturating(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> Val {
-        if matches!(a.lane, 1 | 2) && !a.ty.is_mask() {
-            let forms = match op {
-                IntOp::Add => [[UAddSatB, UAddSatW], [SAddSatB, SAddSatW]],
-                _ => [[USubSatB, USubSatW], [SSubSatB, SSubSatW]],
-            };
-            return self.map(forms[usize::from(signed)][log2(a.lane)], None, [a, b]);
+    fn saturating(&mut self, op: IntOp, signed: bool, a: Val, b: Val) -> Val {
+        if let Some(result) = self.shortcut(Shortcut::Saturating { op, signed, a, b }) {
+            return result;
         }
         let [result, overflow] = self.with_overflow(op, signed, a, b);
         let bound = if signed {
@@ -193,7 +180,7 @@ impl Builder {
     }
 
     /// `val` shifted left, clamped to the type's range.
-    pub(crate) fn saturating_shift(&mut self, signed: bool, val: Val, count: Val) -> Val {
+    fn saturating_shift(&mut self, signed: bool, val: Val, count: Val) -> Val {
         let shifted = self.int(IntOp::Shl, val, count);
         let back = self.int(if signed { IntOp::AShr } else { IntOp::LShr }, shifted, count);
         let (is_exact, mut bound) = (self.compare(IntCond::Eq, back, val), self.ints(val.ty, -1));

@@ -4,8 +4,7 @@ use terrace_ir::{Result, Type};
 use terrace_llvm::{self as llvm, CallIntrinsicOp, Floats, Ints, PointerType};
 
 use super::Importer;
-use crate::lower::{self, FloatOp, Rounding};
-use crate::ssa::{Count, FloatCond};
+use crate::lower::{self, *};
 
 impl Importer<'_, '_> {
     pub(super) fn named_intrinsic(&mut self, op: CallIntrinsicOp) -> Result<()> {
@@ -28,11 +27,9 @@ impl Importer<'_, '_> {
             [_] if is("frameaddress") && is_pointer(result) && constant(0) == Some(0) => {
                 self.compute(|b, [], _| b.frame_address())
             }
-            [_] if is("returnaddress") && is_pointer(result) && constant(0) == Some(0) => self.compute(|b, [], ty| {
-                let frame = b.frame_address();
-                let address = b.at(frame, 8);
-                b.load(ty, address, false)
-            }),
+            [_] if is("returnaddress") && is_pointer(result) && constant(0) == Some(0) => {
+                self.compute(|b, [], _| b.return_address())
+            }
             [table, offset] if is("load.relative") && is_pointer(table) && offset.is_int(ir) && is_pointer(result) => {
                 self.compute(|b, [table, offset], _| {
                     let entry = b.advance(table, offset, 1);
@@ -64,9 +61,11 @@ impl Importer<'_, '_> {
             [mask, _]
                 if is("cttz.elts") && mask.is::<llvm::Lanes<terrace_ir::prelude::I1>>(ir) && result.is_int(ir) =>
             {
+                // Lane 0 is the bit that memory has first.
+                let zeros = if self.module.layout.is_big_endian() { Count::LeadingZeros } else { Count::TrailingZeros };
                 self.compute(|b, [mask], ty| {
                     let bits = b.bitcast(mask, ty.with_int(mask.ty.count() as u32));
-                    let count = b.count(Count::TrailingZeros, bits);
+                    let count = b.count(zeros, bits);
                     b.resize_int(count, ty, false)
                 })
             }

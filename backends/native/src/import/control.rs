@@ -6,7 +6,7 @@ use terrace_ir::{Block, Ir, Result, Value};
 use terrace_llvm::{self as llvm, BrOp, CondBrOp, IndirectBrOp, IntPredicate, SwitchOp};
 
 use super::Importer;
-use crate::lower::{Case, Edge, Val};
+use crate::lower::*;
 
 /// The weight of all the ways that a value with an expectation can go, and the share of the expected one by default.
 const TOTAL_WEIGHT: f64 = 1e6;
@@ -85,7 +85,7 @@ impl Importer<'_, '_> {
             let mut ops = std::iter::successors(Some(target), next).take(MAX_JUMPS).flat_map(|block| block.ops(ir));
             let tag = ops.find_map(|op| op.cast::<llvm::BlockTagOp>(ir));
             let tag = tag.ok_or_else(|| op.error(ir, "goes to a block that has no `llvm.blocktag`"))?.tag(ir);
-            cases.push((Int::from_i64(64, terrace_native::block_address(ir, tag)), (target, args)));
+            cases.push((Int::from_i64(64, crate::block_address(ir, tag)), (target, args)));
         }
         // Any other address is undefined, so any target will do for it.
         let Some(&(_, default)) = cases.first() else { return Ok(()) };

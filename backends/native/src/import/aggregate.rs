@@ -5,7 +5,7 @@ use terrace_ir::{Result, Type, Value};
 use terrace_llvm::{ExtractValueOp, InsertValueOp, SelectOp};
 
 use super::{Importer, types};
-use crate::lower::Val;
+use crate::lower::*;
 
 /// What a value of the dialect has become.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +61,7 @@ impl Importer<'_, '_> {
     /// Refuses an aggregate that is too large to take apart.
     pub(super) fn check_size(&self, ty: Type) -> Result<()> {
         if types::is_aggregate(self.ir, ty) {
-            types::leaves(self.ir, self.op, [ty])?;
+            self.leaf_types([ty])?;
         }
         Ok(())
     }
@@ -71,7 +71,7 @@ impl Importer<'_, '_> {
             vals.push(self.leaf(item, ty)?);
             return Ok(());
         }
-        let mut members = types::members(self.ir, self.op, ty)?.into_iter().enumerate();
+        let mut members = self.member_types(ty)?.into_iter().enumerate();
         members.try_for_each(|(position, ty)| self.collect_leaves(self.member(item, position), ty, vals))
     }
 
@@ -95,7 +95,7 @@ impl Importer<'_, '_> {
         if !types::is_aggregate(self.ir, ty) {
             return next(self, ty).map(Item::Leaf);
         }
-        let members = types::members(self.ir, self.op, ty)?.into_iter().map(|member| self.assemble(member, next));
+        let members = self.member_types(ty)?.into_iter().map(|member| self.assemble(member, next));
         let members = members.collect::<Result<_>>()?;
         Ok(self.group(members))
     }
@@ -125,7 +125,7 @@ impl Importer<'_, '_> {
             self.members[start + position as usize] = member;
             return Ok(item);
         }
-        let count = types::members(self.ir, self.op, ty)?.len();
+        let count = self.member_types(ty)?.len();
         let members = (0..count).map(|at| if at as i64 == position { member } else { self.member(item, at) }).collect();
         Ok(self.group(members))
     }

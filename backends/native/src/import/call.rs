@@ -3,9 +3,8 @@
 use terrace_ir::{Attr, Ir, Op, Result, Type, Value};
 use terrace_llvm::{CallOp, CallingConvention, FuncOp, VaStartOp};
 
-use super::{Importer, types};
-use crate::lower::{self, Passed, Val};
-use crate::ssa::{CallStyle, Slot};
+use super::Importer;
+use crate::lower::{self, *};
 
 /// Attributes of an argument that would change how it is passed.
 const OTHER_WAYS_TO_PASS: [&str; 4] = ["llvm.inalloca", "llvm.preallocated", "llvm.inreg", "llvm.nest"];
@@ -63,10 +62,10 @@ impl Importer<'_, '_> {
 
     /// Defines the arguments of `function`.
     pub(super) fn enter(&mut self, function: FuncOp, args: &[Value]) -> Result<()> {
-        let (ir, op, signature) = (self.ir, self.op, function.signature(self.ir));
+        let (ir, signature) = (self.ir, function.signature(self.ir));
         self.check_convention(function.convention(ir))?;
         let attrs = Attrs([function.arg_attrs(ir), None]);
-        let mut results = types::leaves(ir, op, signature.returned(ir))?;
+        let mut results = self.leaf_types(signature.returned(ir))?;
         let is_hidden = !self.b.fit_registers(&results);
         let mut params = Vec::from_iter(is_hidden.then_some(Passed::Plain(lower::Type::I64)));
         let mut sret = None;
@@ -76,7 +75,7 @@ impl Importer<'_, '_> {
             }
             match self.copy_for(&attrs, position, ty)? {
                 Some(copy) => params.push(Passed::Copied(lower::Type::I64, copy)),
-                None => params.extend(types::leaves(ir, op, [ty])?.into_iter().map(Passed::Plain)),
+                None => params.extend(self.leaf_types([ty])?.into_iter().map(Passed::Plain)),
             }
         }
         if is_hidden || sret.is_some() {
@@ -133,7 +132,7 @@ impl Importer<'_, '_> {
                 None => args.extend(self.flatten(&[value])?.into_iter().map(Passed::Plain)),
             }
         }
-        let results = types::leaves(ir, self.op, self.op.result_types(ir))?;
+        let results = self.leaf_types(self.op.result_types(ir))?;
         let mut passed = args.iter().map(|arg| arg.value().ty).chain(results.iter().copied());
         if function.is_some_and(|function| function.body(ir).is_empty(ir)) && !passed.all(|ty| self.b.suits_c(ty)) {
             return Err(self.unsupported("an odd vector or an integer above 128 bits across a call to C"));

@@ -11,8 +11,7 @@ use super::Importer;
 use super::aggregate::Item;
 use super::fuse::allows;
 use super::memory::Lanes;
-use crate::lower::{FloatOp, IntOp, Rounding};
-use crate::ssa::{Count, FloatCond, IntCond};
+use crate::lower::*;
 
 type Rule = fn(&mut Importer, Op) -> Result<()>;
 
@@ -115,7 +114,8 @@ fn floats() -> Vec<(&'static OpDef, Rule)> {
         FAbsOp => i.compute(|b, [x], _| b.magnitude(x));
         CopySignOp => i.compute(|b, [x, y], _| b.copy_sign(x, y));
         SqrtOp => i.compute(|b, [x], _| b.sqrt(x));
-        FmaOp | FMulAddOp => i.compute(|b, [x, y, z], _| b.fma(x, y, z));
+        FMulAddOp => i.multiply_add();
+        FmaOp => i.compute(|b, [x, y, z], _| b.fma(x, y, z));
         PowIOp => i.compute(|b, [x, power], _| b.power(x, power));
         LdExpOp => i.compute(|b, [x, power], _| b.scale(x, power));
         FrExpOp => i.split_exponent();
@@ -250,7 +250,7 @@ impl Importer<'_, '_> {
     }
 
     fn block_address(&mut self, op: llvm::BlockAddressOp) -> Result<()> {
-        let number = terrace_native::block_address(self.ir, op.block_addr(self.ir).tag(self.ir));
+        let number = crate::block_address(self.ir, op.block_addr(self.ir).tag(self.ir));
         self.compute(|b, [], ty| b.ints(ty, number))
     }
 
@@ -264,7 +264,7 @@ impl Importer<'_, '_> {
 
     fn split_exponent(&mut self) -> Result<()> {
         let [x] = self.operands()?;
-        match super::types::leaves(self.ir, self.op, [self.result_type()])?[..] {
+        match self.leaf_types([self.result_type()])?[..] {
             [fraction, exponent] if fraction == x.ty && exponent == x.ty.with_int(exponent.bits()) => {
                 let results = self.b.split_exponent(x, exponent);
                 self.define_leaves(results)

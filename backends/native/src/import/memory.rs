@@ -7,8 +7,7 @@ use terrace_llvm::{
 
 use super::aggregate::Item;
 use super::{Importer, types};
-use crate::lower::{self, Builder, FloatOp, IntOp, Val};
-use crate::ssa::IntCond;
+use crate::lower::{self, *};
 
 /// The most that the stack is aligned to.
 const MAX_ALIGN: u64 = 1 << 20;
@@ -58,9 +57,8 @@ impl Importer<'_, '_> {
         self.define(pointer)
     }
 
-    /// An aligned access of up to 8 bytes is atomic as it is.
-    fn check_atomic(&self, ordering: Ordering, ty: Type) -> Result<()> {
-        if ordering != Ordering::NotAtomic && !matches!(self.leaf_type(ty)?.total_bits(), 8 | 16 | 32 | 64) {
+    fn check_atomic(&self, ty: Type) -> Result<()> {
+        if !matches!(self.leaf_type(ty)?.total_bits(), 8 | 16 | 32 | 64) {
             return Err(self.unsupported("atomic operations on other than 1, 2, 4 or 8 bytes"));
         }
         Ok(())
@@ -68,9 +66,12 @@ impl Importer<'_, '_> {
 
     pub(super) fn load(&mut self, op: LoadOp) -> Result<()> {
         let (pointer, ty, ordering) = (self.val(op.address(self.ir))?, self.result_type(), op.ordering(self.ir));
-        self.check_atomic(ordering, ty)?;
+        if ordering != Ordering::NotAtomic {
+            self.check_atomic(ty)?;
+            return self.compute(|b, [pointer], ty| b.load_atomically(ty, pointer));
+        }
         self.check_size(ty)?;
-        let loaded = self.load_item(pointer, ty, op.volatile(self.ir) || ordering != Ordering::NotAtomic)?;
+        let loaded = self.load_item(pointer, ty, op.volatile(self.ir))?;
         self.define(loaded)
     }
 
@@ -78,7 +79,7 @@ impl Importer<'_, '_> {
         if !types::is_aggregate(self.ir, ty) {
             return Ok(self.b.load(self.leaf_type(ty)?, pointer, volatile).into());
         }
-        let members = types::placed_members(self.module, self.op, ty)?.into_iter().map(|(ty, offset)| {
+        let members = self.placed_members(ty)?.into_iter().map(|(ty, offset)| {
             let pointer = self.b.at(pointer, offset);
             self.load_item(pointer, ty, volatile)
         });
@@ -88,18 +89,23 @@ impl Importer<'_, '_> {
 
     pub(super) fn store(&mut self, op: StoreOp) -> Result<()> {
         let (pointer, value) = (self.val(op.address(self.ir))?, op.value(self.ir));
-        self.check_atomic(op.ordering(self.ir), value.ty(self.ir))?;
-        if op.ordering(self.ir) != Ordering::SeqCst {
-            return self.store_item(pointer, self.items.get(value), value.ty(self.ir));
+        let (ty, ordering) = (value.ty(self.ir), op.ordering(self.ir));
+        if ordering == Ordering::NotAtomic {
+            // Between fences, a builder can neither drop the store nor merge it with another.
+            let fence = |this: &mut Self| op.volatile(this.ir).then(|| this.b.fence(Ordering::NotAtomic));
+            fence(self);
+            self.store_item(pointer, self.items.get(value), ty)?;
+            fence(self);
+            return Ok(());
         }
+        self.check_atomic(ty)?;
         let val = self.val(value)?;
-        self.b.exchange(pointer, val, false);
+        self.b.store_atomically(pointer, val, ordering);
         Ok(())
     }
 
-    /// The processor keeps every order but that of a store and a later load. Even so, no load may move across a fence.
     pub(super) fn fence(&mut self, op: FenceOp) -> Result<()> {
-        self.b.fence(op.ordering(self.ir) == Ordering::SeqCst);
+        self.b.fence(op.ordering(self.ir));
         Ok(())
     }
 
@@ -110,7 +116,7 @@ impl Importer<'_, '_> {
         {
             return Err(self.unsupported("inline assembly"));
         }
-        self.b.fence(false);
+        self.b.fence(Ordering::NotAtomic);
         Ok(())
     }
 
@@ -124,8 +130,7 @@ impl Importer<'_, '_> {
         match item {
             Item::Leaf(val) => self.b.store(pointer, val),
             Item::Group(_) => {
-                for (position, (ty, offset)) in types::placed_members(self.module, self.op, ty)?.into_iter().enumerate()
-                {
+                for (position, (ty, offset)) in self.placed_members(ty)?.into_iter().enumerate() {
                     let pointer = self.b.at(pointer, offset);
                     self.store_item(pointer, self.member(item, position), ty)?;
                 }
@@ -187,6 +192,7 @@ impl Importer<'_, '_> {
     }
 
     pub(super) fn compare_exchange(&mut self) -> Result<()> {
+        self.check_atomic(self.op.operand(self.ir, 1).ty(self.ir))?;
         let [pointer, expected, new] = self.operands()?;
         let old = self.b.compare_exchange(pointer, expected, new);
         let succeeded = self.b.compare(IntCond::Eq, old, expected);
@@ -195,6 +201,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn atomic_update(&mut self, op: AtomicRmwOp) -> Result<()> {
         let kind = op.kind(self.ir);
+        self.check_atomic(self.result_type())?;
         self.compute(|b, [pointer, val], ty| match kind {
             AtomicKind::Xchg => b.exchange(pointer, val, false),
             AtomicKind::Add if ty.lanes.is_none() => b.exchange(pointer, val, true),
@@ -208,7 +215,7 @@ impl Importer<'_, '_> {
     }
 }
 
-fn update(b: &mut Builder, kind: AtomicKind, old: Val, val: Val) -> Val {
+fn update(b: &mut dyn Build, kind: AtomicKind, old: Val, val: Val) -> Val {
     match kind {
         AtomicKind::Xchg => val,
         AtomicKind::Add => b.int(IntOp::Add, old, val),

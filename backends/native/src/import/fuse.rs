@@ -7,7 +7,7 @@ use terrace_ir::{Ir, Op, Result, Type, Value};
 use terrace_llvm::{self as llvm, FastMath};
 
 use super::Importer;
-use crate::lower::{FloatOp, IntOp, Val};
+use crate::lower::*;
 
 pub(super) fn allows(ir: &Ir, op: Op, flag: FastMath) -> bool {
     op.attr(ir, "fastmathFlags").and_then(|it| it.cast::<Flags<FastMath>>(ir)).is_some_and(|it| it.contains(flag))
@@ -34,7 +34,9 @@ impl Importer<'_, '_> {
             let product = feeding(ir, sum, sum.operand(ir, at)).filter(|op| op.is::<llvm::FMulOp>(ir))?;
             [sum, product].iter().all(|&op| allows(ir, op, FastMath::Contract)).then_some((at, product))
         };
-        let Some((at, product)) = product(1).or_else(|| product(0)) else { return self.float(op) };
+        let Some((at, product)) = product(1).or_else(|| product(0)).filter(|_| self.b.has_fma()) else {
+            return self.float(op);
+        };
         let (x, y) = (self.val(product.operand(ir, 0))?, self.val(product.operand(ir, 1))?);
         let other = self.val(sum.operand(ir, 1 - at))?;
         let (x, other) = match (op, at) {
@@ -46,11 +48,23 @@ impl Importer<'_, '_> {
         self.define(result)
     }
 
+    /// `x * y + z`, rounded once or twice as is faster.
+    pub(super) fn multiply_add(&mut self) -> Result<()> {
+        self.compute(|b, [x, y, z], _| {
+            if b.has_fma() {
+                return b.fma(x, y, z);
+            }
+            let product = b.float(FloatOp::Mul, x, y);
+            b.float(FloatOp::Add, product, z)
+        })
+    }
+
     /// `-(x * y + z)` is `-x * y - z`, except that where the terms cancel the first is -0 and the second +0.
     pub(super) fn negate(&mut self) -> Result<()> {
         let (ir, negation) = (self.ir, self.op);
         let fused = feeding(ir, negation, negation.operand(ir, 0)).filter(|&op| {
-            (op.is::<llvm::FmaOp>(ir) || op.is::<llvm::FMulAddOp>(ir))
+            self.b.has_fma()
+                && (op.is::<llvm::FmaOp>(ir) || op.is::<llvm::FMulAddOp>(ir))
                 && (allows(ir, op, FastMath::Nsz) || allows(ir, negation, FastMath::Nsz))
         });
         let Some(fused) = fused else { return self.compute(|b, [x], _| b.negate(x)) };
@@ -86,10 +100,11 @@ impl Importer<'_, '_> {
             (op.operand(ir, 0).ty(ir).element(ir).int_width(ir)? <= 32).then(|| op.is::<llvm::SExtOp>(ir))
         };
         let is_wide = ty.is_vector(ir) && ty.element(ir) == Type::I64;
-        if is_wide && let Some(is_signed) = extension(0).filter(|&it| extension(1) == Some(it)) {
+        if is_wide && let Some(signed) = extension(0).filter(|&it| extension(1) == Some(it)) {
             let [a, b] = self.operands()?;
-            let product = self.b.multiply_low_halves(a, b, is_signed);
-            return self.define(product);
+            if let Some(product) = self.b.shortcut(Shortcut::LowHalvesProduct { signed, a, b }) {
+                return self.define(product);
+            }
         }
         self.int(IntOp::Mul)
     }
@@ -118,7 +133,7 @@ impl Importer<'_, '_> {
             Some(product) => self.as_i16(product.operand(ir, 0))?.zip(self.as_i16(product.operand(ir, 1))?),
             None => self.as_i16(value)?.map(|terms| (terms, self.b.ints(terms.ty, 1))),
         };
-        Ok(factors.map(|(a, b)| self.b.multiply_add_pairs(a, b)))
+        Ok(factors.and_then(|(a, b)| self.b.shortcut(Shortcut::PairSums(a, b))))
     }
 
     /// The `i16` lanes whose extension with their signs is `value`, if it is evidently that.

@@ -1,0 +1,130 @@
+//! The builder as the importer sees it. Each operation is the method of that name in another file.
+
+use terrace_llvm::Ordering;
+use terrace_native::Symbol;
+use terrace_native::lower::*;
+
+use super::Builder;
+
+macro_rules! forward {
+    ($($name:ident($($arg:ident: $ty:ty),*) $(-> $result:ty)?;)*) => {
+        $(fn $name(&mut self, $($arg: $ty),*) $(-> $result)? {
+            Builder::$name(self, $($arg),*)
+        })*
+    };
+}
+
+impl Build for Builder {
+    fn name(&self) -> &'static str {
+        "x86"
+    }
+
+    fn status(&mut self) -> &mut Status {
+        &mut self.status
+    }
+
+    forward! { shortcut(shortcut: Shortcut) -> Option<Val>; }
+}
+
+impl Values for Builder {
+    fn known_lanes(&self, val: Val) -> Option<Vec<u64>> {
+        Builder::known_lanes(self, val)
+    }
+
+    forward! {
+        constant(ty: Type, words: &[u64]) -> Val;
+        undef(ty: Type) -> Val;
+        splat(ty: Type, scalar: Val) -> Val;
+        gather_lanes(ty: Type, lanes: &[Val]) -> Val;
+        extract(vector: Val, index: usize) -> Val;
+        insert(vector: Val, index: usize, scalar: Val) -> Val;
+        shuffle(a: Val, b: Val, picks: &[Option<usize>]) -> Val;
+        select(condition: Val, yes: Val, no: Val) -> Val;
+        bitcast(val: Val, ty: Type) -> Val;
+        words(val: Val) -> Words;
+        of_words(ty: Type, words: &[Val]) -> Val;
+    }
+}
+
+impl Arithmetic for Builder {
+    fn has_fma(&self) -> bool {
+        true
+    }
+
+    forward! {
+        int(op: IntOp, a: Val, b: Val) -> Val;
+        multiply_high(a: Val, b: Val) -> Val;
+        count(count: Count, val: Val) -> Val;
+        compare(cond: IntCond, a: Val, b: Val) -> Val;
+        float(op: FloatOp, a: Val, b: Val) -> Val;
+        compare_floats(cond: FloatCond, a: Val, b: Val) -> Val;
+        fma(a: Val, b: Val, c: Val) -> Val;
+        sqrt(val: Val) -> Val;
+        round(rounding: Rounding, val: Val) -> Val;
+        negate(val: Val) -> Val;
+        magnitude(val: Val) -> Val;
+        copy_sign(val: Val, signed: Val) -> Val;
+        resize_int(val: Val, ty: Type, signed: bool) -> Val;
+        resize_float(val: Val, ty: Type) -> Val;
+        int_to_float(val: Val, ty: Type, signed: bool) -> Val;
+        float_to_int(val: Val, ty: Type, signed: bool) -> Val;
+    }
+}
+
+impl Memory for Builder {
+    forward! {
+        slot(size: u64, align: u64) -> Val;
+        scratch(size: u64) -> Val;
+        alloca(size: Val, align: u32) -> Val;
+        save_stack() -> Val;
+        restore_stack(saved: Val);
+        prefetch(pointer: Val, locality: u8);
+        load(ty: Type, pointer: Val, volatile: bool) -> Val;
+        store(pointer: Val, val: Val);
+        masked_load(pointer: Val, mask: Val, rest: Val) -> Val;
+        masked_store(pointer: Val, mask: Val, val: Val);
+        copy(name: &str, to: Val, from: Val, length: Val);
+        fill(to: Val, byte: Val, length: Val);
+        fence(ordering: Ordering);
+        load_atomically(ty: Type, pointer: Val) -> Val;
+        store_atomically(pointer: Val, val: Val, ordering: Ordering);
+        compare_exchange(pointer: Val, expected: Val, new: Val) -> Val;
+        exchange(pointer: Val, val: Val, add: bool) -> Val;
+    }
+}
+
+impl Control for Builder {
+    forward! {
+        new_block(types: &[Type]) -> (Block, Vec<Val>);
+        begin(block: Block);
+        jump(edge: &Edge);
+        branch(condition: Val, edges: [&Edge; 2], weights: &[u32; 2]);
+        fork(condition: Val, weights: &[u32; 2]) -> [Block; 2];
+        jump_to_entry(index: Val, targets: &[Block], entries: Vec<u32>, weights: &[u32]);
+        trap();
+        breakpoint();
+    }
+}
+
+impl Calls for Builder {
+    fn fit_registers(&self, results: &[Type]) -> bool {
+        Builder::fit_registers(self, results)
+    }
+
+    fn suits_c(&self, ty: Type) -> bool {
+        Builder::suits_c(self, ty)
+    }
+
+    forward! {
+        symbol(symbol: Symbol) -> Val;
+        enter(params: &[Passed<Type>], results: &[Type], reads_variadic: bool) -> Vec<Val>;
+        ret(results: &[Val]);
+        call(callee: Val, args: &[Passed<Val>], results: &[Type], style: CallStyle) -> Vec<Val>;
+        call_library(name: &str, args: &[Val], result: Type) -> Val;
+        frame_address() -> Val;
+        return_address() -> Val;
+        start_variadic(list: Val);
+        copy_variadic(to: Val, from: Val);
+        next_variadic(list: Val, ty: Type) -> Val;
+    }
+}
