@@ -149,12 +149,16 @@ fn instruction(rule: FrameRule) -> CallFrameInstruction {
     match rule {
         FrameRule::Base(register, offset) => CallFrameInstruction::Cfa(Register(register), offset),
         FrameRule::Saved(register, offset) => CallFrameInstruction::Offset(Register(register), offset),
+        FrameRule::Unchanged(register) => CallFrameInstruction::Restore(Register(register)),
     }
 }
 
 fn describe_frames(image: &Image) -> FrameTable {
     let (return_address, at_entry) = match image.architecture {
-        Architecture::X86_64 => (16, [FrameRule::Base(7, 8), FrameRule::Saved(16, -8)]),
+        Architecture::X86_64 => (16, vec![FrameRule::Base(7, 8), FrameRule::Saved(16, -8)]),
+        Architecture::AArch64 => (30, vec![FrameRule::Base(31, 0)]),
+        Architecture::RiscV64 => (1, vec![FrameRule::Base(2, 0)]),
+        Architecture::S390x => (14, vec![FrameRule::Base(15, 160)]),
     };
     let mut common = CommonInformationEntry::new(Encoding { version: 1, ..ENCODING }, 1, -8, Register(return_address));
     common.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;

@@ -17,12 +17,24 @@ const SECTIONS: [(Section, &str, SectionKind); 5] = [
 ];
 
 impl Architecture {
+    /// The relocation of a field, or of its first instruction if it spans two.
     fn relocation_type(self, kind: RelocationKind) -> elf::RelocationType {
-        match (self, kind) {
-            (Architecture::X86_64, RelocationKind::Relative) => elf::R_X86_64_PC32,
-            (Architecture::X86_64, RelocationKind::Call) => elf::R_X86_64_PLT32,
-            (Architecture::X86_64, RelocationKind::TableEntry) => elf::R_X86_64_GOTPCREL,
-            (Architecture::X86_64, RelocationKind::Absolute) => elf::R_X86_64_64,
+        let [relative, call, address, absolute] = match self {
+            Architecture::X86_64 => [elf::R_X86_64_PC32, elf::R_X86_64_PLT32, elf::R_X86_64_PC32, elf::R_X86_64_64],
+            Architecture::AArch64 => {
+                [elf::R_AARCH64_PREL32, elf::R_AARCH64_CALL26, elf::R_AARCH64_ADR_PREL_PG_HI21, elf::R_AARCH64_ABS64]
+            }
+            Architecture::RiscV64 => {
+                [elf::R_RISCV_32_PCREL, elf::R_RISCV_CALL_PLT, elf::R_RISCV_PCREL_HI20, elf::R_RISCV_64]
+            }
+            Architecture::S390x => [elf::R_390_PC32, elf::R_390_PLT32DBL, elf::R_390_PC32DBL, elf::R_390_64],
+        };
+        match kind {
+            RelocationKind::Relative => relative,
+            RelocationKind::Call => call,
+            RelocationKind::Address => address,
+            RelocationKind::TableEntry => elf::R_X86_64_GOTPCREL,
+            RelocationKind::Absolute => absolute,
         }
     }
 }
@@ -58,8 +70,15 @@ impl<'a> Writer<'a> {
         let endian = if image.architecture.is_big_endian() { Endianness::Big } else { Endianness::Little };
         let architecture = match image.architecture {
             Architecture::X86_64 => object::Architecture::X86_64,
+            Architecture::AArch64 => object::Architecture::Aarch64,
+            Architecture::RiscV64 => object::Architecture::Riscv64,
+            Architecture::S390x => object::Architecture::S390x,
         };
         let mut object = Object::new(BinaryFormat::Elf, architecture, endian);
+        if image.architecture == Architecture::RiscV64 {
+            let e_flags = elf::EF_RISCV_RVC | elf::EF_RISCV_FLOAT_ABI_DOUBLE;
+            object.flags = object::FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags };
+        }
         let sections = SECTIONS.map(|(section, name, kind)| {
             let id = object.add_section(Vec::new(), name.into(), kind);
             let align = image.alignments[section as usize] as u64;
@@ -118,7 +137,9 @@ impl<'a> Writer<'a> {
         let found = self.image.definitions.get_full(&symbol.name);
         match found.filter(|(_, _, definition)| !symbol.external || definition.binding != Binding::Local) {
             // In a shared library, the linker refuses a distance to a name that another library may take over.
-            Some((_, _, definition)) if kind == RelocationKind::Relative => self.place(definition.start),
+            Some((_, _, definition)) if matches!(kind, RelocationKind::Relative | RelocationKind::Address) => {
+                self.place(definition.start)
+            }
             Some((index, ..)) => (self.defined[index], 0),
             None if let Some(&id) = self.undefined.get(symbol.name.as_str()) => (id, 0),
             None => {
@@ -138,10 +159,10 @@ impl<'a> Writer<'a> {
         &mut self,
         section: SectionId,
         offset: usize,
-        kind: RelocationKind,
+        r_type: elf::RelocationType,
         to: (SymbolId, i64),
     ) -> Result<(), Refusal> {
-        let flags = RelocationFlags::Elf { r_type: self.image.architecture.relocation_type(kind) };
+        let flags = RelocationFlags::Elf { r_type };
         let relocation = write::Relocation { offset: offset as u64, symbol: to.0, addend: to.1, flags };
         Ok(self.object.add_relocation(section, relocation)?)
     }
@@ -153,7 +174,20 @@ impl<'a> Writer<'a> {
                 Referent::Symbol(symbol, _) => self.resolve(symbol, relocation.kind),
             };
             let (at, addend) = (relocation.at, relocation.addend.wrapping_add(offset));
-            self.relocate(self.sections[at.section as usize], at.offset, relocation.kind, (symbol, addend))?;
+            let (section, architecture) = (self.sections[at.section as usize], self.image.architecture);
+            self.relocate(section, at.offset, architecture.relocation_type(relocation.kind), (symbol, addend))?;
+            match (architecture, relocation.kind) {
+                (Architecture::AArch64, RelocationKind::Address) => {
+                    self.relocate(section, at.offset + 4, elf::R_AARCH64_ADD_ABS_LO12_NC, (symbol, addend))?
+                }
+                // The second instruction names the first. Tools hide a label of this name.
+                (Architecture::RiscV64, RelocationKind::Address) => {
+                    let first = self.add_symbol(".L0 ", Some(at), 0, Binding::Local);
+                    self.object.symbol_mut(first).kind = SymbolKind::Label;
+                    self.relocate(section, at.offset + 4, elf::R_RISCV_PCREL_LO12_I, (first, 0))?
+                }
+                _ => {}
+            }
         }
         Ok(())
     }
@@ -170,7 +204,8 @@ impl<'a> Writer<'a> {
             self.object.set_section_data(section, vec![0; 8 * hooks.len()], 8);
             for (position, (symbol, _)) in hooks.iter().enumerate() {
                 let function = self.resolve(symbol, RelocationKind::Absolute);
-                self.relocate(section, 8 * position, RelocationKind::Absolute, function)?;
+                let absolute = self.image.architecture.relocation_type(RelocationKind::Absolute);
+                self.relocate(section, 8 * position, absolute, function)?;
             }
         }
         Ok(())

@@ -6,32 +6,12 @@ use indexmap::IndexMap;
 use terrace_ir::{Diagnostic, Loc, Result};
 use terrace_llvm::Visibility;
 
+use crate::Architecture;
+
 /// The greatest alignment within a section.
 pub(crate) const PAGE: usize = 4096;
 /// Any two places must be within reach of a 32-bit displacement, with room for an offset.
 const MAX_BYTES: usize = 3 << 29;
-
-/// An instruction set, with its ABI.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Architecture {
-    /// x86-64, System V.
-    X86_64,
-}
-
-impl Architecture {
-    pub(crate) fn is_big_endian(self) -> bool {
-        match self {
-            Architecture::X86_64 => false,
-        }
-    }
-
-    /// A byte that traps, to fill the gaps between functions with.
-    fn filler(self) -> u8 {
-        match self {
-            Architecture::X86_64 => 0xcc,
-        }
-    }
-}
 
 /// The machine code and the data of a module.
 pub struct Image {
@@ -132,9 +112,11 @@ impl Symbol {
 pub enum RelocationKind {
     /// 32 bits: less the field's own address.
     Relative,
-    /// The same, in a call, which the linker may send through a stub.
+    /// The same, as a call instruction holds it. The linker may send the call through a stub.
     Call,
-    /// The same, to a table entry that holds the address.
+    /// The same, as the instructions that make an address hold it: `lea`, `adrp` and `add`, `auipc` and `addi`, or `larl`.
+    Address,
+    /// As `Relative`, to a table entry that holds the address. Only x86-64 has this.
     TableEntry,
     /// 64 bits.
     Absolute,
@@ -165,10 +147,12 @@ pub struct Relocation {
 /// A change in how to find the caller's frame. Registers have their DWARF numbers.
 #[derive(Clone, Copy, Debug)]
 pub enum FrameRule {
-    /// The caller's stack pointer is this register plus this offset.
+    /// The caller's stack pointer (on s390x, 160 bytes above it) is this register plus this offset.
     Base(u16, i32),
     /// The caller's value of this register is saved at this offset from the caller's stack pointer.
     Saved(u16, i32),
+    /// This register is as it was at the function's start.
+    Unchanged(u16),
 }
 
 /// What a debugger or a profiler needs of a function. Offsets ascend from the function's start.
@@ -198,6 +182,11 @@ impl Image {
             constructors,
             destructors,
         }
+    }
+
+    /// The instruction set of its code.
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
     }
 
     /// The location of the module.
@@ -250,10 +239,15 @@ impl Image {
 
     /// Appends `size` zeros.
     pub(crate) fn reserve(&mut self, section: Section, size: usize, align: usize) -> Place {
+        // On s390x, code can only name even addresses.
+        let align = if self.architecture == Architecture::S390x { align.max(2) } else { align };
         let offset = self.size(section).next_multiple_of(align);
         self.alignments[section as usize] = self.alignments[section as usize].max(align);
         match self.contents.get_mut(section as usize) {
-            Some(code) if section == Section::Text => code.resize(offset + size, self.architecture.filler()),
+            // The gaps between functions trap, as zeros do on the other machines.
+            Some(code) if section == Section::Text && self.architecture == Architecture::X86_64 => {
+                code.resize(offset + size, 0xcc)
+            }
             Some(data) => data.resize(offset + size, 0),
             None => self.zeroed = offset + size,
         }

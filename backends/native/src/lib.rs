@@ -5,12 +5,13 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `triple` | Names machines and systems |
 //! | `module` | Lists the definitions of a module in the `llvm` dialect, and says how each symbol is reached |
 //! | [`import`] | Walks the ops of a function, and takes structs and arrays apart |
 //! | [`lower`] | Says what a back end must be able to build, and makes all other operations of that |
 //! | `evaluate`, `data` | Work out the initial values of globals, and lay them out as bytes |
 //! | `image` | Holds sections, symbols, relocations, lines and frames |
-//! | `load` | Maps, links and calls an image in this process |
+//! | `load`, `patch` | Map, link and call an image in this process |
 //! | `elf`, `dwarf` | Write an object file, with line tables and unwinding rules |
 //! | `link` | Runs the C compiler as a linker |
 
@@ -24,12 +25,14 @@ mod link;
 mod load;
 pub mod lower;
 mod module;
+mod patch;
+mod triple;
 
 pub use crate::data::Numbers;
 pub use crate::image::{
-    Architecture, Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind,
-    Section, Symbol,
+    Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind, Section, Symbol,
 };
 pub use crate::link::{LinkError, Linker, Product};
 pub use crate::load::{Entry, Executable, flush_c_output};
 pub use crate::module::{Module, THREAD_LOCAL_LOOKUP, block_address};
+pub use crate::triple::{Architecture, System, Triple};

@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{fmt, fs, io};
 
+use crate::{System, Triple};
+
 /// What to link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
@@ -15,6 +17,8 @@ pub enum Product {
     SharedLibrary,
     /// A position-independent executable.
     Executable,
+    /// An executable that holds its libraries.
+    StaticExecutable,
 }
 
 /// How to link.
@@ -22,6 +26,8 @@ pub enum Product {
 pub struct Linker {
     /// The C compiler, such as `cc`.
     pub program: OsString,
+    /// The system that it links for.
+    pub system: System,
     /// Libraries beyond the C library, without `lib` and the extension.
     pub libraries: Vec<OsString>,
     /// Folders to look for them in.
@@ -40,6 +46,16 @@ pub enum LinkError {
 }
 
 impl Linker {
+    /// The usual C compiler for `triple`, with no further libraries.
+    pub fn new(triple: Triple) -> Linker {
+        Linker {
+            program: triple.c_compiler().into(),
+            system: triple.system,
+            libraries: Vec::new(),
+            folders: Vec::new(),
+        }
+    }
+
     /// The contents of the `product` that is linked from `object`.
     pub fn link(&self, object: &[u8], product: Product) -> Result<Vec<u8>, LinkError> {
         let folder = tempfile::Builder::new().prefix("terrace-").tempdir().map_err(LinkError::Files)?;
@@ -48,16 +64,17 @@ impl Linker {
         fs::write(&input, object).map_err(LinkError::Files)?;
 
         let mut command = Command::new(&self.program);
-        command
-            .arg(if product == Product::SharedLibrary { "-shared" } else { "-pie" })
-            .arg(input)
-            .arg("-o")
-            .arg(&output);
+        command.arg(match product {
+            Product::SharedLibrary => "-shared",
+            Product::Executable => "-pie",
+            Product::StaticExecutable => "-static",
+        });
+        command.arg(input).arg("-o").arg(&output);
         // An empty name would make the flag take the next word.
         let joined = |flag: &str, name: &OsStr| (!name.is_empty()).then(|| OsString::from_iter([flag.as_ref(), name]));
         command.args(self.folders.iter().filter_map(|folder| joined("-L", folder.as_os_str())));
         command.args(self.libraries.iter().filter_map(|library| joined("-l", library)));
-        command.args(["-lm", "-pthread"]).stdin(Stdio::null());
+        command.arg("-lm").args((self.system != System::Bare).then_some("-pthread")).stdin(Stdio::null());
         let outcome = command.output().map_err(|error| LinkError::Start(self.program.clone(), error))?;
         if !outcome.status.success() {
             let printed = String::from_utf8_lossy(&outcome.stderr).replace(&format!("{}/", base.display()), "");

@@ -13,7 +13,8 @@ use memmap2::{MmapMut, MmapRaw};
 use terrace_ir::{Diagnostic, Loc, Result};
 
 use crate::image::PAGE;
-use crate::{Image, Place, Referent, RelocationKind, Section, Symbol};
+use crate::patch::STUB_BYTES;
+use crate::{Image, Place, Referent, Relocation, RelocationKind, Section, Symbol, Triple};
 
 /// Searched for a symbol that the process does not have: the math library, and the compiler's runtime.
 const LIBRARIES: [&std::ffi::CStr; 2] = [c"libm.so.6", c"libgcc_s.so.1"];
@@ -36,22 +37,26 @@ pub struct Entry<'a> {
     executable: &'a Executable,
 }
 
-/// Where each section starts in the mapping. The table of addresses follows the read-only data.
+/// Where each section starts in the mapping. Stubs follow the code, and the table of addresses the read-only data.
 struct Layout {
     starts: [usize; 5],
+    stubs: usize,
     table: usize,
     size: usize,
 }
 
 impl Layout {
-    fn new(image: &Image, entries: usize) -> Layout {
+    fn new(image: &Image, stub_count: usize, entries: usize) -> Layout {
+        // SAFETY: this only reads a number.
+        let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).map_or(PAGE, |size| size.max(PAGE));
         let after = |start: usize, section| (start + image.size(section)).next_multiple_of(PAGE);
-        let read_only = after(0, Section::Text);
+        let stubs = image.size(Section::Text).next_multiple_of(8);
+        let read_only = (stubs + STUB_BYTES * stub_count).next_multiple_of(page);
         let relocated = after(read_only, Section::ReadOnly);
         let table = (relocated + image.size(Section::Relocated)).next_multiple_of(8);
-        let data = (table + 8 * entries).next_multiple_of(PAGE);
+        let data = (table + 8 * entries).next_multiple_of(page);
         let zeroed = after(data, Section::Data);
-        Layout { starts: [0, read_only, relocated, data, zeroed], table, size: zeroed + image.zeroed.max(1) }
+        Layout { starts: [0, read_only, relocated, data, zeroed], stubs, table, size: zeroed + image.zeroed.max(1) }
     }
 
     fn offset(&self, place: Place) -> usize {
@@ -65,25 +70,41 @@ struct Loader<'a> {
     layout: Layout,
     base: usize,
     externals: IndexMap<&'a str, usize>,
+    /// The external functions that are called, each through a stub.
+    stubs: IndexSet<&'a Symbol>,
+    table: IndexSet<&'a Symbol>,
 }
 
 impl Image {
     /// Maps the image into this process, whose processor the back end has checked. Fails if neither the process nor
     /// the math library defines a symbol that it uses.
     pub fn load(&self) -> Result<Executable> {
-        let tabled = self.relocations.iter().filter_map(|relocation| match &relocation.referent {
-            Referent::Symbol(symbol, _) if relocation.kind == RelocationKind::TableEntry => Some(symbol),
-            _ => None,
-        });
-        let table: IndexSet<&Symbol> = tabled.collect();
-        let layout = Layout::new(self, table.len());
+        self.load_with(&[])
+    }
+
+    /// As [`load`](Self::load), but an external symbol that `supplied` names has the address given there.
+    pub fn load_with(&self, supplied: &[(&str, usize)]) -> Result<Executable> {
+        if Triple::host().is_none_or(|host| host.architecture != self.architecture) {
+            let message = format!("this machine cannot run code for {}", self.architecture.name());
+            return Err(Diagnostic::error(self.loc, message));
+        }
+        let named_by = |kind| {
+            self.relocations.iter().filter_map(move |relocation| match &relocation.referent {
+                Referent::Symbol(symbol, _) if relocation.kind == kind => Some(symbol),
+                _ => None,
+            })
+        };
+        let stubs: IndexSet<&Symbol> = named_by(RelocationKind::Call).filter(|symbol| symbol.external).collect();
+        let table: IndexSet<&Symbol> = named_by(RelocationKind::TableEntry).collect();
+        let layout = Layout::new(self, stubs.len(), table.len());
         let failed = |error| Diagnostic::error(self.loc, format!("cannot map the compiled code: {error}"));
         let mut memory = MmapMut::map_anon(layout.size).map_err(failed)?;
         for (contents, start) in self.contents.iter().zip(layout.starts) {
             memory[start..][..contents.len()].copy_from_slice(contents);
         }
-        let mut loader = Loader { image: self, layout, base: memory.as_ptr() as usize, externals: IndexMap::new() };
-        loader.relocate(&mut memory, &table)?;
+        let (base, externals) = (memory.as_ptr() as usize, supplied.iter().copied().collect());
+        let mut loader = Loader { image: self, layout, base, externals, stubs, table };
+        self.relocations.iter().try_for_each(|relocation| loader.relocate(&mut memory, relocation))?;
         let [constructors, destructors] = [&self.constructors, &self.destructors]
             .map(|hooks| hooks.iter().map(|(symbol, loc)| loader.address(symbol, *loc)).collect::<Result<Vec<_>>>());
 
@@ -91,6 +112,8 @@ impl Image {
         let [text, read_only, _, data, _] = layout.starts;
         protect(&image, text..read_only, libc::PROT_READ | libc::PROT_EXEC).map_err(failed)?;
         protect(&image, read_only..data, libc::PROT_READ).map_err(failed)?;
+        #[cfg(any(target_arch = "aarch64", target_arch = "riscv64"))]
+        flush_instruction_caches(&image, read_only);
         let functions = self.definitions.iter().filter(|(_, definition)| definition.start.section == Section::Text);
         let functions = functions.map(|(name, definition)| (name.clone(), layout.offset(definition.start))).collect();
         Ok(Executable {
@@ -117,29 +140,39 @@ impl<'a> Loader<'a> {
         Ok(address)
     }
 
-    fn relocate(&mut self, memory: &mut [u8], table: &IndexSet<&Symbol>) -> Result<()> {
-        for relocation in &self.image.relocations {
-            let address = match &relocation.referent {
-                &Referent::Place(place) => self.base + self.layout.offset(place),
-                Referent::Symbol(symbol, loc) if relocation.kind == RelocationKind::TableEntry => {
-                    let entry = self.layout.table + 8 * table.get_index_of(symbol).expect("it was listed");
-                    memory[entry..][..8].copy_from_slice(&(self.address(symbol, *loc)? as u64).to_ne_bytes());
-                    self.base + entry
-                }
-                Referent::Symbol(symbol, loc) => self.address(symbol, *loc)?,
-            };
-            let (at, value) = (self.layout.offset(relocation.at), (address as i64).wrapping_add(relocation.addend));
-            if relocation.kind == RelocationKind::Absolute {
-                memory[at..][..8].copy_from_slice(&value.to_ne_bytes());
-            } else {
-                let too_far =
-                    |_| Diagnostic::error(self.image.loc, "the module's code and globals span more than 2 GiB");
-                let distance = i32::try_from(value.wrapping_sub((self.base + at) as i64)).map_err(too_far)?;
-                memory[at..][..4].copy_from_slice(&distance.to_ne_bytes());
+    fn relocate(&mut self, memory: &mut [u8], relocation: &'a Relocation) -> Result<()> {
+        let architecture = self.image.architecture;
+        let address = match (&relocation.referent, relocation.kind) {
+            (&Referent::Place(place), _) => self.base + self.layout.offset(place),
+            (Referent::Symbol(symbol, loc), RelocationKind::TableEntry) => {
+                let entry = self.layout.table + 8 * self.table.get_index_of(symbol).expect("it was listed");
+                memory[entry..][..8].copy_from_slice(&(self.address(symbol, *loc)? as u64).to_ne_bytes());
+                self.base + entry
             }
-        }
-        Ok(())
+            (Referent::Symbol(symbol, loc), RelocationKind::Call) if let Some(at) = self.stubs.get_index_of(symbol) => {
+                let (stub, code) =
+                    (self.layout.stubs + STUB_BYTES * at, architecture.stub(self.address(symbol, *loc)? as u64));
+                memory[stub..][..code.len()].copy_from_slice(&code);
+                self.base + stub
+            }
+            (Referent::Symbol(symbol, loc), _) => self.address(symbol, *loc)?,
+        };
+        let (at, to) = (self.layout.offset(relocation.at), (address as u64).wrapping_add_signed(relocation.addend));
+        let patched = architecture.patch(relocation.kind, &mut memory[at..], (self.base + at) as u64, to);
+        patched.ok_or_else(|| Diagnostic::error(self.image.loc, "the module's code and globals are too far apart"))
     }
+}
+
+/// Makes every core fetch the first `bytes` of `image` anew. x86-64 and s390x see to that themselves.
+#[cfg(any(target_arch = "aarch64", target_arch = "riscv64"))]
+fn flush_instruction_caches(image: &MmapRaw, bytes: usize) {
+    unsafe extern "C" {
+        #[cfg_attr(target_arch = "aarch64", link_name = "__clear_cache")]
+        #[cfg_attr(target_arch = "riscv64", link_name = "__riscv_flush_icache")]
+        fn flush(start: *const u8, end: *const u8, flags: libc::c_ulong);
+    }
+    // SAFETY: the range is mapped and readable. `__clear_cache` takes no flags, and ignores their register.
+    unsafe { flush(image.as_ptr(), image.as_ptr().add(bytes), 0) };
 }
 
 fn protect(image: &MmapRaw, pages: Range<usize>, protection: libc::c_int) -> std::io::Result<()> {

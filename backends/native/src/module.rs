@@ -34,11 +34,18 @@ pub struct Module<'a, 'c> {
 }
 
 impl<'a, 'c> Module<'a, 'c> {
-    /// Lists the definitions of `module`. Fails on an op that cannot be compiled, and on a layout for another machine.
+    /// Lists the definitions of `module`. Fails on an op that cannot be compiled, and if it is for another machine.
     pub fn new(ir: &'a Ir<'c>, op: Op, architecture: Architecture) -> Result<Self> {
+        let text = |name| op.attr(ir, name)?.as_name(ir).map(|it| it.as_str(ir)).filter(|text| !text.is_empty());
+        if let Some(own) = text("llvm.target_triple").filter(|own| Architecture::of_triple(own) != Some(architecture)) {
+            return Err(op.error(ir, format!("is written for `{own}`, but the target is {}", architecture.name())));
+        }
         let layout = DataLayout::at(ir, op);
         let suits = layout.is_big_endian() == architecture.is_big_endian() && layout.pointer_bits(0) == 64;
         ensure!(ir, op, suits, "has a `dlti.dl_spec` with another byte order or pointer size than the target's");
+        let other_order = if architecture.is_big_endian() { "e" } else { "E" };
+        let suits = text("llvm.data_layout").is_none_or(|layout| layout.split('-').all(|part| part != other_order));
+        ensure!(ir, op, suits, "has an `llvm.data_layout` with another byte order than the target's");
         let assembly = op.attr(ir, "llvm.module_asm").and_then(|lines| lines.as_array(ir)).unwrap_or_default();
         ensure!(ir, op, assembly.is_empty(), "has `llvm.module_asm`, which cannot be assembled");
         let (functions, globals, aliases) = Default::default();
@@ -99,7 +106,9 @@ impl<'a, 'c> Module<'a, 'c> {
         let op = ir.symbol_in(self.op, name).ok_or_else(missing)?;
         let external = self.is_external(op);
         ensure!(ir, op, !(external && self.is_thread_local(op)), "is thread-local, so the module must define it");
+        // An alias may be an odd address, which code for s390x cannot name.
         let indirect = external
+            || self.architecture == Architecture::S390x && op.is::<GlobalAliasOp>(ir)
             || match self.binding(op) {
                 Binding::Local => false,
                 Binding::Global(visibility) => visibility == Visibility::Default && op.attr(ir, "dso_local").is_none(),

@@ -19,6 +19,11 @@ impl Code {
         &self.image
     }
 
+    /// The image alone.
+    pub fn into_image(self) -> Image {
+        self.image
+    }
+
     /// Maps the code into this process. Fails if the processor cannot run it, or if neither the process nor the math
     /// library defines a symbol that it uses.
     pub fn load(&self) -> Result<Executable> {
