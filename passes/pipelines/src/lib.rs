@@ -25,6 +25,8 @@ pub struct Options {
     pub entry: Option<String>,
     /// The function that an executable starts with.
     pub main: Option<String>,
+    /// Without a `main` here, whether a public `@main` that could start an executable is given the form that C expects.
+    pub may_be_program: bool,
     /// Whether to tile, pack and vectorize. Without that, structured ops become plain loops.
     pub optimize: bool,
     /// Whether a reduction must round each product before it adds it.
@@ -33,6 +35,8 @@ pub struct Options {
     pub vector_bits: u32,
     /// The number of vector registers.
     pub vector_registers: u32,
+    /// Whether the most significant byte of a number comes first in memory.
+    pub big_endian: bool,
     /// The number of threads that the code is meant for. With one, parallel loops become plain loops.
     pub threads: u32,
     /// Whether the code counts the time that it spends in each kernel.
@@ -47,10 +51,12 @@ impl Default for Options {
         Self {
             entry: None,
             main: None,
+            may_be_program: false,
             optimize: true,
             strict_fp: false,
             vector_bits: 256,
             vector_registers: 16,
+            big_endian: false,
             threads: 1,
             time_kernels: false,
             checked: false,
@@ -154,6 +160,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let Options { vector_bits, vector_registers, .. } = options;
     let vectorize = format!("llvm-vectorize-loops{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
     let stages: &[(bool, Option<&str>, &[&str])] = &[
+        (options.big_endian, module, &["set-big-endian"]),
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
         (checked, functions, &["vector-fix-scale", "lower-affine", "convert-elementwise-to-linalg"]),
@@ -193,6 +200,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize && threads > 1, module, &[&dispatch]),
         (ALWAYS, module, &["convert-scf-to-cf", "convert-to-llvm{complete}"]),
         (options.main.is_some(), module, &[&c_main]),
+        (options.main.is_none() && options.may_be_program, module, &["add-c-main{if-fit}"]),
         (optimize, lowered, BEFORE_INLINING),
         (optimize, module, ACROSS_FUNCTIONS),
         (optimize, lowered, BEFORE_VECTORIZING),

@@ -4,50 +4,92 @@ use terrace_ir::analysis::Visibility;
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
+use crate::library::{call_declared, string_constant};
+
 /// Makes a function of a lowered module the start of an executable.
 ///
-/// The function takes nothing, or `argc` and `argv`. It returns the exit status as an `i32`, or nothing for a status
-/// of 0. Unless it is C's `main` as it is, a new `main` calls it.
+/// The function takes nothing, or `argc` and `argv`. One `i32` that it returns is the exit status. Any other numbers are
+/// printed, one on each line, and the status is 0. Unless it is C's `main` as it is, a new `main` calls it.
 #[derive(Pass)]
 #[pass(name = "add-c-main", on = "builtin.module")]
 pub struct AddCMain {
     /// The function to start with.
     #[pass(default = "main".into())]
     name: String,
+    /// Do nothing, rather than fail, unless the module exports such a function.
+    if_fit: bool,
 }
 
 impl Run for AddCMain {
     fn run(&self, ir: &mut Ir, module: Op, _: &mut PassContext) -> Result<()> {
         let (name, main) = (Name::new(ir, &self.name), Name::new(ir, "main"));
         let function = ir.symbol_in(module, name).and_then(|op| op.cast::<llvm::FuncOp>(ir));
+        if self.if_fit && !function.is_some_and(|it| fits(ir, it) && is_exported(ir, it) && !it.body(ir).is_empty(ir)) {
+            return Ok(());
+        }
         let function = function.ok_or_else(|| module.error(ir, format!("has no function `@{}`", self.name)))?;
-        let (signature, pointer) = (function.signature(ir), llvm::ptr_type(ir));
-        let (parameters, result) = (signature.parameters(ir), signature.returned(ir));
-        let fits = [Type::I32, pointer, pointer].starts_with(&parameters) && result.is_none_or(|ty| ty == Type::I32);
-        ensure!(
-            ir,
-            function,
-            fits,
-            "must take nothing or `argc` and `argv`, and give nothing or an `i32`, to start a program"
-        );
-        let is_seen = function.visibility(ir) == llvm::Visibility::Default
-            && function.op().visibility(ir) != Visibility::Private
-            && function.linkage(ir) == llvm::Linkage::External;
-        if name == main && result.is_some() && is_seen {
+        let rule = "must take nothing or `argc` and `argv`, and give only numbers, to start a program";
+        ensure!(ir, function, fits(ir, function), "{rule}");
+        let signature = function.signature(ir);
+        if name == main && signature.returned(ir) == Some(Type::I32) && is_exported(ir, function) {
             return Ok(());
         }
         if let Some(old) = ir.symbol_in(module, main) {
             rename(ir, module, old, ir.fresh_symbol_name(module, "main.body"));
         }
         let (end, loc) = (Point::End(module.region_at(ir, 0).block(ir)), function.loc(ir));
-        let c_signature = llvm::FunctionType::of(ir, &parameters, Some(Type::I32));
+        let c_signature = llvm::FunctionType::of(ir, &signature.parameters(ir), Some(Type::I32));
         llvm::func(&mut Builder::new(ir, end, loc), main, c_signature, |b, arguments| {
-            let status = llvm::call(b, function.sym_name(b), signature, arguments).result(b);
-            let status = status.unwrap_or_else(|| llvm::number(b, Type::I32, 0));
+            let result = llvm::call(b, function.sym_name(b), signature, arguments).result(b);
+            let status = result.filter(|result| result.ty(b) == Type::I32).unwrap_or_else(|| {
+                result.into_iter().for_each(|result| print(b, result));
+                llvm::number(b, Type::I32, 0)
+            });
             llvm::ret(b, Some(status));
         });
         Ok(())
     }
+}
+
+fn fits(ir: &Ir, function: llvm::FuncOp) -> bool {
+    let (signature, pointer) = (function.signature(ir), llvm::ptr_type(ir));
+    let is_number = |ty: Type| {
+        ty.int_width(ir).is_some_and(|bits| bits <= 64) || [Type::F16, Type::BF16, Type::F32, Type::F64].contains(&ty)
+    };
+    let is_printable = |ty: Type| match llvm::StructType::cast(ir, ty) {
+        Some(record) => record.fields(ir).into_iter().all(is_number),
+        None => is_number(ty),
+    };
+    [Type::I32, pointer, pointer].starts_with(&signature.parameters(ir))
+        && signature.returned(ir).is_none_or(is_printable)
+}
+
+fn is_exported(ir: &Ir, function: llvm::FuncOp) -> bool {
+    function.visibility(ir) == llvm::Visibility::Default
+        && function.op().visibility(ir) != Visibility::Private
+        && function.linkage(ir) == llvm::Linkage::External
+}
+
+/// Prints a number, or each of a struct of them, on a line. A float gets the digits that read back exactly.
+fn print(b: &mut Builder, value: Value) {
+    let ty = value.ty(b);
+    if let Some(record) = llvm::StructType::cast(b, ty) {
+        for position in 0..record.fields(b).len() as i64 {
+            let field = llvm::member(b, value, &[position]);
+            print(b, field);
+        }
+        return;
+    }
+    let (format, wide) = match ty.int_width(b) {
+        Some(64) => ("%lld\n", value),
+        Some(1) => ("%lld\n", llvm::zext(b, value, Type::I64)),
+        Some(_) => ("%lld\n", llvm::sext(b, value, Type::I64)),
+        None if ty == Type::F64 => ("%.17g\n", value),
+        None => ("%.9g\n", llvm::fpext(b, value, Type::F64)),
+    };
+    let format = string_constant(b, format.as_bytes());
+    let signature = llvm::FunctionType::new(b, Type::I32, &[format.ty(b)], true);
+    call_declared(b, "printf", signature, &[format, wide]);
 }
 
 /// Renames a symbol, in the ops that call it or take its address too.

@@ -5,6 +5,7 @@
 
 mod address;
 mod arith;
+mod byte_order;
 mod c_main;
 mod cf;
 mod debug;
@@ -25,6 +26,7 @@ mod types;
 mod vector;
 
 pub use crate::address::element_address;
+pub use crate::byte_order::SetBigEndian;
 pub use crate::c_main::AddCMain;
 pub use crate::debug::StripDebugIntrinsics;
 pub use crate::descriptor::{Descriptor, Fields};

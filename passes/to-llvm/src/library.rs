@@ -9,7 +9,18 @@ pub(crate) const STRING_PREFIX: &str = ".str.";
 /// Calls the function `name`, which takes the types of `arguments` and returns `result`.
 pub fn call_library(b: &mut Builder, name: &str, arguments: &[Value], result: Option<Type>) -> llvm::CallOp {
     let parameters: Types = arguments.iter().map(|value| value.ty(b)).collect();
-    let (name, signature, scope) = (Name::new(b, name), llvm::FunctionType::of(b, &parameters, result), scope(b));
+    let signature = llvm::FunctionType::of(b, &parameters, result);
+    call_declared(b, name, signature, arguments)
+}
+
+/// Calls the function `name`, which has `signature`.
+pub(crate) fn call_declared(
+    b: &mut Builder,
+    name: &str,
+    signature: llvm::FunctionType,
+    arguments: &[Value],
+) -> llvm::CallOp {
+    let (name, scope) = (Name::new(b, name), scope(b));
     b.declare_symbol(scope, name, move |b| _ = llvm::declare(b, name, signature));
     call_as(b, name, signature, arguments)
 }
