@@ -10,10 +10,10 @@
 
 // RUN: not terrace build %s -e twice -o %t 2>&1 | FileCheck %s --check-prefix=SIGNATURE
 // RUN: not terrace build %s --linker ./missing -o %t 2>&1 | FileCheck %s --check-prefix=LINKER
-// RUN: not terrace build %s --target riscv64-linux-gnu -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
+// RUN: not terrace build %s --target mips-linux-gnu -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
 // RUN: not terrace build %s 2>&1 | FileCheck %s --check-prefix=OUTPUT
 // LINKER: error: cannot run the linker `./missing`
-// TARGET: error: there is no back end for `riscv64-linux-gnu`
+// TARGET: error: there is no back end for `mips-linux-gnu`
 // OUTPUT: error: expected `-o FILE`
 
 // SIGNATURE: executable.mlir:[[@LINE+1]]:1: error: {{.*}} to start a program

@@ -1,7 +1,7 @@
 //! terrace is a compiler framework with MLIR's model and text format, from tensors down to machine code.
 //!
 //! This crate gathers the others. The core is at its root, and [`prelude`] has what defining ops, patterns and passes
-//! needs. Each dialect and back end is a module with a Cargo feature of the same name; all but `vulkan` are on by default.
+//! needs. Each dialect and back end is a module with a Cargo feature of the same name; all are on by default.
 //!
 //! A driver for a dialect of your own has every flag of `terrace opt`:
 //!
@@ -15,14 +15,17 @@
 //! }
 //! ```
 
+#[cfg(all(feature = "native", not(any(feature = "cranelift", feature = "x86"))))]
+compile_error!("the feature `native` needs a back end: turn on `cranelift` or `x86` instead");
+
 mod cli;
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 pub mod jit;
 pub mod reference;
 
 pub use terrace_ir::*;
 
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 pub use crate::cli::run_main;
 pub use crate::cli::{main, main_with, opt_main};
 
@@ -88,9 +91,11 @@ pub mod passes {
 
 /// The back ends, which take the `llvm` or the `spirv` dialect.
 pub mod backends {
+    #[cfg(feature = "cranelift")]
+    pub use terrace_cranelift as cranelift;
     #[cfg(feature = "llvm-ir")]
     pub use terrace_llvm_ir as llvm_ir;
-    #[cfg(feature = "x86")]
+    #[cfg(feature = "native")]
     pub use terrace_native as native;
     #[cfg(feature = "vulkan")]
     pub use terrace_vulkan as vulkan;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use terrace_ir::Store;
 use terrace_ir::pass::Pipeline;
-use terrace_native::{Linker, Product};
+use terrace_native::{Linker, Product, System, Triple};
 use terrace_pipelines::Options;
 
 use super::Tool;
@@ -21,15 +21,16 @@ pub(super) const SUMMARY: &str = "Compile a module to an object file, a shared l
 const FLAGS: &[Flag] = &[
     Flag::value("o", "FILE", "What to write: NAME.o, NAME.so, NAME.s, or else an executable"),
     Flag::value("emit", "KIND", "obj, shared, exe or asm, whatever the name"),
-    Flag::value("target", "TRIPLE", "The machine and the system: x86_64-linux-gnu"),
+    Flag::value("target", "TRIPLE", "The machine and the system, such as aarch64-linux-gnu (default: this one)"),
     Flag::value("threads", "N", "The most threads that the code may use (default: 1)"),
 ];
 
 const LINKING_FLAGS: &[Flag] = &[
-    Flag::value("e", "NAME", "The function that an executable calls (default: main)"),
+    Flag::value("e", "NAME", "The function that the program starts with (default: main)"),
     Flag::value("l", "NAME", "Link with this library"),
     Flag::value("L", "FOLDER", "Look for libraries in this folder"),
-    Flag::value("linker", "PROGRAM", "The C compiler that links (default: cc)"),
+    Flag::value("linker", "PROGRAM", "The C compiler that links (default: cc, or TRIPLE-gcc)"),
+    Flag::switch("static", "Link an executable statically (default: for another machine, unless -l is given)"),
 ];
 
 const INTERFACE: Interface = Interface {
@@ -54,12 +55,17 @@ enum Kind {
 
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
-    check_target(&arguments)?;
-    let (compiler, observer) = (compile::compiler(&arguments, Some(1))?, Observer::new(&arguments)?);
-    let (output, kind) = (arguments.output(), kind(&arguments)?);
-    let main =
-        (kind == Kind::Linked(Product::Executable)).then(|| arguments.text("e").unwrap_or_else(|| "main".into()));
-    let options = Options { main, ..compiler.options.clone() };
+    let triple = arguments.text("target").map(|name| name.parse()).transpose().map_err(Failure::new)?;
+    let (compiler, observer) = (compile::compiler(&arguments, triple, Some(1))?, Observer::new(&arguments)?);
+    let triple = compiler.target.triple();
+    let (output, kind) = (arguments.output(), kind(&arguments, triple)?);
+    if triple.system == System::Bare && (compiler.options.threads > 1 || kind == Kind::Linked(Product::SharedLibrary)) {
+        return Err(Failure::new(format!("`{triple}` has no threads and no shared libraries")));
+    }
+    let is_program = matches!(kind, Kind::Linked(product) if product != Product::SharedLibrary);
+    let main = arguments.text("e").or(is_program.then(|| "main".into()));
+    let options =
+        Options { main, may_be_program: kind != Kind::Linked(Product::SharedLibrary), ..compiler.options.clone() };
     let pipeline = Pipeline::parse(&terrace_pipelines::to_llvm(&options)).map_err(Failure::new)?;
     if arguments.is_on("print-pipeline") {
         return files::print(&format!("{}\n", tool.lowering()?.then(pipeline)));
@@ -70,31 +76,20 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let (ctx, stages) = (&store.context(), Stages { arguments: &arguments, session: &session, observer: &observer });
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
-    let code = stages.machine_code(&compiler, pipeline, &mut ir)?;
+    if kind == Kind::Listing {
+        return files::write(&output, stages.compile(pipeline, &mut ir, |ir| compiler.listing(ir))?.as_bytes());
+    }
+    let image = stages.compile(pipeline, &mut ir, |ir| compiler.machine_code(ir))?;
     let directory = std::env::current_dir().unwrap_or_default();
-    let object = || session.check(ctx, code.image().object_file(ctx, &directory.to_string_lossy()));
-    match kind {
-        Kind::Listing => files::write(&output, code.listing().as_bytes()),
-        Kind::Object => files::write(&output, &object()?),
-        Kind::Linked(product) => {
-            let linked = linker(&arguments).link(&object()?, product).map_err(Failure::new)?;
-            let mut file = Output::executable(&output);
-            file.write(|out| out.write_all(&linked))?;
-            file.commit()
-        }
-    }
+    let object = session.check(ctx, image.object_file(ctx, &directory.to_string_lossy()))?;
+    let Kind::Linked(product) = kind else { return files::write(&output, &object) };
+    let linked = linker(&arguments, triple).link(&object, product).map_err(Failure::new)?;
+    let mut file = Output::executable(&output);
+    file.write(|out| out.write_all(&linked))?;
+    file.commit()
 }
 
-fn check_target(arguments: &Arguments) -> Result<(), Failure> {
-    let Some(triple) = arguments.text("target") else { return Ok(()) };
-    match triple.split('-').collect::<Vec<_>>()[..] {
-        ["x86_64"] | ["x86_64", "linux"] | ["x86_64", "linux", "gnu" | "musl"] => Ok(()),
-        ["x86_64", _, "linux"] | ["x86_64", _, "linux", "gnu" | "musl"] => Ok(()),
-        _ => Err(Failure::new(format!("there is no back end for `{triple}`; the only target is `x86_64-linux-gnu`"))),
-    }
-}
-
-fn kind(arguments: &Arguments) -> Result<Kind, Failure> {
+fn kind(arguments: &Arguments, triple: Triple) -> Result<Kind, Failure> {
     let output = arguments.output();
     let emit = match arguments.text("emit") {
         Some(emit) => emit,
@@ -116,19 +111,24 @@ fn kind(arguments: &Arguments) -> Result<Kind, Failure> {
             by_name.into()
         }
     };
+    // A static executable runs on any distribution, and under `qemu-user`, as it is.
+    let suits_static = triple.system == System::Bare || !triple.is_native() && arguments.paths("l").is_empty();
     match emit.as_str() {
         "asm" => Ok(Kind::Listing),
         "obj" => Ok(Kind::Object),
         "shared" => Ok(Kind::Linked(Product::SharedLibrary)),
+        "exe" if arguments.switch("static").unwrap_or(suits_static) => Ok(Kind::Linked(Product::StaticExecutable)),
         "exe" => Ok(Kind::Linked(Product::Executable)),
         other => Err(Failure::new(format!("`--emit` expects obj, shared, exe or asm, found `{other}`"))),
     }
 }
 
-fn linker(arguments: &Arguments) -> Linker {
+fn linker(arguments: &Arguments, triple: Triple) -> Linker {
+    let usual = Linker::new(triple);
     Linker {
-        program: arguments.paths("linker").pop().map_or("cc".into(), Into::into),
+        program: arguments.paths("linker").pop().map_or(usual.program, Into::into),
         libraries: arguments.paths("l").into_iter().map(Into::into).collect(),
         folders: arguments.paths("L"),
+        ..usual
     }
 }

@@ -4,32 +4,36 @@ use std::num::NonZeroU32;
 
 use terrace_ir::Ir;
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
+use terrace_native::Triple;
 
 use super::failure::{Failure, log};
 use super::flags::{Arguments, Flag};
 use super::observe::Observer;
 use super::session::Session;
-use crate::jit::Compiler;
+use crate::jit::{Compiler, Target};
 
 pub(super) const FLAGS: &[Flag] = &[
     Flag::switch("O0", "Take the plain route through loops, without tiling or vectorization"),
     Flag::switch("O3", "Optimize (the default)"),
     Flag::switch("strict-fp", "Round each product of a linalg reduction before adding it"),
     Flag::switch("checked", "Stop at an index out of bounds, a mismatch of shapes or a division by zero"),
-    Flag::value("backend", "x86", "The back end"),
-    Flag::value("target-cpu", "NAME", "native (the default), x86-64-v3 or x86-64-v4"),
+    Flag::value("backend", "x86|cranelift", "The back end (default: x86 wherever it can serve)"),
+    Flag::value("target-cpu", "NAME", "native (the default for this machine), or a level such as x86-64-v2"),
     Flag::switch("print-pipeline", "Print the passes, as `terrace opt --pass-pipeline` takes them, and exit"),
     Flag::switch("verify-each", "Verify the IR after each pass, not only after the last"),
 ];
 
-/// The compiler that the flags ask for. Without `--threads` it is for so many `threads`, or else for one on each core.
-pub(super) fn compiler(arguments: &Arguments, threads: Option<u32>) -> Result<Compiler, Failure> {
-    if let Some(other) = arguments.text("backend").filter(|backend| backend != "x86") {
-        return Err(Failure::new(format!("there is no back end `{other}`; the only one is `x86`")));
-    }
+/// The compiler that the flags ask for, for `triple` or else this machine. Without `--threads` it is for so many
+/// `threads`, or else for one on each core.
+pub(super) fn compiler(
+    arguments: &Arguments,
+    triple: Option<Triple>,
+    threads: Option<u32>,
+) -> Result<Compiler, Failure> {
+    let backend = arguments.text("backend").map(|name| name.parse()).transpose().map_err(Failure::new)?;
+    let target = Target::new(backend, triple, arguments.text("target-cpu").as_deref()).map_err(Failure::new)?;
     let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?.map(NonZeroU32::get).or(threads);
     let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
-    let target = arguments.text("target-cpu").as_deref().unwrap_or("native").parse().map_err(Failure::new)?;
     let mut compiler = Compiler::new(target);
     let options = &mut compiler.options;
     options.optimize = level.is_none_or(|(name, _)| name == "O3");
@@ -55,14 +59,15 @@ impl Stages<'_> {
         outcome
     }
 
-    pub(super) fn machine_code(
+    /// Runs the `pipeline`, and then the `back_end` on what it leaves.
+    pub(super) fn compile<T>(
         &self,
-        compiler: &Compiler,
         pipeline: Pipeline,
         ir: &mut Ir,
-    ) -> Result<terrace_x86::Code, Failure> {
+        back_end: impl FnOnce(&Ir) -> terrace_ir::Result<T>,
+    ) -> Result<T, Failure> {
         let lowered = self.run(pipeline, ir, self.arguments.is_on("verify-each"));
-        let code = lowered.and_then(|()| self.observer.timed("Back end", || compiler.machine_code(ir)));
+        let code = lowered.and_then(|()| self.observer.timed("Back end", || back_end(ir)));
         self.observer.report_times();
         self.session.check(ir, code)
     }

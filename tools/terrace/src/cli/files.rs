@@ -55,7 +55,7 @@ impl<'a> Output<'a> {
     }
 
     /// A file that whoever may read it may also run.
-    #[cfg(feature = "x86")]
+    #[cfg(feature = "native")]
     pub(super) fn executable(path: &'a Path) -> Self {
         Output { path, stream: None, draft: None, is_executable: true }
     }

@@ -1,8 +1,8 @@
 //! The command line. Only this module touches files, streams and exit statuses.
 
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 mod build;
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 mod compile;
 mod doc;
 mod failure;
@@ -12,7 +12,7 @@ mod flags;
 mod heap;
 mod observe;
 mod opt;
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 mod run;
 mod session;
 mod trace;
@@ -34,7 +34,7 @@ struct Tool<'a> {
     /// Its dialects, and the stock ones.
     dialects: Vec<&'static Dialect>,
     /// The passes that turn its dialects into stock ones.
-    #[cfg_attr(not(feature = "x86"), expect(dead_code, reason = "only commands that compile read it"))]
+    #[cfg_attr(not(feature = "native"), expect(dead_code, reason = "only commands that compile read it"))]
     lowering: &'a str,
 }
 
@@ -54,7 +54,7 @@ impl Tool<'_> {
         })
     }
 
-    #[cfg(feature = "x86")]
+    #[cfg(feature = "native")]
     fn lowering(&self) -> Result<terrace_ir::pass::Pipeline, Failure> {
         let mut pipeline = terrace_ir::pass::Pipeline::new("builtin.module");
         pipeline.push_text(self.lowering).map_err(Failure::new)?;
@@ -72,9 +72,9 @@ const COMMANDS: &[Command] = &[
     Command { name: "opt", summary: opt::SUMMARY, run: opt::main },
     #[cfg(any(feature = "llvm-ir", feature = "spirv"))]
     Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
-    #[cfg(feature = "x86")]
+    #[cfg(feature = "native")]
     Command { name: "run", summary: run::SUMMARY, run: run::main },
-    #[cfg(feature = "x86")]
+    #[cfg(feature = "native")]
     Command { name: "build", summary: build::SUMMARY, run: build::main },
     Command { name: "doc", summary: doc::SUMMARY, run: doc::main },
 ];
@@ -113,7 +113,7 @@ pub fn opt_main(dialects: &[&'static Dialect]) -> ExitCode {
 }
 
 /// `terrace run` on the arguments of this process, for use as your `main`. [`main_with`] explains the parameters.
-#[cfg(feature = "x86")]
+#[cfg(feature = "native")]
 pub fn run_main(dialects: &[&'static Dialect], lowering: &str) -> ExitCode {
     Tool::start(dialects, lowering, run::main)
 }

@@ -42,7 +42,7 @@ impl<'a> Session<'a> {
     }
 }
 
-#[cfg(any(feature = "llvm-ir", feature = "spirv", feature = "x86"))]
+#[cfg(any(feature = "llvm-ir", feature = "spirv", feature = "native"))]
 impl Session<'_> {
     /// The whole input. It is never freed, since the process ends with the command.
     pub(super) fn load<'c>(&self, ctx: &Context<'c>) -> Result<std::mem::ManuallyDrop<Ir<'c>>, super::Failure> {

@@ -54,7 +54,7 @@ macro_rules! elements {
 
         impl sealed::FromBytes for $ty {
             fn from_bytes(bytes: &[u8]) -> Self {
-                Self::from_le_bytes(bytes.try_into().expect("the size was checked"))
+                Self::from_ne_bytes(bytes.try_into().expect("the size was checked"))
             }
         }
     )*)*};

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use terrace_execution_passes::KERNEL_TIMES;
 use terrace_ir::{Result, Strides};
+use terrace_native::{Executable, Image};
 use terrace_to_llvm::{ENTRY_POINT, STOP_THREADS};
-use terrace_x86::{Code, Executable};
 
 use super::signature::{Passing, Signature, Slot};
 use super::values::Data;
@@ -32,9 +32,9 @@ pub struct Function {
 }
 
 impl Function {
-    /// `code` has an entry point for a function of `signature`.
-    pub(crate) fn load(signature: Signature, code: &Code) -> Result<Function> {
-        let executable = code.load()?;
+    /// `image` is for this processor, and has an entry point for a function of `signature`.
+    pub(crate) fn load(signature: Signature, image: &Image) -> Result<Function> {
+        let executable = image.load()?;
         match executable.function(ENTRY_POINT) {
             Some(_) => Ok(Function { signature, executable }),
             None => Err(signature.error(format!("the pipeline left no `{ENTRY_POINT}` to call"))),
@@ -78,7 +78,7 @@ impl Function {
         // SAFETY: there is a slot of the right form for each argument and result, and the caller vouches for the rest.
         unsafe { entry.call(&mut slots) };
         let elapsed = start.elapsed();
-        terrace_x86::flush_c_output();
+        terrace_native::flush_c_output();
         for (input, slot) in inputs.iter_mut().zip(arguments) {
             if let (Data::Exclusive(bytes), Passing::MemRef) = (&mut input.data, slot.passing) {
                 normalize(bytes, slot);
@@ -156,7 +156,7 @@ unsafe fn read(words: &[i64], slot: &Slot) -> Array {
     let shape: Vec<_> = sizes.iter().map(|&size| size.max(0) as usize).collect();
     let mut data = Vec::new();
     if slot.passing == Passing::Scalar {
-        data.extend_from_slice(&words[0].to_le_bytes()[..size]);
+        data.extend_from_slice(&words[0].to_ne_bytes()[..size]);
     } else {
         let base = std::ptr::with_exposed_provenance::<u8>(words[1] as usize);
         // A row of adjacent elements is copied at once.

@@ -20,18 +20,20 @@ mod array;
 mod call;
 mod signature;
 mod sizes;
+mod target;
 mod text;
 mod values;
 
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
 use terrace_ir::{Diagnostic, Ir, Loc, Result};
+use terrace_native::{Image, System};
 pub use terrace_pipelines::Options;
-pub use terrace_x86::Target;
 
 pub use self::array::{Array, Dtype, Element};
 pub(crate) use self::array::{describe, for_each_offset, tuple};
 pub use self::call::Function;
 pub(crate) use self::signature::{Passing, Signature};
+pub use self::target::{Backend, Target};
 pub use self::values::{Input, Inputs, Output, Outputs};
 
 /// Compiles the module `ir` for this processor, and gives its function `name`. The IR is left in the `llvm` dialect.
@@ -51,14 +53,16 @@ pub struct Compiler {
 impl Compiler {
     /// Optimizes for `target`, and for as many threads as this machine runs.
     pub fn new(target: Target) -> Self {
-        let (vector_bits, vector_registers) = (target.vector_bits(), target.vector_registers());
+        let (vector_bits, vector_registers) = target.vector_registers();
         let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        Self { target, options: Options { vector_bits, vector_registers, threads, ..Options::default() } }
+        let threads = if target.triple().system == System::Bare { 1 } else { threads };
+        let big_endian = target.triple().architecture.is_big_endian();
+        Self { target, options: Options { vector_bits, vector_registers, big_endian, threads, ..Options::default() } }
     }
 
     /// Optimizes for this processor. Fails if no back end serves it.
     pub fn for_host() -> Result<Self> {
-        Target::host().map(Self::new).map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))
+        Target::host().map(Self::new).map_err(|error| Diagnostic::error(Loc::UNKNOWN, error))
     }
 
     /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
@@ -69,6 +73,7 @@ impl Compiler {
 
     /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.
     pub fn compile(&self, ir: &mut Ir, name: &str) -> Result<Function> {
+        self.target.runs_on_host().map_err(|error| Diagnostic::error(ir.root().loc(ir), error))?;
         terrace_ir::verify(ir, ir.root())?;
         let missing = |hint| Diagnostic::error(ir.root().loc(ir), format!("there is no function '{name}'{hint}"));
         let signature = Signature::of(ir, Signature::find_function(ir, name).map_err(missing)?)?;
@@ -78,8 +83,14 @@ impl Compiler {
     }
 
     /// The code for a module that the [pipeline](Self::pipeline) has lowered.
-    pub(crate) fn machine_code(&self, ir: &Ir) -> Result<terrace_x86::Code> {
+    pub(crate) fn machine_code(&self, ir: &Ir) -> Result<Image> {
         terrace_ir::verify(ir, ir.root())?;
-        terrace_x86::compile(ir, ir.root(), &self.target)
+        self.target.compile(ir, ir.root())
+    }
+
+    /// The same code, as text.
+    pub(crate) fn listing(&self, ir: &Ir) -> Result<String> {
+        terrace_ir::verify(ir, ir.root())?;
+        self.target.listing(ir, ir.root())
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn format(array: &Array) -> String {
 
 /// Floats get the fewest digits that read back exactly.
 fn number(dtype: Dtype, bytes: &[u8]) -> String {
-    let bits = bytes.iter().rev().fold(0_u64, |bits, &byte| bits << 8 | u64::from(byte));
+    let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+    let bits = if cfg!(target_endian = "big") { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
     let unused = 64 - 8 * dtype.size;
     let format = match (dtype.kind, dtype.size) {
         ('i', _) => return ((bits << unused).cast_signed() >> unused).to_string(),

@@ -50,7 +50,7 @@ const INTERFACE: Interface = Interface {
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let calls = arguments.parsed::<NonZeroUsize>("bench", "a positive count")?;
-    let (compiler, observer) = (compile::compiler(&arguments, None)?, Observer::new(&arguments)?);
+    let (compiler, observer) = (compile::compiler(&arguments, None, None)?, Observer::new(&arguments)?);
     if !arguments.is_on("print-pipeline") && !arguments.is_on("print-asm") {
         compiler.target.runs_on_host().map_err(Failure::new)?;
     }
@@ -80,10 +80,10 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     };
 
     let start = Instant::now();
-    let code = stages.machine_code(&compiler, pipeline?, &mut ir)?;
     if arguments.is_on("print-asm") {
-        return files::print(&code.listing());
+        return files::print(&stages.compile(pipeline?, &mut ir, |ir| compiler.listing(ir))?);
     }
+    let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir))?;
     let function = session.check(ctx, Function::load(signature, &code))?;
     compile_time += start.elapsed();
 

@@ -33,7 +33,7 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     }
 
     file.drain(..data_start);
-    if big_endian {
+    if big_endian != cfg!(target_endian = "big") {
         let part = if dtype.kind == 'c' { dtype.size / 2 } else { dtype.size };
         file.chunks_exact_mut(part).for_each(<[u8]>::reverse);
     }
@@ -50,7 +50,13 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
 
 pub(super) fn encode(array: &Array, out: &mut dyn io::Write) -> io::Result<()> {
     let Dtype { kind, size } = array.dtype;
-    let order = if size == 1 { '|' } else { '<' };
+    let order = if size == 1 {
+        '|'
+    } else if cfg!(target_endian = "big") {
+        '>'
+    } else {
+        '<'
+    };
     let mut header =
         format!("{{'descr': '{order}{kind}{size}', 'fortran_order': False, 'shape': {}, }}", tuple(&array.shape));
     let (version, length_bytes) =

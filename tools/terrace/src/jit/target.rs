@@ -1,0 +1,131 @@
+//! The machine that code is compiled for, and the back end that serves it.
+
+use std::str::FromStr;
+
+use terrace_ir::{Ir, Op};
+use terrace_native::{Image, Triple};
+
+/// A back end that makes machine code. Each has a Cargo feature of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// For x86-64 with AVX2 and FMA.
+    X86,
+    /// For AArch64, RISC-V, s390x and any x86-64.
+    Cranelift,
+}
+
+impl FromStr for Backend {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Backend, String> {
+        match name {
+            "x86" => Ok(Backend::X86),
+            "cranelift" => Ok(Backend::Cranelift),
+            _ => Err(format!("there is no back end `{name}`; those for the processor are `x86` and `cranelift`")),
+        }
+    }
+}
+
+/// A system, a processor, and the back end for them.
+#[derive(Clone, Debug)]
+pub struct Target {
+    triple: Triple,
+    processor: Processor,
+}
+
+#[derive(Clone, Debug)]
+enum Processor {
+    #[cfg(feature = "x86")]
+    X86(terrace_x86::Target),
+    #[cfg(feature = "cranelift")]
+    Cranelift(terrace_cranelift::Target),
+}
+
+impl Processor {
+    fn new(backend: Backend, triple: Triple, cpu: Option<&str>) -> Result<Processor, String> {
+        match backend {
+            #[cfg(feature = "x86")]
+            Backend::X86 if triple.architecture != terrace_native::Architecture::X86_64 => {
+                Err(format!("the x86 back end cannot compile for `{triple}`; that takes `cranelift`"))
+            }
+            #[cfg(feature = "x86")]
+            Backend::X86 => {
+                let cpu = cpu.unwrap_or(if triple.is_native() { "native" } else { "x86-64-v3" });
+                cpu.parse().map(Processor::X86).map_err(|error: terrace_x86::TargetError| error.to_string())
+            }
+            #[cfg(feature = "cranelift")]
+            Backend::Cranelift => terrace_cranelift::Target::new(triple, cpu).map(Processor::Cranelift),
+            #[cfg(not(all(feature = "cranelift", feature = "x86")))]
+            _ => Err(format!("this build lacks the feature `{}`", format!("{backend:?}").to_lowercase())),
+        }
+    }
+}
+
+impl Target {
+    /// This machine, with the best back end for it.
+    pub fn host() -> Result<Target, String> {
+        Target::new(None, None, None)
+    }
+
+    /// The processor `cpu`, as `--target-cpu` names it, of the system `triple`.
+    ///
+    /// The default triple is this machine's. The default processor is this one, or for another machine the least that
+    /// the back end supports. The default back end is `x86` wherever that can serve.
+    pub fn new(backend: Option<Backend>, triple: Option<Triple>, cpu: Option<&str>) -> Result<Target, String> {
+        let triple = triple.or(Triple::host()).ok_or("no back end serves this machine and system")?;
+        let processor = match backend {
+            Some(backend) => Processor::new(backend, triple, cpu),
+            None => Processor::new(Backend::X86, triple, cpu).or_else(|refusal| match cfg!(feature = "cranelift") {
+                true => Processor::new(Backend::Cranelift, triple, cpu),
+                false => Err(refusal),
+            }),
+        };
+        Ok(Target { triple, processor: processor? })
+    }
+
+    /// The machine and the system.
+    pub fn triple(&self) -> Triple {
+        self.triple
+    }
+
+    /// The width and the number of the vector registers.
+    pub fn vector_registers(&self) -> (u32, u32) {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(target) => (target.vector_bits(), target.vector_registers()),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => target.vector_registers(),
+        }
+    }
+
+    /// Checks that this machine runs the target's code.
+    pub fn runs_on_host(&self) -> Result<(), String> {
+        match &self.processor {
+            _ if !self.triple.is_native() => Err(format!("this machine cannot run code for `{}`", self.triple)),
+            #[cfg(feature = "x86")]
+            Processor::X86(target) => target.runs_on_host().map_err(|error| error.to_string()),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => target.runs_on_host(),
+        }
+    }
+
+    /// Compiles a verified module in the `llvm` dialect.
+    pub fn compile(&self, ir: &Ir, module: Op) -> terrace_ir::Result<Image> {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(target) => Ok(terrace_x86::compile(ir, module, target)?.into_image()),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => terrace_cranelift::compile(ir, module, target),
+        }
+    }
+
+    /// The code that [`compile`](Self::compile) gives, as text.
+    pub fn listing(&self, ir: &Ir, module: Op) -> terrace_ir::Result<String> {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(target) => Ok(terrace_x86::compile(ir, module, target)?.listing()),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => terrace_cranelift::listing(ir, module, target),
+        }
+    }
+}
