@@ -1,13 +1,15 @@
 //! Small shaders with known results, and each refusal.
 
+#![allow(unsafe_code, reason = "the tests only lower the device's limits")]
+
 use std::env;
 use std::process::Command;
 
 use terrace_filetest::{Failed, Trial};
-use terrace_vulkan::{Device, Dispatch};
+use terrace_vulkan::{Device, Error, Options};
 
 use crate::Lavapipe;
-use crate::tools::{GLSLANG, bytes, compile, run, run_in_place};
+use crate::tools::{Dispatch, GLSLANG, bytes, compile, run};
 
 const SCALE: &str = "#version 450
 layout(local_size_x = 2) in;
@@ -20,6 +22,10 @@ pub(crate) fn trials(lavapipe: &Lavapipe) -> Vec<Trial> {
     vec![
         lavapipe.trial("dispatch::buffers_and_push_constants", &[GLSLANG], buffers_and_push_constants),
         lavapipe.trial("dispatch::three_axes_and_wide_integers", &[GLSLANG], three_axes_and_wide_integers),
+        lavapipe.trial("dispatch::specializes_the_workgroup_size", &[GLSLANG], specializes_the_workgroup_size),
+        lavapipe.trial("dispatch::reuses_and_frees_memory", &[], reuses_and_frees_memory),
+        lavapipe.trial("dispatch::stages_large_transfers", &[], stages_large_transfers),
+        lavapipe.trial("dispatch::the_validation_layer_listens", &[GLSLANG], the_validation_layer_listens),
         lavapipe.trial("dispatch::nothing_to_do", &[GLSLANG], nothing_to_do),
         lavapipe.trial("dispatch::refuses_bad_arguments", &[GLSLANG], refuses_bad_arguments),
         lavapipe.trial("dispatch::refuses_what_is_over_a_limit", &[GLSLANG], refuses_what_is_over_a_limit),
@@ -54,6 +60,52 @@ fn three_axes_and_wide_integers(device: &mut Device) -> Result<(), Failed> {
         void main() { uvec3 id = gl_WorkGroupID; a[id.x + 2 * id.y + 6 * id.z] += 1; }";
     let shader = compile(source, "vulkan1.1")?;
     assert_eq!(run(device, &Dispatch::new(&shader, [2, 3, 4]), &[&[u32::MAX; 48]])?, [[0; 48]]);
+    unsafe { device.restrict(|limits| limits.features.int64 = false) };
+    assert_refused(device, Dispatch::new(&shader, [1; 3]), &[], "the device lacks 64-bit integers (shaderInt64)");
+    Ok(())
+}
+
+fn specializes_the_workgroup_size(device: &mut Device) -> Result<(), Failed> {
+    let source = "#version 450
+        layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+        layout(binding = 0) buffer A { uint a[]; };
+        void main() { atomicAdd(a[0], 1); }";
+    let shader = compile(source, "vulkan1.1")?;
+    let dispatch = Dispatch { workgroup_size: Some([2, 3, 5]), ..Dispatch::new(&shader, [7, 1, 1]) };
+    assert_eq!(run(device, &dispatch, &[&[0]])?, [[210]]);
+    Ok(())
+}
+
+fn reuses_and_frees_memory(device: &mut Device) -> Result<(), Failed> {
+    const MIB: u64 = 1 << 20;
+    unsafe { device.restrict(|limits| limits.memory_bytes = 10 * MIB) };
+    for bytes in [6 * MIB, 6 * MIB - 100, 8 * MIB] {
+        let buffer = device.allocate(bytes)?;
+        device.release(buffer);
+    }
+    assert_eq!(device.take_counters().allocations, 2);
+    let _kept = device.allocate(8 * MIB)?;
+    assert_eq!(device.allocate(3 * MIB), Err(Error::OutOfMemory(3 * MIB)));
+    assert!(matches!(device.allocate(u64::MAX), Err(Error::OverLimit { .. })));
+    Ok(())
+}
+
+fn stages_large_transfers(_: &mut Device) -> Result<(), Failed> {
+    let device = &mut crate::open(true)?;
+    let data = (0..=250).collect::<Vec<u8>>().repeat(80_000);
+    let (buffer, mut found) = (device.allocate(data.len() as u64 + 3)?, vec![0; data.len()]);
+    device.upload(&buffer, 3, &data)?;
+    device.download(&buffer, 3, &mut found)?;
+    assert!(found == data && device.take_counters().batches > 4);
+    Ok(())
+}
+
+/// The other tests' silence means something only if a fault is heard.
+fn the_validation_layer_listens(device: &mut Device) -> Result<(), Failed> {
+    let mut shader = compile("#version 450\nvoid main() {}", "vulkan1.1")?;
+    // The first instruction declares the capability Shader. Kernel, which is OpenCL's, goes beside it.
+    shader.splice(5..5, [shader[5], 6]);
+    assert_refused(device, Dispatch::new(&shader, [1; 3]), &[], "the validation layer reports: ");
     Ok(())
 }
 
@@ -71,9 +123,8 @@ fn refuses_bad_arguments(device: &mut Device) -> Result<(), Failed> {
     let good = Dispatch { push_constants: &[1], ..Dispatch::new(&shader, [1; 3]) };
     let two: &[&[u32]] = &[&[0; 2], &[0; 2]];
     assert_refused(device, Dispatch { entry: "scale", ..good }, two, "no compute entry point `scale`; it has `main`");
-    assert_refused(device, Dispatch { push_constants: &[], ..good }, two, "has push constants, and none were given");
-    assert_refused(device, good, &two[..1], "binding 1 in set 0 has no buffer: 1 given");
-    assert_refused(device, good, &[&[0], &[]], "buffer 1 is empty");
+    assert_refused(device, Dispatch { workgroup_size: Some([3, 1, 1]), ..good }, two, "it is made for [2, 1, 1]");
+    assert_refused(device, good, &two[..1], "binding 1 has no buffer");
     assert_refused(device, Dispatch { shader: &shader[1..], ..good }, two, "does not start with a SPIR-V header");
     assert_refused(device, Dispatch { shader: &shader[..6], ..good }, two, "instruction at word 5 is cut short");
     let future = [&[shader[0], 0x0002_0000], &shader[2..]].concat();
@@ -86,16 +137,20 @@ fn refuses_what_is_over_a_limit(device: &mut Device) -> Result<(), Failed> {
     let limits = *device.limits();
     let empty = compile("#version 450\nvoid main() {}", "vulkan1.1")?;
     let good = Dispatch::new(&empty, [1; 3]);
-    let workgroups = [1, limits.workgroups[1] + 1, 1];
+    let workgroups = [1, u64::from(limits.workgroups[1]) + 1, 1];
     assert_refused(device, Dispatch { workgroups, ..good }, &[], "the number of workgroups along y is");
     let push_constants = &vec![0; limits.push_constant_bytes as usize + 1];
     assert_refused(device, Dispatch { push_constants, ..good }, &[], "the size of the push constants is");
-    assert_refused(device, good, &vec![&[0][..]; limits.buffers as usize + 1], "the number of buffers is");
+    let source = "#version 450\nshared uvec2 a[3][100000]; void main() { a[1][2].x = 1; }";
+    let shared = compile(source, "vulkan1.1")?;
+    assert_refused(device, Dispatch::new(&shared, [1; 3]), &[], "the size of the workgroup memory is 2400000");
 
-    // The pages of this buffer are never touched, so it costs no memory.
-    let (limit, size) = (limits.buffer_bytes, limits.buffer_bytes as usize + 1);
-    let error = run_in_place(device, &good, &mut [&mut vec![0; size]]).unwrap_err();
-    assert_eq!(error.to_string(), format!("the size of buffer 0 is {size}, over the device's limit of {limit}"));
+    let scale = compile(SCALE, "vulkan1.1")?;
+    unsafe { device.restrict(|limits| limits.buffer_bytes = 8) };
+    let expected = "the size of buffer 1 is 12, over the device's limit of 8";
+    assert_refused(device, Dispatch::new(&scale, [1; 3]), &[&[0; 2], &[0; 3]], expected);
+    unsafe { device.restrict(|limits| limits.buffers = 1) };
+    assert_refused(device, Dispatch::new(&scale, [1; 3]), &[], "the number of buffers is 2");
 
     for target in ["vulkan1.0", "vulkan1.3"] {
         let wide = compile("#version 450\nlayout(local_size_x = 1024, local_size_y = 64) in; void main() {}", target)?;
@@ -118,8 +173,11 @@ fn refuses_other_resources(device: &mut Device) -> Result<(), Failed> {
 }
 
 fn reports_a_missing_device(device: &mut Device) -> Result<(), Failed> {
-    let message = Device::open_named("abacus").err().ok_or("an abacus was opened")?.to_string();
-    assert!(message.contains("no device has `abacus` in its name") && message.contains(device.name()), "{message}");
+    let message = Device::open(&Options { name: "abacus".into(), ..Options::default() })
+        .err()
+        .ok_or("an abacus was opened")?
+        .to_string();
+    assert!(message.contains("no device goes by `abacus`") && message.contains(device.name()), "{message}");
     Ok(())
 }
 

@@ -1,25 +1,30 @@
-//! Tests that run shaders on lavapipe, Mesa's Vulkan driver for CPUs.
+//! Tests that run shaders on lavapipe, Mesa's Vulkan driver for CPUs, under Khronos's validation layer.
 
 mod dispatch;
 mod generate;
+mod mirrors;
 mod random;
 mod tools;
 
 use std::process::ExitCode;
 
 use terrace_filetest::{Failed, Trial, trial_requiring, trial_unavailable};
-use terrace_vulkan::Device;
+use terrace_vulkan::{Device, Error, Options};
 
-const LAVAPIPE: &str = "llvmpipe";
+/// Opens lavapipe under the validation layer.
+fn open(staging: bool) -> Result<Device, Error> {
+    Device::open(&Options { name: "llvmpipe".into(), staging, validate: true })
+}
 
 fn main() -> ExitCode {
     // It stays open while the tests run, so that the driver is loaded only once.
-    let lavapipe = Lavapipe(Device::open_named(LAVAPIPE));
-    terrace_filetest::run(dispatch::trials(&lavapipe).into_iter().chain(random::trials(&lavapipe)).collect())
+    let lavapipe = Lavapipe(open(false));
+    let all = [dispatch::trials, mirrors::trials, random::trials];
+    terrace_filetest::run(all.into_iter().flat_map(|trials| trials(&lavapipe)).collect())
 }
 
 /// The outcome of looking for lavapipe.
-struct Lavapipe(Result<Device, terrace_vulkan::Error>);
+struct Lavapipe(Result<Device, Error>);
 
 impl Lavapipe {
     /// A test that needs `programs`, and gets a device of its own.
@@ -30,7 +35,7 @@ impl Lavapipe {
         test: impl FnOnce(&mut Device) -> Result<(), Failed> + Send + 'static,
     ) -> Trial {
         match &self.0 {
-            Ok(_) => trial_requiring(name, programs, || test(&mut Device::open_named(LAVAPIPE)?)),
+            Ok(_) => trial_requiring(name, programs, || test(&mut open(false)?)),
             Err(error) => trial_unavailable(name, error.to_string()),
         }
     }

@@ -12,11 +12,11 @@ use terrace_ir::print::{PrintOptions, write_op};
 use terrace_ir::{Store, verify};
 use terrace_spirv::ModuleOp;
 use terrace_transforms::{Canonicalizer, Cse, Inliner, SymbolDce};
-use terrace_vulkan::{Device, Dispatch};
+use terrace_vulkan::Device;
 
 use crate::Lavapipe;
 use crate::generate::{self, INVOCATIONS, SLOTS};
-use crate::tools::{GLSLANG, SPIRV_OPT, SPIRV_VAL, compile, optimize, run, validate};
+use crate::tools::{Dispatch, GLSLANG, SPIRV_OPT, SPIRV_VAL, compile, optimize, run, validate};
 
 const SEEDS: Range<u64> = 0..5;
 

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use terrace_filetest::Failed;
-use terrace_vulkan::{Device, Dispatch, Error};
+use terrace_vulkan::{Device, Error, Kernel};
 
 pub(crate) const GLSLANG: &str = "glslangValidator";
 pub(crate) const SPIRV_OPT: &str = "spirv-opt";
@@ -48,16 +48,44 @@ fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
 }
 
-/// Runs `dispatch` on copies of `buffers`, and returns them.
-pub(crate) fn run(device: &mut Device, dispatch: &Dispatch, buffers: &[&[u32]]) -> Result<Vec<Vec<u32>>, Error> {
-    let mut copies: Vec<Vec<u8>> = buffers.iter().map(|buffer| bytes(buffer)).collect();
-    run_in_place(device, dispatch, &mut copies.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>())?;
-    Ok(copies.iter().map(|copy| words(copy)).collect())
+/// One run of a shader.
+#[derive(Clone, Copy)]
+pub(crate) struct Dispatch<'a> {
+    pub(crate) shader: &'a [u32],
+    pub(crate) entry: &'a str,
+    pub(crate) workgroups: [u64; 3],
+    pub(crate) workgroup_size: Option<[u64; 3]>,
+    pub(crate) push_constants: &'a [u8],
 }
 
-#[allow(unsafe_code, reason = "the tests run shaders")]
-pub(crate) fn run_in_place(device: &mut Device, dispatch: &Dispatch, buffers: &mut [&mut [u8]]) -> Result<(), Error> {
-    // SAFETY: each shader comes from glslang, has passed spirv-val, or is refused before the driver sees it. None
-    // touches memory other than its buffers and its own variables.
-    unsafe { device.dispatch(dispatch, buffers) }
+impl<'a> Dispatch<'a> {
+    pub(crate) fn new(shader: &'a [u32], workgroups: [u64; 3]) -> Self {
+        Dispatch { shader, entry: "main", workgroups, workgroup_size: None, push_constants: &[] }
+    }
+
+    #[allow(unsafe_code, reason = "the tests run shaders")]
+    pub(crate) fn kernel(&self, device: &mut Device) -> Result<Kernel, Error> {
+        // SAFETY: each shader comes from glslang, has passed spirv-val, or is refused before the driver sees it. None
+        // touches memory other than its buffers and its own variables.
+        unsafe { device.compile(self.shader, self.entry, self.workgroup_size) }
+    }
+}
+
+/// Runs `dispatch` on copies of `contents`, and returns them.
+pub(crate) fn run(device: &mut Device, dispatch: &Dispatch, contents: &[&[u32]]) -> Result<Vec<Vec<u32>>, Error> {
+    let (kernel, mut buffers) = (dispatch.kernel(device)?, Vec::new());
+    for words in contents {
+        let buffer = buffers.push_mut(device.allocate(4 * words.len() as u64)?);
+        device.upload(buffer, 0, &bytes(words))?;
+    }
+    let bindings: Vec<_> = buffers.iter().map(|buffer| Some(buffer.into())).collect();
+    device.launch(kernel, dispatch.workgroups, &bindings, dispatch.push_constants)?;
+    let mut results = Vec::new();
+    for buffer in buffers {
+        let mut data = vec![0; buffer.size() as usize];
+        device.download(&buffer, 0, &mut data)?;
+        device.release(buffer);
+        results.push(words(&data));
+    }
+    device.wait().map(|()| results)
 }
