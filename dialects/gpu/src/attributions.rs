@@ -28,6 +28,17 @@ impl<'a> Attributions<'a> {
         Some(Self { workgroup, private })
     }
 
+    /// Adds a buffer to `op`, whose body has `others` arguments before its buffers.
+    pub(crate) fn add(ir: &mut Ir, op: Op, others: usize, ty: Type) -> Value {
+        let (entry, loc) = (op.region_at(ir, 0).entry(ir).expect("the op has a body"), op.loc(ir));
+        if AddressSpace::of(ir, ty) != Some(AddressSpace::Workgroup) {
+            return ir.add_arg(entry, ty, loc);
+        }
+        let count = declared_count(ir, op).expect("the op is verified");
+        ir.set_attr(op, COUNT, Some(Attr::int(ir, Type::I64, count as i64 + 1)));
+        ir.insert_arg(entry, others + count, ty, loc)
+    }
+
     pub(crate) fn verify(&self, ir: &Ir, op: Op) -> Result<()> {
         for (buffers, space) in [(self.workgroup, AddressSpace::Workgroup), (self.private, AddressSpace::Private)] {
             for ty in buffers.iter().map(|buffer| buffer.ty(ir)) {

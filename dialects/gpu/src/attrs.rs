@@ -25,6 +25,11 @@ impl AddressSpace {
     pub fn of(ctx: &Context, ty: Type) -> Option<Self> {
         ty.memory_space(ctx)?.cast::<Self>(ctx)
     }
+
+    /// The type of a buffer in this address space.
+    pub fn memref(self, ctx: &Context, shape: &[i64], element: Type) -> Type {
+        Type::new(ctx, TypeKind::MemRef { shape, element, layout: None, space: Some(Attr::of::<Self>(ctx, self)) })
+    }
 }
 
 /// A dimension of a grid or a block.

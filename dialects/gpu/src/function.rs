@@ -67,6 +67,30 @@ impl FuncOp {
     pub fn attributions<'a>(self, ir: &'a Ir) -> Attributions<'a> {
         Attributions::of(ir, *self, self.signature(ir).0.len()).expect("the body has an argument for each buffer")
     }
+
+    /// Declares one more buffer: for each workgroup if `ty` has that address space, and else for each thread.
+    pub fn add_buffer(self, ir: &mut Ir, ty: Type) -> Value {
+        Attributions::add(ir, *self, self.signature(ir).0.len(), ty)
+    }
+}
+
+/// Builds a `gpu.module` that holds nothing.
+pub fn module(b: &mut Builder, name: Name) -> ModuleOp {
+    let mut state = OpState::new(ModuleOp::DEF, b.loc());
+    state.set(b, ModuleOp::SYM_NAME, name);
+    state.regions.push(b.isolated_region(&[], |_, _| {}));
+    b.create(state).cast(b).expect("it is a module")
+}
+
+/// Builds a kernel whose body is one block without ops.
+pub fn kernel(b: &mut Builder, name: Name, parameters: &[Type]) -> FuncOp {
+    let mut state = OpState::new(FuncOp::DEF, b.loc());
+    state.set(b, FuncOp::FUNCTION_TYPE, Type::function(b, parameters, &[]));
+    let name = Attr::string(b, name.as_str(b));
+    let attrs = [("sym_name", name), (KERNEL, Attr::UNIT), (attributions::COUNT, Attr::int(b, Type::I64, 0))];
+    state.add_attrs(b, &attrs.map(|(key, value)| (Name::new(b, key), value)));
+    state.regions.push(b.isolated_region(parameters, |_, _| {}));
+    b.create(state).cast(b).expect("it is a function")
 }
 
 impl Syntax for FuncOp {

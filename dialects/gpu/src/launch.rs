@@ -12,7 +12,7 @@ use crate::attributions::{self, Attributions};
 /// The arguments of the body are, three of each: the block's position, the thread's position, the grid's size and the
 /// block's size; with clusters, the cluster's position and size. Then come the buffers that the body declares.
 #[derive(Op)]
-#[op(name = "gpu.launch", syntax, verify, canonicalize(FixPositionsInUnitDims))]
+#[op(name = "gpu.launch", syntax, verify, canonicalize(FixPositionsInUnitDims), no_builder)]
 #[op(traits(AffineScope, AutomaticAllocationScope, RecursiveMemoryEffects))]
 pub struct Launch {
     dependencies: Vec<Operand<TokenType>>,
@@ -52,7 +52,48 @@ fn levels(has_clusters: bool) -> &'static [Level] {
     &[CLUSTERS, BLOCKS, THREADS][usize::from(!has_clusters)..]
 }
 
+/// Builds a launch that the host waits for. `body` is given the arguments of the body, and does not end it.
+pub fn launch(
+    b: &mut Builder,
+    grid: [Value; 3],
+    block: [Value; 3],
+    body: impl FnOnce(&mut Builder, &[Value]),
+) -> LaunchOp {
+    let mut state = OpState::new(LaunchOp::DEF, b.loc());
+    state.operands.extend(grid.into_iter().chain(block));
+    let is_given = |field: usize| (LaunchOp::GRID_X..=LaunchOp::BLOCK_Z).contains(&field);
+    state.set_operand_sizes(b, (0..LaunchOp::DEF.operands.len()).map(|field| usize::from(is_given(field))));
+    state.add_attrs(b, &[(Name::new(b, attributions::COUNT), Attr::int(b, Type::I64, 0))]);
+    let op = b.create(state);
+
+    b.fill(op.region_at(b, 0), &[Type::INDEX; 12], |b, args| {
+        body(b, args);
+        TerminatorOp::build(b);
+    });
+    op.cast(b).expect("it is a launch")
+}
+
 impl LaunchOp {
+    /// The number of blocks in each dimension.
+    pub fn grid_sizes(self, ir: &Ir) -> [Value; 3] {
+        self.sizes(ir, &BLOCKS)
+    }
+
+    /// The number of threads of a block in each dimension.
+    pub fn block_sizes(self, ir: &Ir) -> [Value; 3] {
+        self.sizes(ir, &THREADS)
+    }
+
+    /// The number of blocks of a cluster in each dimension, if there are clusters.
+    pub fn cluster_sizes(self, ir: &Ir) -> Option<[Value; 3]> {
+        self.cluster_x(ir).map(|_| self.sizes(ir, &CLUSTERS))
+    }
+
+    /// Declares one more buffer: for each workgroup if `ty` has that address space, and else for each thread.
+    pub fn add_buffer(self, ir: &mut Ir, ty: Type) -> Value {
+        Attributions::add(ir, *self, 6 * self.levels(ir).len(), ty)
+    }
+
     /// The buffers that the body declares.
     pub fn attributions<'a>(self, ir: &'a Ir) -> Attributions<'a> {
         Attributions::of(ir, *self, 6 * self.levels(ir).len()).expect("the body has an argument for each buffer")

@@ -4,6 +4,7 @@
 //! size and number of its vector registers.
 
 mod device;
+mod gpu;
 mod structured;
 mod upstream;
 
@@ -15,6 +16,7 @@ use {
 };
 
 pub use crate::device::Device;
+pub use crate::gpu::{KernelPipeline, kernel_steps};
 pub use crate::structured::IfStructured;
 pub use crate::upstream::LowerToLlvm;
 

@@ -1,0 +1,9 @@
+//! Passes that replace what a kernel may hold but a device cannot do by itself.
+
+mod all_reduce;
+mod allocations;
+mod asserts;
+
+pub use self::all_reduce::LowerAllReduce;
+pub use self::allocations::LowerAllocations;
+pub use self::asserts::LowerAsserts;

@@ -1,0 +1,18 @@
+//! Passes that make GPU kernels of structured ops and parallel loops, outline them, and leave only simple ops in them.
+//!
+//! They know of a device only a few limits, which are their options, and nothing of SPIR-V.
+
+mod grid;
+mod index;
+mod legalize;
+mod linalg;
+mod merge;
+mod outline;
+mod sink;
+mod tree;
+
+pub use crate::legalize::{LowerAllReduce, LowerAllocations, LowerAsserts};
+pub use crate::linalg::LinalgToGpu;
+pub use crate::merge::MergeKernels;
+pub use crate::outline::KernelOutlining;
+pub use crate::sink::{SinkConstants, SinkIndexComputations};

@@ -1,0 +1,134 @@
+//! Finding the element-wise ops that can run in the kernel of a reduction: the one before it that initializes its
+//! result, and the one after it that reads each element of the result once.
+//!
+//! In one kernel the threads do not wait for each other between the ops. So whatever one of the ops writes, the others
+//! may touch only at the same element.
+
+use foldhash::HashSet;
+use terrace_ir::prelude::*;
+use terrace_linalg::LinalgOp;
+use terrace_loop_passes::analysis::Aliasing;
+use terrace_memref as memref;
+
+use super::nest::{Nest, hoist_indices};
+
+/// An element-wise op that runs in another's kernel.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbour {
+    pub(super) op: LinalgOp,
+    /// An operand that is the result of the reduction.
+    pub(super) link: usize,
+}
+
+/// The ops of one kernel.
+pub(super) struct Group {
+    pub(super) before: Option<Neighbour>,
+    pub(super) root: LinalgOp,
+    pub(super) after: Option<Neighbour>,
+}
+
+impl Group {
+    pub(super) fn ops(&self) -> impl Iterator<Item = LinalgOp> + use<> {
+        [self.before.map(|it| it.op), Some(self.root), self.after.map(|it| it.op)].into_iter().flatten()
+    }
+
+    /// Makes it right to run all the ops in the place of the last, which it gives.
+    pub(super) fn gather(&self, ir: &mut Ir) -> Op {
+        self.ops().for_each(|op| hoist_indices(ir, op));
+        let (first, last) = (self.before.map_or(self.root, |it| it.op), self.after.map_or(self.root, |it| it.op));
+        let between = std::iter::successors(Some(*first), |op| op.next(ir)).take_while(|&op| op != *last);
+        let frees: Vec<Op> = between.filter(|op| op.is::<memref::DeallocOp>(ir)).collect();
+        frees.into_iter().rev().for_each(|free| ir.move_op(free, Point::after(ir, *last)));
+        *last
+    }
+
+    /// Whether nothing but the op after the reduction ever reads its result.
+    pub(super) fn is_result_temporary(&self, ir: &Ir) -> bool {
+        let (Some(before), Some(_)) = (self.before, self.after) else { return false };
+        let result = self.root.inits(ir)[0];
+        let is_own = |user: Op| user.is::<memref::DeallocOp>(ir) || self.ops().any(|op| *op == user);
+        result.defined_by::<memref::AllocOp>(ir).is_some()
+            && !before.op.reads_operand(ir, before.link)
+            && !before.op.inputs(ir).contains(&result)
+            && result.users(ir).all(is_own)
+    }
+
+    fn buffer_count(&self, ir: &Ir) -> usize {
+        let nests: Vec<Nest> = self.ops().map(|op| Nest::of(ir, op)).collect();
+        nests.iter().flat_map(|nest| nest.buffers(ir)).collect::<HashSet<Value>>().len()
+    }
+}
+
+/// Puts each of `ops`, which are in IR order, into a group. Only groups of one op use more than `max_buffers`.
+pub(super) fn groups(ir: &Ir, ops: &[LinalgOp], aliasing: &Aliasing, max_buffers: usize) -> Vec<Group> {
+    let mut fused = HashSet::default();
+    let mut groups: Vec<Group> = ops.iter().map(|&root| Group { before: None, root, after: None }).collect();
+    for group in &mut groups {
+        let Some(search) = Search::around(ir, group.root, aliasing) else { continue };
+        group.before = search.before().filter(|it| !fused.contains(&*it.op));
+        group.before = group.before.filter(|_| group.buffer_count(ir) <= max_buffers);
+        group.after = search.after(group.before);
+        group.after = group.after.filter(|_| group.buffer_count(ir) <= max_buffers);
+        fused.extend([group.before, group.after].into_iter().flatten().map(|it| *it.op));
+    }
+    groups.retain(|group| !fused.contains(&*group.root));
+    groups
+}
+
+struct Search<'a, 'c> {
+    ir: &'a Ir<'c>,
+    aliasing: &'a Aliasing,
+    root: Nest,
+    result: Value,
+}
+
+impl<'a, 'c> Search<'a, 'c> {
+    /// `None` unless `op` is a reduction into one buffer that it does not otherwise read.
+    fn around(ir: &'a Ir<'c>, op: LinalgOp, aliasing: &'a Aliasing) -> Option<Self> {
+        let root = Nest::of(ir, op);
+        let &[result] = op.inits(ir) else { return None };
+        let (map, iterators) = (root.maps[root.inputs], op.iterator_types(ir));
+        let is_reduced = iterators.iter().map(|&it| it != terrace_linalg::IteratorType::Parallel);
+        let suits = !op.is_all_parallel(ir)
+            && map.is_projected_permutation(ir)
+            && is_reduced.eq(map.unused_dims(ir))
+            && root.only_computes(ir)
+            && root.buffers(ir).filter(|&it| aliasing.may_overlap(ir, it, result)).count() == 1;
+        suits.then_some(Self { ir, aliasing, root, result })
+    }
+
+    /// The nearest op that uses memory in one direction, if that is element-wise and has the result as an operand.
+    fn neighbour(&self, step: fn(Op, &Ir) -> Option<Op>) -> Option<(Nest, Neighbour)> {
+        let ir = self.ir;
+        let can_pass = |op: &Op| {
+            op.is::<memref::AllocOp>(ir)
+                || op.is::<memref::DeallocOp>(ir)
+                || op.is::<terrace_cf::AssertOp>(ir)
+                || op.has_no_effects(ir)
+        };
+        let mut others = std::iter::successors(step(*self.root.op, ir), |&op| step(op, ir));
+        let op = others.find(|op| !can_pass(op))?.cast::<LinalgOp>(ir).filter(|op| op.is_all_parallel(ir))?;
+        let nest = Nest::of(ir, op);
+        let link = nest.operands.iter().rposition(|&it| it == self.result)?;
+        let is_link = |&operand: &usize| nest.operands[operand] == self.result && nest.maps[operand] == nest.maps[link];
+        let links = (0..nest.operands.len()).filter(is_link).count();
+        let suits = nest.outputs().chain([link]).all(|operand| nest.maps[operand].is_permutation(ir))
+            && nest.only_computes(ir)
+            && nest.buffers(ir).filter(|&it| self.aliasing.may_overlap(ir, it, self.result)).count() == links;
+        suits.then_some((nest, Neighbour { op, link }))
+    }
+
+    fn before(&self) -> Option<Neighbour> {
+        let (_, neighbour) = self.neighbour(Op::prev)?;
+        (neighbour.op.inits(self.ir) == [self.result]).then_some(neighbour)
+    }
+
+    fn after(&self, before: Option<Neighbour>) -> Option<Neighbour> {
+        let (ir, (nest, neighbour)) = (self.ir, self.neighbour(Op::next)?);
+        let before = before.map(|it| Nest::of(ir, it.op));
+        let read: Vec<Value> = [&self.root].into_iter().chain(&before).flat_map(|it| it.buffers(ir)).collect();
+        let is_apart = |&written: &Value| read.iter().all(|&it| !self.aliasing.may_overlap(ir, it, written));
+        let mut written = nest.operands[nest.inputs..].iter().filter(|&&it| it != self.result);
+        written.all(is_apart).then_some(neighbour)
+    }
+}

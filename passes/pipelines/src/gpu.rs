@@ -1,0 +1,70 @@
+//! The pipeline from any mix of dialects to GPU kernels and the host code that launches them.
+
+// The passes register themselves, provided that their crate is linked.
+use terrace_gpu_passes as _;
+use terrace_ir::pass::Pipeline;
+use terrace_ir::prelude::*;
+
+use crate::{Device, GRAPH, Options, Step, pipeline_text, quote};
+
+/// The passes that leave `gpu.module`s of kernels, and functions on memrefs that launch them and free their buffers.
+pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
+    const ALWAYS: bool = true;
+    let (module, functions, kernels) = (None, Some("func.func"), Some("gpu.module"));
+    let &Options { ref entry, optimize, strict_fp, .. } = options;
+    let name = quote(entry.as_deref().unwrap_or_default());
+    let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
+    let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
+    let &Device { max_workgroup_count: [x, y, z], max_workgroup_threads, max_workgroup_memory, max_buffers, .. } =
+        device;
+    let grid =
+        format!("max-threads={} max-workgroups={x},{y},{z}", max_workgroup_threads.min(device.max_workgroup_size[0]));
+    let memory = format!("max-shared-bytes={max_workgroup_memory} max-buffers={max_buffers}");
+    let structured = format!("convert-linalg-to-gpu{{{grid} {memory} strict-fp={strict_fp} plain={}}}", !optimize);
+    let stages: &[(bool, Option<&str>, &[&str])] = &[
+        (entry.is_some(), module, &[&format!("check-input-shapes{{entry={name}}}")]),
+        (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
+        (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
+        (optimize, functions, GRAPH),
+        (optimize, functions, &["linalg-reuse-inputs"]),
+        (!optimize, functions, &["convert-elementwise-to-linalg"]),
+        (ALWAYS, functions, &["linalg-lower-pack", "linalg-decompose-pad", "lower-vector-mask"]),
+        (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "empty-tensor-to-alloc-tensor", "cse"]),
+        (ALWAYS, module, &[&bufferize, "buffer-deallocation-pipeline"]),
+        (ALWAYS, functions, &["memref-expand", "canonicalize"]),
+        (ALWAYS, module, &[&structured]),
+        (ALWAYS, functions, &["canonicalize", "cse", "gpu-launch-sink-constants"]),
+        (ALWAYS, module, &["gpu-kernel-outlining"]),
+        (
+            ALWAYS,
+            kernels,
+            &["inline", "convert-linalg-to-loops", "scf-forall-to-for", "scf-parallel-for-to-nested-fors"],
+        ),
+        (ALWAYS, kernels, &["fold-memref-alias-ops", "lower-affine", "canonicalize", "gpu-lower-allocations"]),
+        (ALWAYS, kernels, &[&format!("gpu-lower-all-reduce{{max-threads={max_workgroup_threads}}}")]),
+        (ALWAYS, module, &["gpu-lower-asserts"]),
+        (optimize, kernels, &["loop-invariant-code-motion", "canonicalize", "cse"]),
+        (optimize, module, &["gpu-merge-kernels"]),
+    ];
+    let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
+    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
+}
+
+/// Runs the passes that make GPU kernels, for a device with the limits that every Vulkan device meets.
+#[derive(Pass)]
+#[pass(name = "gpu-kernel-pipeline", on = "builtin.module")]
+pub struct KernelPipeline {
+    /// Keep the order and the rounding of each reduction of floats.
+    pub strict_fp: bool,
+    /// The most buffers of a kernel.
+    #[pass(default = 4)]
+    pub max_buffers: u32,
+}
+
+impl Run for KernelPipeline {
+    fn run(&self, ir: &mut Ir, module: Op, cx: &mut PassContext) -> Result<()> {
+        let options = Options { strict_fp: self.strict_fp, ..Options::default() };
+        let steps = kernel_steps(&options, &Device { max_buffers: self.max_buffers, ..Device::default() });
+        cx.run_pipeline(ir, module, &Pipeline::parse(&pipeline_text(&steps))?)
+    }
+}
