@@ -4,20 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::sync::OnceLock;
 
+use super::FileKind;
 use crate::{Context, Diagnostic, Loc, LocKind, Name, Result, Severity};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
-
-/// How files start that are mistaken for text, and what they are.
-const OTHER_FORMATS: [(&[u8], &str); 7] = [
-    (b"\xFF\xFE", "UTF-16 text; save it as UTF-8"),
-    (b"\xFE\xFF", "UTF-16 text; save it as UTF-8"),
-    (b"\x03\x02\x23\x07", "a SPIR-V binary, not MLIR text"),
-    (b"\x07\x23\x02\x03", "a SPIR-V binary, not MLIR text"),
-    (b"ML\xEFR", "MLIR bytecode, which is not supported; convert it to text with mlir-opt"),
-    (b"BC\xC0\xDE", "LLVM bitcode, not MLIR text"),
-    (b"\x7FELF", "an ELF binary, not MLIR text"),
-];
 
 /// The most bytes of a line that are shown on either side of the caret.
 const EXCERPT: usize = 200;
@@ -43,9 +33,10 @@ impl<'s> Source<'s> {
 
     /// The bytes after any byte order mark, and a string of the same length with `?` for each that is not UTF-8.
     pub(super) fn decode(self, ctx: &Context) -> Result<(&'s [u8], Cow<'s, str>)> {
-        if let Some((_, what)) = OTHER_FORMATS.iter().find(|(magic, _)| self.text.starts_with(magic)) {
+        if let Some(kind) = FileKind::of(self.text) {
             let loc = Loc::file(ctx, Name::new(ctx, self.name), self.first_line, 1);
-            return Err(Diagnostic::error(loc, format!("the input is {what}")));
+            let remedy = kind.remedy.map_or(String::new(), |remedy| format!("; {remedy}"));
+            return Err(Diagnostic::error(loc, format!("the input is {kind}, not MLIR text{remedy}")));
         }
         let bytes = self.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(self.text);
         let text = str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {

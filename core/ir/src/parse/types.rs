@@ -7,6 +7,8 @@ use super::Parser;
 use crate::def::Types;
 use crate::{Attr, AttrKind, DYNAMIC, Result, Signedness, Type, TypeKind, element_count};
 
+const TOO_MANY_ELEMENTS: &str = "a shape is limited to 2^63 - 1 elements";
+
 type Shape = SmallVec<[i64; 8]>;
 
 /// The signedness and the digits of `i32`, `si8` or `ui64`.
@@ -271,7 +273,7 @@ impl Parser<'_, '_> {
     #[inline]
     fn check_element_count(&self, offset: usize, shape: &[i64]) -> Result<()> {
         match element_count(shape) {
-            None if !shape.contains(&DYNAMIC) => Err(self.fail(offset, "a shape is limited to 2^63 - 1 elements")),
+            None if !shape.contains(&DYNAMIC) => Err(self.fail(offset, TOO_MANY_ELEMENTS)),
             _ => Ok(()),
         }
     }
@@ -311,7 +313,10 @@ impl Parser<'_, '_> {
         let offset = self.lexer.offset();
         let (size, end) = self.lexer.decimal_at(offset);
         let size = size.and_then(|size| i64::try_from(size).ok()).filter(|_| end > offset);
-        let size = size.ok_or_else(|| self.fail(offset, "invalid dimension"))?;
+        let cause = || {
+            if end > offset { format!("invalid dimension: {TOO_MANY_ELEMENTS}") } else { "invalid dimension".into() }
+        };
+        let size = size.ok_or_else(|| self.fail(offset, cause()))?;
         self.lexer.advance_to(end);
         Ok(size)
     }
