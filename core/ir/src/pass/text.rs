@@ -35,16 +35,26 @@ pub(super) fn parse_settings(text: &str) -> Result<Vec<Setting<'_>>, PipelineErr
 }
 
 fn parse(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, PipelineError> {
-    let mut depth = 0_usize;
+    let (mut depth, mut quote) = (0_usize, None);
     for c in text.chars() {
-        depth = (depth + usize::from("{([".contains(c))).saturating_sub(usize::from("})]".contains(c)));
+        match (quote, c) {
+            (Some(open), _) => quote = (c != open).then_some(open),
+            (None, '"' | '\'') => quote = Some(c),
+            (None, '{' | '(' | '[') => depth += 1,
+            (None, '}' | ')' | ']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
         if depth > MAX_NESTING {
-            return Err(PipelineError(format!("a pipeline may nest at most {MAX_NESTING} deep")));
+            return Err(PipelineError(format!("the nesting of a pipeline is limited to {MAX_NESTING} levels")));
         }
     }
     Grammar::parse(rule, text).map_err(|error| {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-        let problem = if depth > 0 { "a bracket is not closed" } else { "unexpected text" };
+        let problem = match (quote, depth) {
+            (Some(_), _) => "a quote is not closed",
+            (None, 1..) => "a bracket is not closed",
+            (None, 0) => "unexpected text",
+        };
         PipelineError(format!("{problem} at column {} of `{text}`", text[..offset].chars().count() + 1))
     })
 }
@@ -78,6 +88,7 @@ pub(super) fn unquote(text: &str) -> &str {
 pub(super) fn quote(text: &str) -> String {
     match text {
         _ if !text.is_empty() && !text.contains(|c: char| c.is_whitespace() || "{}()[],\"'".contains(c)) => text.into(),
+        _ if text.contains('"') && text.contains('\'') => format!("{{{text}}}"),
         _ if text.contains('"') => format!("'{text}'"),
         _ => format!("\"{text}\""),
     }

@@ -62,7 +62,9 @@ fn bad_pipelines_are_refused() {
     assert!(error("builtin.module(tunable)").ends_with("write `calc.func(tunable)`"));
     assert!(error("any(tunable{tile-sizes=1,x})").contains("a list, each item of which is an integer"));
     assert!(error("any(tunable,)").starts_with("unexpected text at column 13"));
-    assert!(error(&"any(".repeat(5_000)).contains("at most 100 deep"));
+    assert!(error(&"any(".repeat(5_000)).contains("limited to 100 levels"));
+    assert!(error(&"any(tunable{label=')'},".repeat(5_000)).contains("limited to 100 levels"));
+    assert!(error("any(tunable{label='a})").starts_with("a quote is not closed"));
     assert!(error(&format!("any(tunable{{label={}", "{(".repeat(40))).starts_with("a bracket is not closed"));
 }
 
