@@ -26,6 +26,9 @@ pub use crate::target::*;
 pub use crate::types::*;
 pub use crate::write::{WriteOptions, serialize, serialize_with};
 
+/// The highest id bound of a binary that is read or written, which is also the least that a driver must take.
+pub const MAX_ID_BOUND: u32 = 4_194_303;
+
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     generate_ops: Some(instructions::definitions),

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use terrace_ir::parse::FileKind;
 use terrace_ir::prelude::*;
 
+use crate::MAX_ID_BOUND;
 use crate::enums::Kind;
 use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 
@@ -27,6 +29,21 @@ pub(super) fn error_at(offset: usize, message: impl Display) -> Diagnostic {
 
 /// The words of a binary file. Their byte order does not matter to [`deserialize`](super::deserialize).
 pub fn words_of(bytes: &[u8]) -> Result<Vec<u32>> {
+    if ![MAGIC_NUMBER.to_le_bytes(), MAGIC_NUMBER.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic)) {
+        let is_text = str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+        let unknown = || {
+            (if bytes.is_empty() {
+                "empty"
+            } else if is_text {
+                "text"
+            } else {
+                "of an unknown kind"
+            })
+            .into()
+        };
+        let kind = FileKind::of(bytes).map_or_else(unknown, |kind| kind.to_string());
+        return Err(error_at(0, format!("the input is {kind}, not a SPIR-V binary")));
+    }
     let (words, rest) = bytes.as_chunks();
     match rest {
         [] => Ok(words.iter().map(|&word| u32::from_le_bytes(word)).collect()),
@@ -48,6 +65,9 @@ pub(super) fn split(words: &[u32]) -> Result<(i32, Vec<Raw<'_>>)> {
     let [_, major, minor, _] = words[1].to_be_bytes();
     if major != 1 || i32::from(minor) > crate::NEWEST_MINOR_VERSION {
         return Err(error_at(1, format!("unknown version {major}.{minor}")));
+    }
+    if words[3] > MAX_ID_BOUND {
+        return Err(error_at(3, format!("the id bound is limited to {MAX_ID_BOUND}, and this one is {}", words[3])));
     }
     let (mut all, mut offset) = (Vec::with_capacity(words.len() / 3), HEADER);
     while let Some(&first) = words.get(offset) {

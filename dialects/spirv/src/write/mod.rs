@@ -39,6 +39,10 @@ pub fn serialize_with(ir: &Ir, module: ModuleOp, options: WriteOptions) -> Resul
     let mut writer = Writer { ir, module, options, op: *module, next_id: 1, depth: 0, sections, types, ids, deferred };
     writer.preamble(requirements)?;
     writer.contents()?;
+    if writer.next_id > MAX_ID_BOUND {
+        let needed = writer.next_id;
+        return Err(module.error(ir, format!("needs an id bound of {needed}, and that is limited to {MAX_ID_BOUND}")));
+    }
 
     let version = 1 << 16 | (requirements.minor_version(ir) as u32) << 8;
     let mut words = vec![MAGIC_NUMBER, version, 0, writer.next_id, 0];

@@ -38,10 +38,15 @@ fn either_byte_order_is_read() {
 }
 
 #[test]
-fn the_bound_in_the_header_allocates_nothing() {
+fn the_id_bound_is_limited() {
     let (words, mut huge) = (binary(SHADERS[2]), binary(SHADERS[2]));
-    huge[3] = u32::MAX;
+    huge[3] = 4_194_303;
     assert_eq!(trip(&huge).unwrap(), Some(words));
+    huge[3] += 1;
+    assert_eq!(
+        trip(&huge).unwrap_err().message,
+        "at word 3: the id bound is limited to 4194303, and this one is 4194304"
+    );
 }
 
 #[test]
