@@ -57,23 +57,23 @@ pub(crate) fn function_attributes(ir: &Ir, op: Op) -> String {
     let tables = function.uwtable_kind(ir).filter(|&kind| kind != llvm::UnwindTable::None);
     text += &optional(" ", tables.map(|kind| format!("uwtable({})", kind.keyword())));
     let features = function.target_features(ir).and_then(|it| it.features(ir));
-    let features = features.map(|names| names.iter().map(|name| name.as_str(ir)).collect::<Vec<_>>().join(","));
+    let features = features.map(|names| names.iter().map(|name| name.bytes(ir)).collect::<Vec<_>>().join(&b','));
     let pairs = [
-        ("target-cpu", function.target_cpu(ir).map(|name| name.as_str(ir))),
-        ("tune-cpu", function.tune_cpu(ir).map(|name| name.as_str(ir))),
+        ("target-cpu", function.target_cpu(ir).map(|name| name.bytes(ir))),
+        ("tune-cpu", function.tune_cpu(ir).map(|name| name.bytes(ir))),
         ("target-features", features.as_deref()),
-        ("frame-pointer", function.frame_pointer(ir).map(Enumeration::keyword)),
-        ("denormal-fp-math", function.denormal_fp_math(ir).map(|name| name.as_str(ir))),
-        ("denormal-fp-math-f32", function.denormal_fp_math_f32(ir).map(|name| name.as_str(ir))),
+        ("frame-pointer", function.frame_pointer(ir).map(|kind| kind.keyword().as_bytes())),
+        ("denormal-fp-math", function.denormal_fp_math(ir).map(|name| name.bytes(ir))),
+        ("denormal-fp-math-f32", function.denormal_fp_math_f32(ir).map(|name| name.bytes(ir))),
     ];
     for (key, value) in pairs {
-        text += &optional(&format!(" \"{key}\"="), value.map(|value| quoted(value.as_bytes())));
+        text += &optional(&format!(" \"{key}\"="), value.map(quoted));
     }
     for &item in function.passthrough(ir).unwrap_or_default() {
         let parts = item.cast::<Vec<Name>>(ir).unwrap_or_else(|| item.as_name(ir).into_iter().collect());
         text += &match parts.iter().map(|part| part.as_str(ir)).collect::<Vec<_>>()[..] {
             [keyword] if PASSED_KEYWORDS.split(' ').any(|known| known == keyword) => format!(" {keyword}"),
-            ["alignstack", bytes] if bytes.parse::<u32>().is_ok() => format!(" alignstack({bytes})"),
+            ["alignstack", bytes] if let Ok(bytes) = bytes.parse::<u32>() => format!(" alignstack({bytes})"),
             _ => optional(" ", Some(parts.iter().map(|it| quoted(it.bytes(ir))).collect::<Vec<_>>().join("="))),
         };
     }

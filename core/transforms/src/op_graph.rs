@@ -145,6 +145,14 @@ impl Picture<'_, '_> {
     }
 }
 
+/// `text` for a quoted label, in which Graphviz gives a meaning to backslashes and to entities such as `&lt;`.
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\l")
+    let escape = |c: char| match c {
+        '\\' | '"' => format!("\\{c}"),
+        '&' => "&amp;".into(),
+        '\n' => "\\l".into(),
+        _ if c.is_control() => format!("\\\\{:02X}", u32::from(c)),
+        _ => c.into(),
+    };
+    text.chars().map(escape).collect()
 }
