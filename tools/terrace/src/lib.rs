@@ -18,6 +18,8 @@
 #[cfg(all(feature = "native", not(any(feature = "cranelift", feature = "x86"))))]
 compile_error!("the feature `native` needs a back end: turn on `cranelift` or `x86` instead");
 
+#[cfg(feature = "array")]
+pub mod array;
 mod cli;
 #[cfg(feature = "native")]
 pub mod jit;

@@ -162,5 +162,10 @@ fn list(title: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String
 }
 
 fn code(text: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("`{text}`") }
+    // A span ends at as many backticks as it starts with, and loses a space at each end.
+    match text.split(|c| c != '`').map(str::len).max() {
+        _ if text.is_empty() => String::new(),
+        Some(longest @ 1..) => format!("{0} {text} {0}", "`".repeat(longest + 1)),
+        _ => format!("`{text}`"),
+    }
 }

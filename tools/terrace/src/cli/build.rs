@@ -16,11 +16,11 @@ use super::flags::{Arguments, Flag, Interface};
 use super::observe::{self, Observer};
 use super::session::{self, Session};
 
-pub(super) const SUMMARY: &str = "Compile a module to an object file, a shared library or an executable";
+const SUMMARY: &str = "Compile a module to an object file, a shared library or an executable";
 
 const FLAGS: &[Flag] = &[
     Flag::value("o", "FILE", "What to write: NAME.o, NAME.so, NAME.s, or else an executable"),
-    Flag::value("emit", "KIND", "obj, shared, exe or asm, whatever the name"),
+    Flag::value("emit", "obj|shared|exe|asm", "What to write, whatever the name"),
     Flag::value("target", "TRIPLE", "The machine and the system, such as aarch64-linux-gnu (default: this one)"),
     Flag::value("threads", "N", "The most threads that the code may use (default: 1)"),
 ];
@@ -33,7 +33,7 @@ const LINKING_FLAGS: &[Flag] = &[
     Flag::switch("static", "Link an executable statically (default: for another machine, unless -l is given)"),
 ];
 
-const INTERFACE: Interface = Interface {
+pub(super) const INTERFACE: Interface = Interface {
     usage: "terrace build [FILE] -o OUT.o|OUT.so|OUT [FLAGS]",
     summary: SUMMARY,
     sections: &[

@@ -9,9 +9,9 @@ use super::flags::{Flag, Interface};
 use super::{Tool, files};
 use crate::reference;
 
-pub(super) const SUMMARY: &str = "Print the reference page of a dialect, an op or a pass";
+const SUMMARY: &str = "Print the reference page of a dialect, an op or a pass";
 
-const INTERFACE: Interface = Interface {
+pub(super) const INTERFACE: Interface = Interface {
     usage: "terrace doc [DIALECT | OP | PASS | passes] [-o FILE]",
     summary: SUMMARY,
     sections: &[("Flags", &[Flag::value("o", "FILE", "Write the Markdown to FILE")])],

@@ -76,15 +76,16 @@ impl<'a> Output<'a> {
 
     fn open(&mut self) -> io::Result<Box<dyn Write>> {
         static DRAFTS: AtomicUsize = AtomicUsize::new(0);
-        if self.path == "-" {
+        // The name of the stream must not lead to replacing a file that the shell has opened for it.
+        if self.path == "-" || self.path == "/dev/stdout" {
             return Ok(Box::new(io::stdout()));
         }
         let existing = fs::metadata(self.path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        let destination = behind_links(self.path)?;
+        // An open file that has lost its name, as `/dev/fd/3` may be, cannot be replaced either.
+        if existing.as_ref().is_some_and(|existing| !existing.is_file() || !destination.exists()) {
             return Ok(Box::new(File::create(self.path)?));
         }
-        // A symbolic link stays, and its target is replaced.
-        let destination = fs::canonicalize(self.path).unwrap_or_else(|_| self.path.to_owned());
         let name = format!(".terrace-{}-{}.tmp", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
         let temporary = destination.with_file_name(name);
         let file = File::create_new(&temporary)?;
@@ -104,6 +105,18 @@ impl<'a> Output<'a> {
     fn failure(&self, error: &io::Error) -> Failure {
         Failure::io(if self.path == "-" { Path::new("<stdout>") } else { self.path }, "write", error)
     }
+}
+
+/// What a symbolic link at `path` leads to, which need not exist. The link stays when that is replaced.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    /// As in Linux.
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..=MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.set_file_name(target);
+    }
+    Err(io::Error::other("Too many levels of symbolic links"))
 }
 
 impl Drop for Output<'_> {

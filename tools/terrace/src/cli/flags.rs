@@ -2,7 +2,7 @@
 //!
 //! A command describes its flags in tables, from which both the parser and `--help` work.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -14,7 +14,7 @@ use super::failure::Failure;
 pub(super) enum Takes {
     /// Nothing, or `=true` or `=false`.
     Nothing,
-    /// A value, which `--help` calls by this name.
+    /// A value, which `--help` calls by this name. Shells complete a `FILE`, `FOLDER`, `PROGRAM` or `PASS`, and `a|b`.
     Value(&'static str),
     /// A value only if it is attached with `=`.
     Optional(&'static str),
@@ -75,21 +75,21 @@ impl<'a> Interface<'a> {
             } else if word == "-" || !word.as_encoded_bytes().starts_with(b"-") {
                 files.push(word);
             } else {
-                let word = word.to_str().ok_or_else(|| Failure::new(format!("`{}` is not UTF-8", word.display())))?;
-                let bare = word.strip_prefix("--").unwrap_or(&word[1..]);
-                let (name, attached) = bare.split_once('=').map_or((bare, None), |(name, value)| (name, Some(value)));
+                let (flag, attached) = split_at_equals(&word);
+                let word = &*word.to_string_lossy();
+                let name = flag.strip_prefix("--").unwrap_or(&flag[1..]);
                 if matches!(name, "h" | "help") {
                     return Ok(None);
                 }
                 let flag = self.flags().find(|flag| flag.name == name).ok_or_else(|| self.unknown(word, name))?;
-                let value = match (flag.takes, attached) {
+                let value = match (flag.takes, attached.as_ref().map(|it| it.to_string_lossy()).as_deref()) {
                     (Takes::Nothing, None | Some("true" | "1")) => "true".into(),
                     (Takes::Nothing, Some("false" | "0")) => "false".into(),
                     (Takes::Nothing, Some(_)) => return Err(Failure::new(format!("`{word}`: expected true or false"))),
                     (Takes::Value(what), None) => {
                         words.next().ok_or_else(|| Failure::new(format!("`{word}` needs a value: {what}")))?
                     }
-                    (_, attached) => attached.unwrap_or_default().into(),
+                    _ => attached.unwrap_or_default(),
                 };
                 given.push((flag.name, value));
             }
@@ -116,7 +116,7 @@ impl<'a> Interface<'a> {
         help
     }
 
-    fn flags(&self) -> impl Iterator<Item = &'a Flag<'a>> {
+    pub(super) fn flags(&self) -> impl Iterator<Item = &'a Flag<'a>> {
         self.sections.iter().flat_map(|(_, flags)| *flags)
     }
 
@@ -127,6 +127,17 @@ impl<'a> Interface<'a> {
         let hint = terrace_ir::did_you_mean(&meant, spellings.iter().map(String::as_str));
         Failure::new(format!("unknown flag '{}'{hint}", word.split('=').next().unwrap_or(word)))
     }
+}
+
+/// A flag, and the value after its `=`. That may be a path, so on Unix it keeps bytes that are not UTF-8.
+fn split_at_equals(word: &OsStr) -> (String, Option<OsString>) {
+    let mut parts = word.as_encoded_bytes().splitn(2, |&byte| byte == b'=');
+    let flag = String::from_utf8_lossy(parts.next().unwrap_or_default()).into_owned();
+    #[cfg(unix)]
+    let value = |bytes: &[u8]| std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    let value = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned().into();
+    (flag, parts.next().map(value))
 }
 
 /// The name of this program, which is not `terrace` in a downstream crate.
@@ -142,7 +153,7 @@ fn as_invoked(usage: &str) -> String {
     [program().as_str()].into_iter().chain(command).chain(words).collect::<Vec<_>>().join(" ")
 }
 
-fn spell(name: &str) -> String {
+pub(super) fn spell(name: &str) -> String {
     format!("{}{name}", if name.len() <= 2 { "-" } else { "--" })
 }
 

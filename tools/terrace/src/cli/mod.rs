@@ -4,6 +4,7 @@
 mod build;
 #[cfg(feature = "native")]
 mod compile;
+mod completions;
 mod doc;
 mod failure;
 mod files;
@@ -25,6 +26,7 @@ use std::process::ExitCode;
 use terrace_ir::def::Dialect;
 
 use self::failure::Failure;
+use self::flags::Interface;
 
 /// Enough for nesting of 1,000. Only the pages that are touched take memory.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 32 << 20 };
@@ -64,19 +66,21 @@ impl Tool<'_> {
 
 struct Command {
     name: &'static str,
-    summary: &'static str,
     run: fn(Vec<OsString>, &Tool) -> Result<(), Failure>,
+    /// Its flags, but for the passes that `opt` takes as flags.
+    interface: &'static Interface<'static>,
 }
 
 const COMMANDS: &[Command] = &[
-    Command { name: "opt", summary: opt::SUMMARY, run: opt::main },
+    Command { name: "opt", run: opt::main, interface: &opt::INTERFACE },
     #[cfg(any(feature = "llvm-ir", feature = "spirv"))]
-    Command { name: "translate", summary: translate::SUMMARY, run: translate::main },
+    Command { name: "translate", run: translate::main, interface: &translate::INTERFACE },
     #[cfg(feature = "native")]
-    Command { name: "run", summary: run::SUMMARY, run: run::main },
+    Command { name: "run", run: run::main, interface: &run::INTERFACE },
     #[cfg(feature = "native")]
-    Command { name: "build", summary: build::SUMMARY, run: build::main },
-    Command { name: "doc", summary: doc::SUMMARY, run: doc::main },
+    Command { name: "build", run: build::main, interface: &build::INTERFACE },
+    Command { name: "doc", run: doc::main, interface: &doc::INTERFACE },
+    Command { name: "completions", run: completions::main, interface: &completions::INTERFACE },
 ];
 
 /// The whole `terrace` command, on the arguments of this process.
@@ -119,7 +123,7 @@ pub fn run_main(dialects: &[&'static Dialect], lowering: &str) -> ExitCode {
 }
 
 fn help() -> String {
-    let commands: String = COMMANDS.iter().map(|it| format!("  {:12}{}\n", it.name, it.summary)).collect();
+    let commands: String = COMMANDS.iter().map(|it| format!("  {:13}{}\n", it.name, it.interface.summary)).collect();
     format!(
         "Usage: {0} COMMAND [FILE] [FLAGS]\n\nCommands:\n{commands}\n`{0} COMMAND --help` lists a command's flags.\n",
         flags::program()

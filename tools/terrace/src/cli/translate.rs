@@ -10,7 +10,7 @@ use super::files::{self, Input};
 use super::flags::{Arguments, Flag, Interface};
 use super::session::{self, Session};
 
-pub(super) const SUMMARY: &str = "Translate IR to another format";
+const SUMMARY: &str = "Translate IR to another format";
 
 const TRANSLATIONS: &[Flag] = &[
     #[cfg(feature = "llvm-ir")]
@@ -31,7 +31,7 @@ const FLAGS: &[Flag] = &[
     Flag::switch("debug", "Trace how the blocks of a binary become regions"),
 ];
 
-const INTERFACE: Interface = Interface {
+pub(super) const INTERFACE: Interface = Interface {
     usage: "terrace translate [FILE] --TRANSLATION [-o FILE]",
     summary: SUMMARY,
     sections: &[("Translations", TRANSLATIONS), ("Flags", FLAGS), ("Reading", session::FLAGS)],

@@ -16,12 +16,10 @@
 //! # Ok::<(), terrace::Diagnostic>(())
 //! ```
 
-mod array;
 mod call;
 mod signature;
 mod sizes;
 mod target;
-mod text;
 mod values;
 
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
@@ -29,12 +27,12 @@ use terrace_ir::{Diagnostic, Ir, Loc, Result};
 use terrace_native::{Image, System};
 pub use terrace_pipelines::Options;
 
-pub use self::array::{Array, Dtype, Element};
-pub(crate) use self::array::{describe, for_each_offset, tuple};
 pub use self::call::Function;
 pub(crate) use self::signature::{Passing, Signature};
 pub use self::target::{Backend, Target};
 pub use self::values::{Input, Inputs, Output, Outputs};
+pub use crate::array::{Array, Dtype, Element};
+use crate::array::{describe, for_each_offset};
 
 /// Compiles the module `ir` for this processor, and gives its function `name`. The IR is left in the `llvm` dialect.
 pub fn compile(ir: &mut Ir, name: &str) -> Result<Function> {

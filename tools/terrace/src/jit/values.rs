@@ -138,7 +138,7 @@ impl<T: Element> Output for Vec<T> {
     const FORM: Option<(Dtype, bool)> = Some((T::DTYPE, false));
 
     fn from_array(array: Array) -> Self {
-        array.data.chunks_exact(size_of::<T>()).map(T::from_bytes).collect()
+        array.elements()
     }
 }
 

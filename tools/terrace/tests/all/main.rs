@@ -1,16 +1,21 @@
 //! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
 mod checked;
+mod completions;
+mod files;
+mod filetest;
 mod folds;
 mod generator;
 mod jit;
 mod kernels;
 mod large_files;
+mod limits;
 mod loop_nests;
 mod manual;
 mod math;
 mod opt;
 mod products;
+mod properties;
 mod random_programs;
 mod run;
 mod sandbox;
@@ -43,14 +48,17 @@ fn main() -> ExitCode {
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
     let tests = [
         checked::TESTS,
+        files::TESTS,
         folds::TESTS,
         jit::TESTS,
         manual::TESTS,
         kernels::TESTS,
+        limits::TESTS,
         loop_nests::TESTS,
         math::TESTS,
         opt::TESTS,
         products::TESTS,
+        properties::TESTS,
         random_programs::TESTS,
         run::TESTS,
         scalar_programs::TESTS,
@@ -62,6 +70,8 @@ fn main() -> ExitCode {
             Ok(())
         })
     }));
+    trials.extend(completions::trials());
+    trials.extend(filetest::trials());
     trials.extend(large_files::trials());
     trials.extend(stages::trials());
     terrace_filetest::run(trials)

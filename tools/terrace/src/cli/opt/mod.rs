@@ -20,7 +20,7 @@ use super::flags::{Arguments, Flag, Interface};
 use super::observe::{self, Observer};
 use super::session::{self, Session};
 
-pub(super) const SUMMARY: &str = "Read IR, run passes on it and print it";
+const SUMMARY: &str = "Read IR, run passes on it and print it";
 
 const FLAGS: &[Flag] = &[
     Flag::value("o", "FILE", "Write to FILE, which is left as it was if anything fails"),
@@ -35,21 +35,24 @@ const FLAGS: &[Flag] = &[
     Flag::switch("show-dialects", "List the dialects and exit"),
 ];
 
+/// Without the passes, which are known only when the program runs.
+pub(super) const INTERFACE: Interface = Interface {
+    usage: "terrace opt [FILE] [-o FILE] [FLAGS] [PASSES]",
+    summary: SUMMARY,
+    sections: &[
+        ("Flags", FLAGS),
+        ("Reading", session::FLAGS),
+        ("Printing", observe::PRINTING_FLAGS),
+        ("Watching passes", observe::PASS_FLAGS),
+    ],
+};
+
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let passes = pass::registered();
     let helps: Vec<_> = passes.iter().map(|def| pass_help(def)).collect();
     let passes: Vec<_> = passes.iter().zip(&helps).map(|(def, help)| Flag::optional(def.name, "", help)).collect();
-    let interface = Interface {
-        usage: "terrace opt [FILE] [-o FILE] [FLAGS] [PASSES]",
-        summary: SUMMARY,
-        sections: &[
-            ("Flags", FLAGS),
-            ("Reading", session::FLAGS),
-            ("Printing", observe::PRINTING_FLAGS),
-            ("Watching passes", observe::PASS_FLAGS),
-            ("Passes, which take options as in --PASS='a=1 b=2'", &passes),
-        ],
-    };
+    let sections = [INTERFACE.sections, &[("Passes, which take options as in --PASS='a=1 b=2'", &passes)]].concat();
+    let interface = Interface { sections: &sections, ..INTERFACE };
     let Some(arguments) = interface.parse(words)? else { return files::print(&interface.help()) };
     if arguments.is_on("show-dialects") {
         let names: Vec<_> =
@@ -86,7 +89,8 @@ fn print(ir: &Ir, options: &PrintOptions, observer: &Observer, output: &mut Outp
     observer.timed("Output", || output.write(|out| write_op(ir, ir.root(), options, out)))
 }
 
-fn pass_help(def: &PassDef) -> String {
+/// What the pass does, and then a line for each option.
+pub(super) fn pass_help(def: &PassDef) -> String {
     let summary = |doc: &str| doc.split("\n\n").next().unwrap_or(doc).split_whitespace().collect::<Vec<_>>().join(" ");
     let options = def.options.iter().map(|option| format!("\n{}: {}", option.name, summary(option.doc)));
     summary(def.doc) + &options.collect::<String>()

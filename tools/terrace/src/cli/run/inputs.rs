@@ -1,4 +1,4 @@
-//! Arguments from `.npy` files, and repeated calls on them.
+//! Arguments from files, and repeated calls on them.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use terrace_ir::{Context, Result};
 
-use super::npy;
+use super::arrays::{self, Source};
 use crate::cli::failure::Failure;
 use crate::cli::session::Session;
 use crate::jit::{Array, Function, Input, Passing, Signature};
@@ -34,31 +34,34 @@ impl Argument {
     }
 }
 
-/// Reads an array per argument, and checks it. `outputs` is the number of files that are to take results.
+/// Reads an array per argument, and checks it. `outputs` are the files that are to take results.
 pub(super) fn read(
     session: &Session,
     ctx: &Context,
     signature: &Signature,
     paths: &[PathBuf],
-    outputs: usize,
+    outputs: &[PathBuf],
 ) -> Result<Vec<Argument>, Failure> {
     let refuse = |cause: String| session.check(ctx, Err(signature.error(cause)));
-    let (expected, found, results) = (signature.arguments.len(), paths.len(), signature.results.len());
+    let sources = paths.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let names: Vec<String> = sources.iter().flat_map(Source::names).collect();
+    let (expected, found) = (signature.arguments.len(), names.len());
     if found != expected {
-        return refuse(format!("the function needs an `--input` per argument: expected {expected}, found {found}"));
+        return refuse(format!(
+            "the function needs an `--input` array per argument: expected {expected}, found {found}"
+        ));
     }
-    if outputs > results {
-        return refuse(format!("each `--output` takes a result: expected at most {results}, found {outputs}"));
+    if let Err(cause) = arrays::check_outputs(outputs, signature.results.len()) {
+        return refuse(cause);
     }
+    let arrays = sources.into_iter().map(Source::into_arrays).collect::<Result<Vec<_>, _>>()?;
     let mut arguments = Vec::new();
-    for (path, slot) in paths.iter().zip(&signature.arguments) {
-        let bytes = std::fs::read(path).map_err(|error| Failure::io(path, "read", &error))?;
-        let array = npy::decode(bytes).map_err(|cause| Failure::in_file(path, cause))?;
+    for (array, slot) in arrays.into_iter().flatten().zip(&signature.arguments) {
         let storage = vec![0; array.data.len() + ALIGNMENT];
         arguments.push(Argument { storage, array, passing: slot.passing, is_stale: true });
     }
     let inputs: Vec<_> = arguments.iter_mut().map(Argument::input).collect();
-    session.check(ctx, signature.check_inputs(&inputs, &|position| paths[position].display().to_string()))?;
+    session.check(ctx, signature.check_inputs(&inputs, &|position| names[position].clone()))?;
     Ok(arguments)
 }
 

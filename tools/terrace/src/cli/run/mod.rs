@@ -1,13 +1,12 @@
 //! `terrace run`: compiles a module to machine code and calls one of its functions in this process.
 
+mod arrays;
 mod inputs;
 mod kernels;
-mod npy;
 mod process;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use terrace_ir::Store;
@@ -16,18 +15,20 @@ use self::kernels::{Ops, Profile, milliseconds};
 use super::Tool;
 use super::compile::{self, Stages};
 use super::failure::Failure;
-use super::files::{self, Input, Output};
+use super::files::{self, Input};
 use super::flags::{Arguments, Flag, Interface};
 use super::observe::{self, Observer};
 use super::session::{self, Session};
-use crate::jit::{Array, Function, Signature};
+use crate::array::Compression;
+use crate::jit::{Function, Signature};
 
-pub(super) const SUMMARY: &str = "Compile a program to machine code and run it";
+const SUMMARY: &str = "Compile a program to machine code and run it";
 
 const FLAGS: &[Flag] = &[
     Flag::value("e", "NAME", "The function to call (default: main)"),
-    Flag::value("input", "FILE.npy", "The next argument"),
-    Flag::value("output", "FILE.npy", "Where the next result goes; results without one are printed"),
+    Flag::value("input", "FILE.npy", "The next argument. A.npz gives the next ones, and A.npz:NAME one"),
+    Flag::value("output", "FILE.npy", "Takes the next result, or as B.npz all that remain; others are printed"),
+    Flag::switch("compress", "Deflate the arrays of an .npz output"),
     Flag::value("threads", "N", "The most threads that the program may use (default: one for each core)"),
     Flag::value("bench", "N", "Call the function N times, and report the best time"),
     Flag::switch("kernels", "Also list the time of each kernel, from further calls"),
@@ -35,7 +36,7 @@ const FLAGS: &[Flag] = &[
     Flag::switch("print-asm", "Print the machine code instead of running it"),
 ];
 
-const INTERFACE: Interface = Interface {
+pub(super) const INTERFACE: Interface = Interface {
     usage: "terrace run [FILE] [-e NAME] [--input FILE.npy]... [--output FILE.npy]... [FLAGS]",
     summary: SUMMARY,
     sections: &[
@@ -76,7 +77,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let outputs = arguments.paths("output");
     let mut inputs = match arguments.is_on("print-asm") {
         true => Vec::new(),
-        false => inputs::read(&session, ctx, &signature, &arguments.paths("input"), outputs.len())?,
+        false => inputs::read(&session, ctx, &signature, &arguments.paths("input"), &outputs)?,
     };
 
     let start = Instant::now();
@@ -88,11 +89,12 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     compile_time += start.elapsed();
 
     process::keep_freed_memory();
-    let reports = process::FaultReports::start(compiler.options.checked);
+    let reports = process::FaultReports::start(compiler.options.checked, outputs.is_empty());
     let outcome = inputs::best_of(calls.unwrap_or(NonZeroUsize::MIN), &function, &mut inputs);
     drop(reports);
     let (results, run_time) = session.check(ctx, outcome)?;
-    deliver(&results, &outputs)?;
+    let compression = if arguments.is_on("compress") { Compression::Deflated } else { Compression::Stored };
+    arrays::deliver(&results, &outputs, compression)?;
     let mut profile = None;
     if arguments.is_on("kernels") {
         drop(function);
@@ -106,16 +108,6 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         profile = Some(session.check(ctx, measured)?);
     }
     report_times(&arguments, calls, [compile_time, run_time], profile)
-}
-
-/// Saves the first results in `outputs`, all or none, and prints the others.
-fn deliver(results: &[Array], outputs: &[PathBuf]) -> Result<(), Failure> {
-    let mut drafts = Vec::new();
-    for (array, path) in results.iter().zip(outputs) {
-        drafts.push_mut(Output::new(path)).write(|out| npy::encode(array, out))?;
-    }
-    drafts.into_iter().try_for_each(Output::commit)?;
-    results[outputs.len()..].iter().try_for_each(|array| files::print(&format!("{array}\n")))
 }
 
 fn report_times(

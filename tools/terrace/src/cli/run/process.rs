@@ -22,27 +22,42 @@ pub(super) fn keep_freed_memory() {
 }
 
 /// While this lives, a fault ends the process with a message and status 1.
-pub(super) struct FaultReports([libc::sigaction; FAULTS.len()]);
+pub(super) struct FaultReports(Vec<(c_int, libc::sigaction)>);
 
 impl FaultReports {
-    pub(super) fn start(is_checked: bool) -> Self {
+    /// If the program `only_prints`, it also ends, quietly, once nobody reads what it prints.
+    pub(super) fn start(is_checked: bool, only_prints: bool) -> Self {
         IS_CHECKED.store(is_checked, Ordering::Relaxed);
+        let mut handlers: Vec<(c_int, extern "C" fn(c_int))> = FAULTS.map(|signal| (signal, report as _)).into();
+        handlers.extend(only_prints.then_some((libc::SIGPIPE, end_if_unread as _)));
         // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that these flags ask for.
-        Self(FAULTS.map(|signal| unsafe {
+        let install = |(signal, handler): (c_int, extern "C" fn(c_int))| unsafe {
             let [mut new, mut old]: [libc::sigaction; 2] = std::mem::zeroed();
             // Rust gives each of its threads a stack for signals, on which an overflow can be reported.
-            (new.sa_sigaction, new.sa_flags) = (report as extern "C" fn(c_int) as usize, libc::SA_ONSTACK);
+            (new.sa_sigaction, new.sa_flags) = (handler as usize, libc::SA_ONSTACK);
             libc::sigaction(signal, &new, &mut old);
-            old
-        }))
+            (signal, old)
+        };
+        Self(handlers.into_iter().map(install).collect())
     }
 }
 
 impl Drop for FaultReports {
     fn drop(&mut self) {
-        for (signal, old) in FAULTS.into_iter().zip(&self.0) {
+        for (signal, old) in &self.0 {
             // SAFETY: this was the action before.
-            unsafe { libc::sigaction(signal, old, std::ptr::null_mut()) };
+            unsafe { libc::sigaction(*signal, old, std::ptr::null_mut()) };
+        }
+    }
+}
+
+/// Ends the process if the pipe that has closed is the standard output.
+extern "C" fn end_if_unread(_: c_int) {
+    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+    // SAFETY: both may be called in a handler, and `output` is a list of one.
+    unsafe {
+        if libc::poll(&mut output, 1, 0) == 1 {
+            libc::_exit(0);
         }
     }
 }
@@ -61,6 +76,7 @@ extern "C" fn report(signal: c_int) {
     // alarm that ends a deadlock; what the program has printed is worth that.
     unsafe {
         libc::alarm(2);
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
         libc::fflush(std::ptr::null_mut());
         for text in [cause, advice] {
             libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());

@@ -1,9 +1,9 @@
 //! Each rule of the matcher, with the near miss that must fail.
 
-use crate::Verdict::{self, Invalid, Mismatch, Pass};
+use super::Verdict::{self, Invalid, Mismatch, Pass};
 
 /// Verdict, flags, check file, input.
-pub(crate) const TABLE: &[(Verdict, &str, &str, &str)] = &[
+pub(super) const TABLE: &[(Verdict, &str, &str, &str)] = &[
     // Order and lines.
     (Pass, "", "CHECK: a\nCHECK: b", "a b"),
     (Mismatch, "", "CHECK: b\nCHECK: a", "a\nb"),

@@ -5,7 +5,7 @@ mod random;
 mod runner;
 
 use std::fs::{self, File};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 
 use terrace_filecheck::{Error, Options, Source};
 use terrace_filetest::{Failed, Trial, trial_requiring};
@@ -96,14 +96,16 @@ in input:
     Ok(())
 }
 
-fn main() -> ExitCode {
-    terrace_filetest::run(vec![
-        Trial::test("filecheck gives the table's verdicts", || judge_table(|case| case.ours())),
-        Trial::test("filecheck refuses what it lacks", refuses_what_it_lacks),
-        Trial::test("filecheck explains a mismatch", explains_a_mismatch),
-        trial_requiring("LLVM gives the table's verdicts", &[LLVM_FILECHECK], || judge_table(|case| case.llvm())),
-        trial_requiring("LLVM agrees on random cases", &[LLVM_FILECHECK], random::compare),
-        Trial::test("runner rejects broken scripts", runner::rejects_broken_scripts),
-        trial_requiring("runner connects commands", &["sh"], runner::connects_commands),
-    ])
+pub(crate) fn trials() -> Vec<Trial> {
+    vec![
+        Trial::test("filetest: filecheck gives the table's verdicts", || judge_table(|case| case.ours())),
+        Trial::test("filetest: filecheck refuses what it lacks", refuses_what_it_lacks),
+        Trial::test("filetest: filecheck explains a mismatch", explains_a_mismatch),
+        trial_requiring("filetest: LLVM gives the table's verdicts", &[LLVM_FILECHECK], || {
+            judge_table(|case| case.llvm())
+        }),
+        trial_requiring("filetest: LLVM agrees on random cases", &[LLVM_FILECHECK], random::compare),
+        Trial::test("filetest: the runner rejects broken scripts", runner::rejects_broken_scripts),
+        trial_requiring("filetest: the runner connects commands", &["sh"], runner::connects_commands),
+    ]
 }

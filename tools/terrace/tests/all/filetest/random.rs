@@ -2,7 +2,7 @@
 
 use terrace_filetest::Failed;
 
-use crate::{Case, Verdict};
+use super::{Case, Verdict};
 
 const CASES: u64 = 400;
 const FLAGS: &[&str] =
@@ -45,7 +45,7 @@ impl Random {
     }
 }
 
-pub(crate) fn compare() -> Result<(), Failed> {
+pub(super) fn compare() -> Result<(), Failed> {
     let mut passes = 0;
     for seed in 0..CASES {
         let mut random = Random(seed);

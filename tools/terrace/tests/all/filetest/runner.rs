@@ -14,7 +14,7 @@ fn assert_fails(script: &str, reason: &str) {
     assert!(report.contains(reason), "{script}\ngave: {report}");
 }
 
-pub(crate) fn rejects_broken_scripts() -> Result<(), Failed> {
+pub(super) fn rejects_broken_scripts() -> Result<(), Failed> {
     assert_fails("// CHECK: a", "no RUN line");
     assert_fails("// RUN: diff %s %s \\", "ends in a backslash");
     assert_fails("// RUN: diff %s %s || diff %s %s", "not supported");
@@ -27,7 +27,7 @@ pub(crate) fn rejects_broken_scripts() -> Result<(), Failed> {
     Ok(())
 }
 
-pub(crate) fn connects_commands() -> Result<(), Failed> {
+pub(super) fn connects_commands() -> Result<(), Failed> {
     let both = "sh -c 'echo one; echo two >&2'";
     run(&format!("// RUN: {both} 2>&1 \\\n// RUN: | FileCheck %s\n// CHECK: one\n// CHECK-NEXT: two"))?;
     run(&format!("// RUN: {both} | not FileCheck %s\n// CHECK: two"))?;

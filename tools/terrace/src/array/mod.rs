@@ -1,8 +1,36 @@
-//! Arrays whose element type and shape are known at run time.
+//! Arrays whose element type and shape are known at run time, and NumPy's files of them.
+
+mod npy;
+mod npz;
+mod text;
 
 use std::fmt;
 
-use super::Output;
+pub use self::npz::{Archive, Compression};
+
+/// Why a file gives no array. It displays as the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError(String);
+
+impl From<String> for ReadError {
+    fn from(cause: String) -> Self {
+        Self(cause)
+    }
+}
+
+impl From<&str> for ReadError {
+    fn from(cause: &str) -> Self {
+        Self(cause.into())
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ReadError {}
 
 /// An element type: [`Element::DTYPE`], or one of the two that Rust lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +104,7 @@ impl sealed::FromBytes for bool {
     }
 }
 
-/// A result of any type, in row-major order. A scalar has an empty shape. It displays as nested lists.
+/// An array of any type, in row-major order. A scalar has an empty shape. It displays as nested lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Array {
     pub(crate) dtype: Dtype,
@@ -102,13 +130,18 @@ impl Array {
 
     /// The elements, if they are `T`s.
     pub fn into_vec<T: Element>(self) -> Option<Vec<T>> {
-        (self.dtype == T::DTYPE).then(|| Vec::from_array(self))
+        (self.dtype == T::DTYPE).then(|| self.elements())
+    }
+
+    /// The bytes as `T`s, whatever the type.
+    pub(crate) fn elements<T: Element>(&self) -> Vec<T> {
+        self.data.chunks_exact(size_of::<T>()).map(T::from_bytes).collect()
     }
 }
 
 impl fmt::Display for Array {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&super::text::format(self))
+        f.write_str(&text::format(self))
     }
 }
 
@@ -135,7 +168,7 @@ pub(crate) fn for_each_offset(shape: &[usize], strides: &[isize], mut visit: imp
 }
 
 /// A shape as Python writes it.
-pub(crate) fn tuple(shape: &[usize]) -> String {
+fn tuple(shape: &[usize]) -> String {
     let sizes: Vec<_> = shape.iter().map(usize::to_string).collect();
     format!("({}{})", sizes.join(", "), if sizes.len() == 1 { "," } else { "" })
 }

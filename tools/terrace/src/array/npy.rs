@@ -1,13 +1,30 @@
 //! NumPy's `.npy` format, versions 1 to 3.
 
+use std::borrow::Cow;
 use std::io;
 
-use crate::jit::{Array, Dtype, describe, for_each_offset, tuple};
+use terrace_ir::parse::FileKind;
+
+use super::{Array, Dtype, ReadError, describe, for_each_offset, tuple};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 const HEADER_ALIGNMENT: usize = 64;
+/// As in NumPy.
+const MAX_RANK: usize = 64;
 
-pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
+impl Array {
+    /// Reads an `.npy` file of either byte order, row-major or column-major.
+    pub fn from_npy(file: Vec<u8>) -> Result<Array, ReadError> {
+        Ok(decode(file)?)
+    }
+
+    /// Writes an `.npy` file as `numpy.save` does.
+    pub fn write_npy(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        encode(self, out)
+    }
+}
+
+fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     let (header, data_start) = split_header(&file)?;
     let field = |name: &str| {
         let value = ["'", "\""].iter().find_map(|quote| header.split_once(&format!("{quote}{name}{quote}")));
@@ -16,6 +33,9 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     };
     let (dtype, big_endian) = parse_dtype(field("descr")?)?;
     let shape = parse_shape(field("shape")?).ok_or("the shape in the .npy header is malformed")?;
+    if shape.len() > MAX_RANK {
+        return Err(format!("an array is limited to {MAX_RANK} dimensions, and this one has {}", shape.len()));
+    }
     let column_major = match field("fortran_order")? {
         order if order.starts_with("True") => true,
         order if order.starts_with("False") => false,
@@ -37,6 +57,10 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
         let part = if dtype.kind == 'c' { dtype.size / 2 } else { dtype.size };
         file.chunks_exact_mut(part).for_each(<[u8]>::reverse);
     }
+    // NumPy takes any byte but zero for true, and compiled code looks only at the lowest bit.
+    if dtype.kind == 'b' {
+        file.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    }
     if column_major {
         let strides = shape.iter().scan(1, |stride, size| Some(std::mem::replace(stride, *stride * size) as isize));
         let mut data = Vec::with_capacity(file.len());
@@ -48,7 +72,7 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     Ok(Array { dtype, shape, data: file })
 }
 
-pub(super) fn encode(array: &Array, out: &mut dyn io::Write) -> io::Result<()> {
+fn encode(array: &Array, out: &mut dyn io::Write) -> io::Result<()> {
     let Dtype { kind, size } = array.dtype;
     let order = if size == 1 {
         '|'
@@ -69,7 +93,7 @@ pub(super) fn encode(array: &Array, out: &mut dyn io::Write) -> io::Result<()> {
 }
 
 /// The header's text, and the offset of the data.
-fn split_header(file: &[u8]) -> Result<(&str, usize), String> {
+fn split_header(file: &[u8]) -> Result<(Cow<'_, str>, usize), String> {
     let truncated = || "the file is truncated inside its .npy header".to_owned();
     let (length, rest) = match file.strip_prefix(MAGIC) {
         Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
@@ -78,11 +102,12 @@ fn split_header(file: &[u8]) -> Result<(&str, usize), String> {
             return Err(format!("version {version} of the .npy format is not supported"));
         }
         Some(_) => return Err(truncated()),
-        None if file.starts_with(b"PK") => return Err("this is an .npz archive; save one array with numpy.save".into()),
+        None if let Some(kind) = FileKind::of(file) => return Err(format!("this is {kind}, not an .npy file")),
         None => return Err("this is not an .npy file".to_owned()),
     };
     let (header, data) = rest.split_at_checked(length as usize).ok_or_else(truncated)?;
-    Ok((str::from_utf8(header).map_err(|_| "the .npy header is not text")?, file.len() - data.len()))
+    // Before version 3 it is Latin-1, which differs from UTF-8 only in the names of fields.
+    Ok((String::from_utf8_lossy(header), file.len() - data.len()))
 }
 
 /// The type, and whether it is big-endian.
@@ -95,11 +120,13 @@ fn parse_dtype(field: &str) -> Result<(Dtype, bool), String> {
         | (Some(kind @ ('i' | 'u' | 'V')), Ok(size @ (1 | 2 | 4 | 8)))
         | (Some(kind @ 'f'), Ok(size @ (2 | 4 | 8)))
         | (Some(kind @ 'c'), Ok(size @ (8 | 16))) => Ok((Dtype { kind, size }, text.starts_with('>'))),
-        _ => Err(format!("the element type `{text}` is not supported")),
+        (Some('O'), _) => Err("arrays of Python objects are not supported".into()),
+        _ => Err(format!("the element type `{}` is not supported", text.escape_debug())),
     }
 }
 
 fn parse_shape(field: &str) -> Option<Vec<usize>> {
     let (sizes, _) = field.strip_prefix('(')?.split_once(')')?;
-    sizes.trim().split_terminator(',').map(|size| size.trim().parse().ok()).collect()
+    // Python 2 wrote `3L`.
+    sizes.trim().split_terminator(',').map(|size| size.trim().trim_end_matches('L').parse().ok()).collect()
 }

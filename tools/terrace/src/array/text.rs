@@ -26,6 +26,10 @@ pub(super) fn format(array: &Array) -> String {
 
 /// Floats get the fewest digits that read back exactly.
 fn number(dtype: Dtype, bytes: &[u8]) -> String {
+    if dtype.kind == 'c' {
+        let part = Dtype { kind: 'f', size: dtype.size / 2 };
+        return format!("({}, {})", number(part, &bytes[..part.size]), number(part, &bytes[part.size..]));
+    }
     let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
     let bits = if cfg!(target_endian = "big") { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
     let unused = 64 - 8 * dtype.size;
@@ -34,7 +38,7 @@ fn number(dtype: Dtype, bytes: &[u8]) -> String {
         ('f', 8) => return format!("{:?}", f64::from_bits(bits)).to_lowercase(),
         ('f', 4) => FloatFormat::F32,
         ('f', _) => FloatFormat::F16,
-        ('V', _) => FloatFormat::BF16,
+        ('V', 2) => FloatFormat::BF16,
         _ => return bits.to_string(),
     };
     format!("{:?}", Float::from_bits(format, bits.into()).to_f64() as f32).to_lowercase()
