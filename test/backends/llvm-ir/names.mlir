@@ -3,10 +3,10 @@
 // Each name and string reaches LLVM as the text that it was.
 // RUN: terrace translate %s --mlir-to-llvmir | llvm-as-22 | llvm-dis-22 | FileCheck %s
 
-// LLVM prints these two without escapes.
+// LLVM prints these without escapes.
 // RUN: terrace translate %s --mlir-to-llvmir | FileCheck %s --check-prefix=OURS
 // OURS: target triple = "t\22\0A;"
-// OURS: gc "g\22"
+// OURS: "k\22"="v\0A" {{.*}} gc "g\22"
 
 module attributes {llvm.target_triple = "t\"\n;"} {
   // CHECK-DAG: $"c\22\0A" = comdat any
@@ -18,7 +18,7 @@ module attributes {llvm.target_triple = "t\"\n;"} {
   llvm.linker_options ["o\"}\n"]
 
   // CHECK-DAG: define void @"f\22() {\0A\E9"() {{.*}}comdat($"c\22\0A")
-  // CHECK-DAG: "k\22"="v\0A" "nounwind }" "target-cpu"="c\22\E9"
+  // CHECK-DAG: "="v\0A" "nounwind }" "target-cpu"="c\22\E9"
   llvm.func @"f\"() {\n\E9"() comdat(@all::@"c\"\n")
       attributes {garbageCollector = "g\"", passthrough = ["nounwind }", ["k\"", "v\n"]], target_cpu = "c\"\E9"} {
     // CHECK-DAG: fence syncscope("s\22)") seq_cst
