@@ -3,9 +3,11 @@
 //! | Module | Job |
 //! |---|---|
 //! | `target` | Names processors, and sets Cranelift up for one |
+//! | `build` | Makes Cranelift's IR of what [`terrace_native::import`] reads, splitting any type into registers |
 //! | `symbols`, `thunks` | List what a function refers to, and supply the code that Cranelift does not make |
 //! | `code` | Runs Cranelift, and puts the bytes in an image of `terrace-native`, which loads or writes it |
 
+mod build;
 mod code;
 mod symbols;
 mod target;
@@ -16,6 +18,7 @@ use terrace_ir::{Ir, Op, Result};
 use terrace_llvm::FuncOp;
 use terrace_native::{Image, Module};
 
+use crate::build::{Builder, Built};
 use crate::code::{Compiled, Emitter, Translated};
 pub use crate::target::Target;
 
@@ -46,6 +49,9 @@ fn compile_functions(module: &Module, target: &Target, is_listed: bool) -> Vec<R
     tasks.map(|&op| translate(module, op, target)?.compile(target, op.loc(module.ir), is_listed)).collect()
 }
 
-fn translate(module: &Module, op: FuncOp, _: &Target) -> Result<Translated> {
-    Err(module.unknown_op(op.into()))
+fn translate(module: &Module, op: FuncOp, target: &Target) -> Result<Translated> {
+    let mut builder = Builder::new(target.isa(), op.loc(module.ir));
+    terrace_native::import::function(module, op, &mut builder)?;
+    let Built { func, locs, abi } = builder.finish();
+    Ok(Translated { func, locs, references: abi.references, has_variadic_entry: false })
 }

@@ -109,6 +109,7 @@ fn shared_flags(triple: Triple) -> settings::Flags {
     for (name, value) in [
         ("opt_level", "speed"),
         ("enable_verifier", checks),
+        ("regalloc_checker", checks),
         // With this and without `is_pic`, every reference is relative to the code. `symbols` adds what else is needed.
         ("use_colocated_libcalls", "true"),
         // Variadic arguments are found from the frame pointer.

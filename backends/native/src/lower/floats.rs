@@ -8,18 +8,13 @@ impl<B: Build + ?Sized> FloatMath for B {}
 
 /// What any builder can do with floats.
 pub trait FloatMath: Build {
-    /// Does an operation on halves in the type `wider`.
-    fn widened<const N: usize>(
-        &mut self,
-        wider: Scalar,
-        operands: [Val; N],
-        build: impl FnOnce(&mut Self, [Val; N]) -> Val,
-    ) -> Val {
+    /// Does an operation on halves in `f32`.
+    fn widened<const N: usize>(&mut self, operands: [Val; N], build: impl FnOnce(&mut Self, [Val; N]) -> Val) -> Val {
         let ty = operands[0].ty;
         if !ty.scalar.is_half() {
             return build(self, operands);
         }
-        let operands = operands.map(|operand| self.resize_float(operand, ty.with(wider)));
+        let operands = operands.map(|operand| self.resize_float(operand, ty.with(Scalar::F32)));
         let result = build(self, operands);
         self.resize_float(result, ty)
     }
@@ -37,7 +32,7 @@ pub trait FloatMath: Build {
 
     /// Applies a function of the C math library, named as for doubles, to each lane.
     fn math<const N: usize>(&mut self, name: &str, operands: [Val; N]) -> Val {
-        self.widened(Scalar::F32, operands, |b, operands| {
+        self.widened(operands, |b, operands| {
             let ty = operands[0].ty;
             let name = format!("{name}{}", if ty.scalar == Scalar::F32 { "f" } else { "" });
             b.by_lane(ty, operands, |b, lanes| b.call_library(&name, &lanes, ty.element()))
@@ -60,7 +55,7 @@ pub trait FloatMath: Build {
         let exponent = self.int_with(IntOp::SMin, exponent, i32::MAX.into());
         let exponent = self.int_with(IntOp::SMax, exponent, i32::MIN.into());
         let exponent = self.resize_int(exponent, Type::I32, true);
-        self.widened(Scalar::F32, [val], |b, [val]| {
+        self.widened([val], |b, [val]| {
             let name = if val.ty.scalar == Scalar::F32 { "ldexpf" } else { "ldexp" };
             b.by_lane(val.ty, [val], |b, [lane]| b.call_library(name, &[lane, exponent], lane.ty))
         })
@@ -69,7 +64,7 @@ pub trait FloatMath: Build {
     /// The fraction of `val`, and its exponent as `ty`.
     fn split_exponent(&mut self, val: Val, ty: Type) -> [Val; 2] {
         let (slot, mut exponents) = (self.scratch(4), Vec::new());
-        let fraction = self.widened(Scalar::F32, [val], |b, [val]| {
+        let fraction = self.widened([val], |b, [val]| {
             let name = if val.ty.scalar == Scalar::F32 { "frexpf" } else { "frexp" };
             b.by_lane(val.ty, [val], |b, [lane]| {
                 let fraction = b.call_library(name, &[lane, slot], lane.ty);
@@ -81,12 +76,12 @@ pub trait FloatMath: Build {
         [fraction, self.gather_lanes(ty, &exponents)]
     }
 
-    /// `a * b + c` for `f16` or `bf16`, rounded once.
-    fn fma_of_halves(&mut self, a: Val, b: Val, c: Val) -> Val {
-        self.widened(Scalar::F64, [a, b, c], |builder, [a, b, c]| {
-            let product = builder.float(FloatOp::Mul, a, b);
-            builder.add_to_odd(product, c)
-        })
+    /// `a * b + c` for floats narrower than `f64`, in which their product is exact. It is rounded once.
+    fn fma_in_doubles(&mut self, a: Val, b: Val, c: Val) -> Val {
+        let [x, y, z] = [a, b, c].map(|operand| self.resize_float(operand, a.ty.with(Scalar::F64)));
+        let product = self.float(FloatOp::Mul, x, y);
+        let sum = self.add_to_odd(product, z);
+        self.resize_float(sum, a.ty)
     }
 
     /// The sum of two doubles, rounded to odd.

@@ -23,6 +23,6 @@ pub use self::intrinsics::Intrinsics;
 pub use self::memory::{Accesses, pieces};
 pub use self::ops::{Count, FloatCond, FloatOp, IntCond, IntOp, Rounding};
 pub(crate) use self::switch::Case;
-pub use self::types::{Scalar, Slot, Type, Val};
+pub use self::types::{Scalar, Slot, Type, Val, low_bits, signed};
 pub use self::vectors::Vectors;
 pub use self::wide::WideIntegers;

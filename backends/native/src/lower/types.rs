@@ -133,3 +133,13 @@ pub struct Slot {
     /// A power of two.
     pub align: u64,
 }
+
+/// The lowest `bits` bits, for 1 to 64.
+pub fn low_bits(bits: u32) -> u64 {
+    u64::MAX >> (64 - bits)
+}
+
+/// The low `bits` bits of `value`, as a signed number.
+pub fn signed(value: u64, bits: u32) -> i64 {
+    (value << (64 - bits)) as i64 >> (64 - bits)
+}

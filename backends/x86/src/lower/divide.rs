@@ -3,7 +3,6 @@
 use terrace_native::lower::*;
 
 use super::Builder;
-use super::word::{low_bits, signed};
 use crate::simd::Simd::*;
 use crate::ssa::Alu;
 

@@ -21,7 +21,7 @@ fn form(ty: Type, forms: [Simd; 4]) -> Simd {
 
 impl Builder {
     pub(crate) fn float(&mut self, op: FloatOp, a: Val, b: Val) -> Val {
-        self.widened(Scalar::F32, [a, b], |builder, [a, b]| {
+        self.widened([a, b], |builder, [a, b]| {
             let forms = match op {
                 FloatOp::Add => [AddPs, AddPd, AddSs, AddSd],
                 FloatOp::Sub => [SubPs, SubPd, SubSs, SubSd],
@@ -72,7 +72,7 @@ impl Builder {
     /// `a * b + c`, rounded once.
     pub(crate) fn fma(&mut self, a: Val, b: Val, c: Val) -> Val {
         if a.ty.scalar.is_half() {
-            return self.fma_of_halves(a, b, c);
+            return self.fma_in_doubles(a, b, c);
         }
         let sign = self.constant(a.ty, &[1 << (a.ty.bits() - 1)]);
         let [(a, minus_a), (b, minus_b), (c, minus_c)] =
@@ -82,7 +82,7 @@ impl Builder {
     }
 
     pub(crate) fn sqrt(&mut self, val: Val) -> Val {
-        self.widened(Scalar::F32, [val], |b, [val]| {
+        self.widened([val], |b, [val]| {
             let simd = form(val.ty, [SqrtPs, SqrtPd, SqrtSs, SqrtSd]);
             if val.is_packed() { b.map(simd, None, [val]) } else { b.map(simd, None, [val, val]) }
         })
@@ -90,7 +90,7 @@ impl Builder {
 
     pub(crate) fn round(&mut self, rounding: Rounding, val: Val) -> Val {
         const QUIET: u8 = 8;
-        self.widened(Scalar::F32, [val], |b, [val]| match rounding {
+        self.widened([val], |b, [val]| match rounding {
             Rounding::NearestAway => b.round_away(val),
             _ => b.map(form(val.ty, [RoundPs, RoundPd, RoundPs, RoundPd]), Some(rounding as u8 | QUIET), [val]),
         })

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 use terrace_native::lower::*;
 
-use super::word::low_bits;
 use super::{Builder, Parts};
 use crate::machine::log2;
 use crate::simd::Simd::*;

@@ -6,7 +6,6 @@
 use terrace_native::lower::*;
 
 use super::lanes::Lane;
-use super::word::signed;
 use super::{Builder, Parts};
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};

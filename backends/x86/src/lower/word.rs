@@ -6,16 +6,6 @@ use super::Builder;
 use crate::simd::Simd;
 use crate::ssa::{Alu, Op, Part, Value};
 
-/// The lowest `bits` bits, for 1 to 64.
-pub(super) fn low_bits(bits: u32) -> u64 {
-    u64::MAX >> (64 - bits)
-}
-
-/// The low `bits` bits of `value`, as a signed number.
-pub(super) fn signed(value: u64, bits: u32) -> i64 {
-    (value << (64 - bits)) as i64 >> (64 - bits)
-}
-
 pub(super) fn operating_bytes(bits: u32) -> u8 {
     if bits <= 32 { 4 } else { 8 }
 }
