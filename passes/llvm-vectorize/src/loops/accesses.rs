@@ -56,7 +56,7 @@ pub(super) struct Stream {
     pub(super) step: Option<i64>,
 }
 
-/// A load that moves through an object of known size.
+/// A load that moves through an object of known size, or a number that is assumed to stay in a range.
 pub(super) struct Window {
     /// Where it starts in the object.
     pub(super) offset: Affine,

@@ -9,6 +9,7 @@ use terrace_llvm::{self as llvm, FastMath, FloatPredicate};
 use terrace_llvm_passes::edit::Edge;
 use terrace_llvm_passes::{Binary, Node, Opcode};
 
+use super::positions::Search;
 use super::scalar::Scalar;
 use super::{Refusal, Verdict, demand};
 use crate::machine::allows;
@@ -24,6 +25,8 @@ pub(super) enum Role {
     AnyOf(Value),
     /// The links choose between a link and this counter, so only the last iteration that took it matters.
     LastOf(Value),
+    /// It is the best value of a search for a position, whose one link chooses.
+    Best(Search),
     /// It does not depend on itself.
     Previous,
 }
@@ -46,7 +49,16 @@ impl Scalar<'_> {
             if !self.slice(ir, &[next], &[]).contains(&value) {
                 return Ok(Carried { value, initial, next, role: Role::Previous, chain: HashSet::default() });
             }
-            let (role, chain) = self.follow(ir, value)?;
+            if let Some(search) = self.search(ir, value, next) {
+                return Ok(Carried {
+                    value,
+                    initial,
+                    next,
+                    role: Role::Best(search),
+                    chain: HashSet::from_iter([value, next]),
+                });
+            }
+            let (role, chain) = self.follow(ir, value, next)?;
             let mut passed = self.back_edge.args(ir).iter().enumerate();
             demand(
                 passed.all(|(at, arg)| chain.contains(arg) == (at == position)),
@@ -59,8 +71,9 @@ impl Scalar<'_> {
     }
 
     /// Finds the chain that starts at `start`, in the order of the body.
-    fn follow(&self, ir: &Ir, start: Value) -> Verdict<(Role, HashSet<Value>)> {
+    fn follow(&self, ir: &Ir, start: Value, next: Value) -> Verdict<(Role, HashSet<Value>)> {
         let (mut chain, mut roles) = (HashSet::from_iter([start]), Vec::new());
+        let mut is_stored = false;
         for &block in &self.of.blocks {
             for (position, &arg) in block.args(ir).iter().enumerate().filter(|_| block != self.of.header) {
                 let choices: Vec<Value> = Edge::into(ir, block).map(|edge| edge.args(ir)[position]).collect();
@@ -75,6 +88,10 @@ impl Scalar<'_> {
                 match Opcode::of(ir, op) {
                     _ if links.is_empty() => continue,
                     Opcode::Br => continue,
+                    Opcode::Store if links == [0] && operands[0] == next && self.can_wait(ir, op) => {
+                        is_stored = true;
+                        continue;
+                    }
                     Opcode::CondBr | Opcode::Switch if links[0] != 0 => continue,
                     Opcode::FCmp
                         if op.result_at(ir, 0).single_use(ir).is_some_and(|it| extremum(ir, it.op).is_some()) =>
@@ -98,7 +115,14 @@ impl Scalar<'_> {
             }
         }
         let role = roles.first().filter(|&first| roles.iter().all(|role| role == first));
+        let role = role.filter(|role| !is_stored || matches!(role, Role::Reduction(_)));
         Ok((*role.ok_or(Refusal(NO_REDUCTION, None))?, chain))
+    }
+
+    /// Whether `store` writes the same address in each iteration, up to the last of a round.
+    fn can_wait(&self, ir: &Ir, store: Op) -> bool {
+        let is_always = store.parent_block(ir).is_some_and(|block| !self.conditional.contains(&block));
+        is_always && self.early.is_empty() && self.of.is_invariant(ir, store.operand(ir, 1))
     }
 
     /// Adds the roles that follow from choosing among `values`.

@@ -6,7 +6,7 @@
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
 use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::analysis::{Aliasing, Location, Overlap};
+use terrace_llvm_passes::analysis::{Aliasing, Location, Object, Overlap};
 
 use super::accesses::Access;
 use super::scalar::Scalar;
@@ -61,6 +61,10 @@ impl Scalar<'_> {
                     demand(self.max_width > 1, "an iteration depends on the memory of the one before", store)?;
                     continue;
                 }
+                let object = aliasing.object(ir, first.pointer);
+                self.is_likely_to_overlap |= object != Object::Unknown
+                    && object == aliasing.object(ir, second.pointer)
+                    && [a, b].iter().any(|&stream| self.streams[stream].step == Some(0));
                 match self.checks.iter_mut().find(|it| it.streams == (a, b)) {
                     Some(check) => check.pairs.push((earlier, later)),
                     None => self.checks.push(Check { streams: (a, b), pairs: vec![(earlier, later)] }),

@@ -105,8 +105,19 @@ impl<'d> Body<'d, '_, '_> {
         }
     }
 
+    /// Writes the `totals` of what is carried where the scalar loop keeps them in memory.
+    pub(super) fn store_totals(&mut self, totals: &[Id]) {
+        for access in &self.scalar.accesses {
+            if let Some(at) = self.scalar.stored_reduction(access) {
+                let address = self.draft.given(access.pointer);
+                self.draft.store(&[totals[at], address], access.alignment);
+            }
+        }
+    }
+
     fn store(&mut self, access: &Access) {
         match &access.shape {
+            _ if self.scalar.stored_reduction(access).is_some() => {}
             Shape::Forward | Shape::Backward => {
                 let data = self.vector(access.data);
                 let mut data = if access.shape == Shape::Forward { data } else { self.draft.reverse(data) };

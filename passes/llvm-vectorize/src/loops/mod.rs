@@ -4,6 +4,7 @@
 //! take an early exit.
 
 mod accesses;
+mod assumptions;
 mod body;
 mod carried;
 mod choose;
@@ -11,6 +12,7 @@ mod dependences;
 mod masks;
 mod memory;
 mod narrow;
+mod positions;
 mod reductions;
 mod scalar;
 mod skeleton;
@@ -18,11 +20,13 @@ mod skeleton;
 use terrace_ir::Severity;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::erase_unreachable_blocks;
-use terrace_llvm::LoopAnnotationAttr;
+use terrace_llvm::{LoopAnnotationAttr, LoopUnrollAttr};
 use terrace_llvm_passes::analysis::{Flow, Loop, body_of};
 use terrace_llvm_passes::edit::{canonical_loops, close_loops, has_cycle, terminator};
 
 use self::scalar::Scalar;
+
+const FALLBACK_UNROLLING: i64 = 4;
 
 /// Vectorizes innermost loops that are rotated, where that is safe and pays.
 #[derive(Pass)]
@@ -92,7 +96,13 @@ impl VectorizeLoops {
             Diagnostic::new(Severity::Remark, location(ir, it), text)
         });
         plan.emit(ir, scalar.entry);
-        let hints = it.annotation(ir).unwrap_or_else(|| LoopAnnotationAttr::new(ir)).with_is_vectorized(ir, Some(true));
+        let mut hints =
+            it.annotation(ir).unwrap_or_else(|| LoopAnnotationAttr::new(ir)).with_is_vectorized(ir, Some(true));
+        // A loop that is likely to fail its checks runs all its iterations as scalars.
+        if scalar.is_likely_to_overlap && hints.unroll(ir).is_none() {
+            let count = Attr::int(ir, Type::I32, FALLBACK_UNROLLING);
+            hints = hints.with_unroll(ir, Some(LoopUnrollAttr::new(ir).with_count(ir, Some(count))));
+        }
         ir.set_attr(terminator(ir, scalar.back_edge.from), "loop_annotation", Some(*hints));
         Ok(())
     }

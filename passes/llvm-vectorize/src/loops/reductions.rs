@@ -26,7 +26,7 @@ impl Body<'_, '_, '_> {
             Role::Reduction(Combiner::FAdd) => self.draft.free(Kind::Float(-0.0), ty),
             Role::Reduction(Combiner::FMul) => self.draft.free(Kind::Float(1.0), ty),
             // The others give the same if a value is taken twice.
-            Role::Reduction(_) | Role::Previous => self.splat(start),
+            Role::Reduction(_) | Role::Best(_) | Role::Previous => self.splat(start),
             Role::AnyOf(_) => self.draft.int(self.wide(self.flag_type()), 0),
             Role::LastOf(_) => self.draft.int(self.wide(Type::I32), -1),
         }
@@ -49,7 +49,7 @@ impl Body<'_, '_, '_> {
             });
         }
         let mark = match carried.role {
-            Role::Reduction(_) | Role::Previous => return self.vector(carried.next),
+            Role::Reduction(_) | Role::Best(_) | Role::Previous => return self.vector(carried.next),
             Role::AnyOf(_) => self.draft.int(self.draft.ty(running), -1),
             Role::LastOf(_) => {
                 let (first, step) = (self.draft.resize(self.index, Type::I32, false), self.draft.int(Type::I32, 1));
@@ -83,11 +83,17 @@ impl Body<'_, '_, '_> {
         *self.vectors.entry(key).or_insert(made)
     }
 
-    /// The scalar value that `vector` stands for, where the loop started with `start`.
-    pub(super) fn gather(&mut self, carried: &Carried, start: Id, vector: Id) -> Id {
+    /// The scalar value of what is carried `at` a position, where all are now `vectors` and began as `starts`.
+    pub(super) fn gather(&mut self, at: usize, starts: &[Id], vectors: &[Id]) -> Id {
+        let (ir, all) = (self.ir, &self.scalar.carried);
+        let (carried, start, vector) = (&all[at], starts[at], vectors[at]);
         let (ty, lane) = (self.draft.ty(start), self.draft.ty(vector).element(self.ir));
         match carried.role {
             Role::Reduction(combiner) => self.draft.add(Kind::Reduce(combiner), &[start, vector], ty),
+            Role::Best(search) => {
+                let position = all.iter().position(|it| it.value == search.position).expect("the position is carried");
+                self.best(search, start, vector, vectors[position])
+            }
             Role::Previous => self.draft.extract(vector, self.width - 1),
             Role::AnyOf(other) => {
                 let taken = self.draft.compare_with(IntPredicate::Ne, vector, 0);
@@ -96,7 +102,15 @@ impl Body<'_, '_, '_> {
             }
             Role::LastOf(counter) => {
                 let none = self.draft.int(lane, -1);
-                let last = self.draft.add(Kind::Reduce(Combiner::Int(Binary::SMax)), &[none, vector], lane);
+                let test = carried.next.defining_op(ir).map(|op| op.operand(ir, 0));
+                let search = all.iter().enumerate().find_map(|(best, it)| match it.role {
+                    Role::Best(search) if Some(search.test) == test => Some((search, best)),
+                    _ => None,
+                });
+                let last = match search {
+                    Some((search, best)) => self.winner(search, starts[best], vectors[best], vector),
+                    None => self.draft.add(Kind::Reduce(Combiner::Int(Binary::SMax)), &[none, vector], lane),
+                };
                 let (any, last) =
                     (self.draft.compare(IntPredicate::Ne, last, none), self.draft.resize(last, Type::I64, true));
                 let found = value_at(self.draft, &self.scalar.recurrences[&counter], ty, last);

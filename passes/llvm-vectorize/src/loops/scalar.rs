@@ -7,7 +7,7 @@ use terrace_llvm_passes::analysis::{self, Aliasing, Evolution, Flow, Loop, Recur
 use terrace_llvm_passes::edit::{Edge, terminator};
 
 use super::accesses::{Access, Stream, Window};
-use super::carried::Carried;
+use super::carried::{Carried, Role};
 use super::dependences::Check;
 use super::{Refusal, Verdict, demand};
 use crate::machine::{is_lanewise, lane_bits};
@@ -36,7 +36,11 @@ pub(super) struct Scalar<'a> {
     pub(super) streams: Vec<Stream>,
     /// The objects that are read ahead of the scalar loop.
     pub(super) windows: Vec<Window>,
+    /// What the descriptions of addresses and exits rely on. The vector code runs only as long as it holds.
+    pub(super) assumed: Vec<Window>,
     pub(super) checks: Vec<Check>,
+    /// Whether a check is about one element of the very array that the loop moves through.
+    pub(super) is_likely_to_overlap: bool,
     /// The most iterations that may run at once.
     pub(super) max_width: u32,
 }
@@ -76,9 +80,12 @@ impl<'a> Scalar<'a> {
             accesses: Vec::new(),
             streams: Vec::new(),
             windows: Vec::new(),
+            assumed: Vec::new(),
             checks: Vec::new(),
+            is_likely_to_overlap: false,
             max_width: MAX_WIDTH,
         };
+        scalar.assume_what_helps(ir);
         scalar.carried = scalar.find_carried(ir)?;
         let aliasing = &mut Aliasing::default();
         scalar.find_accesses(ir, aliasing)?;
@@ -122,6 +129,13 @@ impl<'a> Scalar<'a> {
                 }
             }
         }
+    }
+
+    /// The position among what is carried of the reduction that `store` writes to one address in each iteration. Only the
+    /// last of those writes has to be made.
+    pub(super) fn stored_reduction(&self, store: &Access) -> Option<usize> {
+        let is_total = |it: &Carried| it.next == store.data && matches!(it.role, Role::Reduction(_));
+        self.carried.iter().position(is_total).filter(|_| store.is_store)
     }
 
     /// Whether `block` chooses between several ways within the loop.

@@ -88,11 +88,14 @@ fn count(draft: &mut Draft, scalar: &Scalar) -> (Id, Option<Id>) {
             passes
         });
     }
-    for window in &scalar.windows {
+    for window in scalar.windows.iter().chain(&scalar.assumed) {
         let (offset, last) = (draft.sum(&window.offset, Type::I64), draft.int(Type::I64, window.last));
-        let room = if window.step > 0 { draft.binary(Binary::Sub, last, offset) } else { offset };
-        let steps = draft.with_int(Binary::UDiv, room, window.step.abs());
-        let (trips, none) = (draft.with_int(Binary::Add, steps, 1), draft.int(Type::I64, 0));
+        let (mut trips, none) = (draft.int(Type::I64, -1), draft.int(Type::I64, 0));
+        if window.step != 0 {
+            let room = if window.step > 0 { draft.binary(Binary::Sub, last, offset) } else { offset };
+            let steps = draft.with_int(Binary::UDiv, room, window.step.abs());
+            trips = draft.with_int(Binary::Add, steps, 1);
+        }
         let is_inside = draft.compare(IntPredicate::Ule, offset, last);
         limits.push(draft.select(is_inside, trips, none));
     }
@@ -135,8 +138,7 @@ fn vector_loop(draft: &mut Draft, scalar: &Scalar, width: u32, state: &[Id], end
     body.draft.close();
 
     let gather = |body: &mut Body, index: Id, vectors: &[Id]| -> Vec<Id> {
-        let parts = scalar.carried.iter().zip(&state[1..]).zip(vectors);
-        [index].into_iter().chain(parts.map(|((it, &start), &vector)| body.gather(it, start, vector))).collect()
+        [index].into_iter().chain((0..vectors.len()).map(|at| body.gather(at, &state[1..], vectors))).collect()
     };
     if let Some(leaving) = leaving {
         body.draft.arrive(early, "early");
@@ -150,7 +152,9 @@ fn vector_loop(draft: &mut Draft, scalar: &Scalar, width: u32, state: &[Id], end
         body.draft.leave(to_scalar, &state);
     }
     body.draft.arrive(after, "after");
-    gather(&mut body, end, &next)
+    let state = gather(&mut body, end, &next);
+    body.store_totals(&state[1..]);
+    state
 }
 
 /// Drafts the value of `recurrence`, which is a `ty`, in the iteration `index`.

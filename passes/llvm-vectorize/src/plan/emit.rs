@@ -86,6 +86,7 @@ fn build(b: &mut Builder, kind: &Kind, operands: &[Value], ty: Option<Type>) -> 
         Kind::Like(op) => like(b, op, operands, ty),
         Kind::Binary(kind) => kind.build(b, x(0), x(1), Flags::NONE),
         Kind::Compare(predicate) => llvm::icmp(b, predicate, x(0), x(1)),
+        Kind::EqualFloats => llvm::fcmp(b, llvm::FloatPredicate::Oeq, x(0), x(1)),
         Kind::Select => llvm::select(b, x(0), x(1), x(2)),
         Kind::Freeze => llvm::freeze(b, x(0)),
         Kind::Abs => llvm::abs(b, x(0), false),

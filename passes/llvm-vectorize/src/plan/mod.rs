@@ -84,6 +84,8 @@ pub(crate) enum Kind {
     Reduce(Combiner),
     /// Whether some lane of a mask is on.
     Any,
+    /// Whether two floats are equal.
+    EqualFloats,
     /// The number of the first lane of a mask that is on.
     FirstLane,
     /// The `i32` sums of neighbouring lanes of an `i16` vector, or of the product of two. It is one instruction.

@@ -63,6 +63,12 @@ impl Affine {
         (self.base.is_none() && self.terms.is_empty()).then_some(self.constant)
     }
 
+    /// The atom and its factor, if their product is all.
+    pub fn as_multiple(&self) -> Option<(Atom, i64)> {
+        let &[((atom, None), factor)] = &self.terms[..] else { return None };
+        (self.base.is_none() && self.constant == 0).then_some((atom, factor))
+    }
+
     /// The number of terms.
     pub fn term_count(&self) -> usize {
         self.terms.len()

@@ -225,7 +225,8 @@ impl Aliasing {
     }
 }
 
-fn sum_of(ir: &Ir, mut pointer: Value) -> Affine {
+/// `pointer` as a base and an offset.
+pub(crate) fn sum_of(ir: &Ir, mut pointer: Value) -> Affine {
     let mut sum = Affine::default();
     for _ in 0..MAX_STEPS {
         let Some(gep) = pointer.defined_by::<GepOp>(ir) else { break };

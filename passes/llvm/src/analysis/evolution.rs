@@ -12,6 +12,8 @@ use crate::{Binary, Cast, Node, extends_non_negative, gep_offset, int_constant, 
 
 const MAX_DEPTH: u32 = 24;
 const MAX_TERMS: usize = 8;
+/// A narrow value that moves by more is likely to be meant to wrap.
+const MAX_ASSUMED_STEP: u64 = 256;
 
 /// The value `start + k × step` in the iteration `k`, counted from 0. Both sums are of values from outside the loop.
 #[derive(Clone, Debug)]
@@ -58,17 +60,46 @@ pub struct Induction {
     pub step: Affine,
 }
 
+/// What a description relies on: it holds for the iterations before the first, `k`, in which `start + k × step` is not
+/// between 0 and `last`.
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    /// A sum of 64 bits.
+    pub start: Affine,
+    /// What each iteration adds.
+    pub step: i64,
+    /// The greatest value.
+    pub last: i64,
+}
+
 /// Finds the recurrences of one canonical loop, on demand.
 pub struct Evolution<'a> {
     /// The loop.
     pub of: &'a Loop,
     known: HashMap<(Value, Extension), Option<Recurrence>>,
+    /// What has been assumed, if that is allowed.
+    pub(super) assumptions: Option<Vec<Assumption>>,
+    /// A value from outside that is taken to be 1.
+    unit: Option<Value>,
 }
 
 impl<'a> Evolution<'a> {
     /// Starts with nothing known about `of`.
     pub fn new(of: &'a Loop) -> Self {
-        Self { of, known: HashMap::default() }
+        Self { of, known: HashMap::default(), assumptions: None, unit: None }
+    }
+
+    /// Asks `question` of an evolution that takes integers of 32 or 64 bits not to wrap where no flag says so, and `unit`
+    /// to be 1. Gives the answer, and the assumptions that the caller must check.
+    pub fn assuming<T>(
+        of: &'a Loop,
+        unit: Option<Atom>,
+        question: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<(T, Vec<Assumption>)> {
+        let is_one = unit.map(|atom| Assumption { start: Affine::from(-1).plus(&atom.into(), 1), step: 0, last: 0 });
+        let (assumptions, unit) = (Some(is_one.into_iter().collect()), unit.map(|atom| atom.value));
+        let mut evolution = Self { assumptions, unit, ..Self::new(of) };
+        question(&mut evolution).zip(evolution.assumptions)
     }
 
     /// The recurrence of a pointer or of an integer of up to 64 bits, modulo its width.
@@ -105,10 +136,50 @@ impl<'a> Evolution<'a> {
         self.known.insert((value, extension), None);
         let width = if extension == Extension::None { width } else { 64 };
         let found = self.compute(ir, value, extension, depth + 1);
+        let found = found.or_else(|| self.assume_in_range(ir, value, extension, depth + 1));
         let found = found.filter(|it| it.start.term_count().max(it.step.term_count()) <= MAX_TERMS);
         let found = found.map(|it| Recurrence { start: it.start.wrapped(width), step: it.step.wrapped(width) });
         self.known.insert((value, extension), found.clone());
         found
+    }
+
+    /// The sum that gives `value` modulo its width gives its extension too, as long as it stays in the range of that.
+    fn assume_in_range(&mut self, ir: &Ir, value: Value, extension: Extension, depth: u32) -> Option<Recurrence> {
+        self.assumptions.as_ref()?;
+        let (lowest, last) = match (extension, value.ty(ir)) {
+            (Extension::Zero, Type::I32) => (0, u32::MAX.into()),
+            (Extension::Sign, Type::I32) => (i32::MIN.into(), u32::MAX.into()),
+            (Extension::Zero, Type::I64) => (0, i64::MAX),
+            _ => return None,
+        };
+        let moves = self.describe(ir, value, Extension::None, depth)?;
+        let step = moves.step.as_constant().filter(|step| step.unsigned_abs() <= MAX_ASSUMED_STEP)?;
+        let start = moves.start.clone().plus(&Affine::from(lowest), -1);
+        self.assumptions.as_mut()?.push(Assumption { start, step, last });
+        Some(moves)
+    }
+
+    /// A remainder of a division by an invariant is the dividend, as long as that is between 0 and the divisor.
+    fn assume_below(&mut self, ir: &Ir, value: Value, wanted: Extension, depth: u32) -> Option<Recurrence> {
+        self.assumptions.as_ref()?;
+        let Node::Binary(kind @ (Binary::SRem | Binary::URem), dividend, divisor) = Node::of(ir, value) else {
+            return None;
+        };
+        // A constant is cheap to divide by, and is soon reached.
+        (self.of.is_invariant(ir, divisor) && int_constant(ir, divisor).is_none()).then_some(())?;
+        let extension = match kind {
+            _ if value.ty(ir) == Type::I64 => Extension::None,
+            Binary::SRem => Extension::Sign,
+            _ if wanted == Extension::Sign => return None,
+            _ => Extension::Zero,
+        };
+        let (moves, bound) =
+            (self.describe(ir, dividend, extension, depth)?, self.describe(ir, divisor, extension, depth)?.start);
+        let step = moves.step.as_constant().filter(|step| step.unsigned_abs() <= MAX_ASSUMED_STEP)?;
+        let room = bound.clone().plus(&moves.start, -1).plus(&Affine::from(1), -1);
+        let not_negative = [(moves.start.clone(), step), (bound, 0), (room, -step)];
+        self.assumptions.as_mut()?.extend(not_negative.map(|(start, step)| Assumption { start, step, last: i64::MAX }));
+        Some(moves)
     }
 
     fn compute(&mut self, ir: &Ir, value: Value, extension: Extension, depth: u32) -> Option<Recurrence> {
@@ -119,6 +190,9 @@ impl<'a> Evolution<'a> {
                 if extension == Extension::Zero { zero_extended } else { number }.into(),
             ));
         }
+        if self.unit == Some(value) {
+            return Some(Recurrence::invariant(1.into()));
+        }
         if self.of.is_invariant(ir, value) {
             return Some(self.outside(ir, value, node, extension, depth));
         }
@@ -126,7 +200,9 @@ impl<'a> Evolution<'a> {
             ValueDef::Arg(block, position) if block == self.of.header => {
                 self.carried(ir, position, extension, depth).or_else(|| self.trailing(ir, position, extension, depth))
             }
-            ValueDef::Result(..) => self.operation(ir, value, node, extension, depth),
+            ValueDef::Result(..) => self
+                .operation(ir, value, node, extension, depth)
+                .or_else(|| self.assume_below(ir, value, extension, depth)),
             _ => None,
         }
     }

@@ -41,7 +41,8 @@ impl Evolution<'_> {
         };
         let (step, ty) = (moving.step.as_constant()?, counter.ty(ir));
         let width = if ty.is::<PointerType>(ir) { 64 } else { small_width(ir, counter).filter(|&it| it > 1)? };
-        let is_only_exit = self.of.exits.len() == 1;
+        // An assumption ends where the counter wraps, and so cannot show that it meets its bound.
+        let is_only_exit = self.of.exits.len() == 1 && self.assumptions.is_none();
         let mut never_wraps =
             |extension| self.extended(ir, counter, extension).is_some_and(|it| it.step.as_constant() == Some(step));
         let order = if predicate.is_signed() { Extension::Sign } else { Extension::Zero };

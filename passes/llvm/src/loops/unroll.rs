@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, IntPredicate};
 
 use super::{is_inner_scalar, latch_count, prepare};
-use crate::analysis::Loop;
+use crate::analysis::{Access, Loop};
 use crate::edit::{Edge, close_loops, copy_iteration, terminator};
 use crate::{Opcode, cost};
 
@@ -25,6 +25,10 @@ pub struct Unroll {
     /// The most iterations of a loop that is unrolled in full.
     #[pass(default = 32)]
     pub max_trips: u32,
+    /// The most iterations of a loop in another loop that only reads, if that is more. The outer loop can then be
+    /// vectorized.
+    #[pass(default = 32)]
+    pub max_inner_trips: u32,
     /// The greatest size that unrolling in full may give.
     #[pass(default = 160)]
     pub full_size: u32,
@@ -80,17 +84,19 @@ impl Unroll {
         let has_calls = it.ops(ir).any(|op| Opcode::of(ir, op) == Opcode::Call);
         // The test and the step of the counter fold away. Ops of no size still take time to copy.
         let grown = |trips: u64| trips.saturating_mul(size.saturating_sub(3).max(1 + it.ops(ir).count() as u64 / 4));
-        let is_short =
-            |trips: u64| trips <= self.max_trips.into() && grown(trips) <= self.full_size.into() && !has_calls;
+        let only_reads = || it.parent.is_some() && it.ops(ir).all(|op| !Access::of(ir, op).writes());
+        let is_few =
+            |trips: u64| trips <= self.max_trips.into() || trips <= self.max_inner_trips.into() && only_reads();
+        let is_short = |trips: u64| is_few(trips) && grown(trips) <= self.full_size.into() && !has_calls;
         let is_requested = |trips| hints.and_then(|it| it.full(ir)) == Some(true) && grown(trips) <= MAX_REQUESTED;
         if let Some(trips) = count.constant().filter(|&trips| trips == 1 || is_short(trips) || is_requested(trips)) {
             return Some(Plan::Full(trips));
         }
-        if self.partial_size == 0 || it.exits.len() > 1 || annotation.and_then(|it| it.is_vectorized(ir)) == Some(true)
-        {
+        let requested = hints.and_then(|it| u64::try_from(it.count(ir)?.as_i64(ir)?).ok());
+        let is_remainder = annotation.and_then(|it| it.is_vectorized(ir)) == Some(true) && requested.is_none();
+        if self.partial_size == 0 || it.exits.len() > 1 || is_remainder {
             return None;
         }
-        let requested = hints.and_then(|it| u64::try_from(it.count(ir)?.as_i64(ir)?).ok());
         let factor = requested.filter(|&factor| grown(factor) <= MAX_REQUESTED).or_else(|| {
             let pays = it.blocks.len() == 1 && !has_calls && count.constant().is_none_or(|trips| trips >= MIN_TRIPS);
             let allowed = hints.and_then(|it| it.runtime_disable(ir)) != Some(true);
