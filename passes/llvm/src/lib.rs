@@ -16,7 +16,7 @@ mod memory;
 mod node;
 mod predicate;
 
-pub use crate::calls::{InferAttributes, Inline, OptimizeGlobals};
+pub use crate::calls::{InferAttributes, Inline, OptimizeGlobals, TailRecursion};
 pub use crate::cfg::{SimplifyCfg, SwitchTables};
 pub use crate::combine::Combine;
 pub use crate::gep::{ScaledIndices, gep_offset};

@@ -95,7 +95,8 @@ const GRAPH: &[&str] = &[
 ];
 
 /// The passes that bring each `llvm` function into SSA form, so that its size says what inlining it costs.
-const BEFORE_INLINING: &[&str] = &["llvm-sroa", "llvm-combine", "llvm-simplify-cfg", "llvm-switch-tables"];
+const BEFORE_INLINING: &[&str] =
+    &["llvm-sroa", "llvm-combine", "llvm-simplify-cfg", "llvm-tail-recursion", "llvm-switch-tables"];
 
 const ACROSS_FUNCTIONS: &[&str] = &["llvm-inline", "llvm-optimize-globals", "llvm-infer-attributes"];
 

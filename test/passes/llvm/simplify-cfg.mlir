@@ -147,3 +147,35 @@ llvm.func @endless() {
 ^b:
   llvm.br ^a
 }
+
+// CHECK-LABEL: @both_load_a_link(
+// CHECK: %[[ADDRESS:.*]] = llvm.select %arg0, %arg1,
+// CHECK-NEXT: llvm.load %[[ADDRESS]]
+// CHECK-NEXT: llvm.return
+llvm.func @both_load_a_link(%c: i1, %node: !llvm.ptr, %other: !llvm.ptr) -> !llvm.ptr {
+  llvm.cond_br %c, ^left, ^right
+^left:
+  %a = llvm.load %node : !llvm.ptr -> !llvm.ptr
+  llvm.br ^join(%a : !llvm.ptr)
+^right:
+  %member = llvm.getelementptr %node[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  %b = llvm.load %member : !llvm.ptr -> !llvm.ptr
+  llvm.br ^join(%b : !llvm.ptr)
+^join(%next: !llvm.ptr):
+  llvm.return %next : !llvm.ptr
+}
+
+// CHECK-LABEL: @links_of_two_nodes(
+// CHECK-NEXT: llvm.cond_br
+llvm.func @links_of_two_nodes(%c: i1, %node: !llvm.ptr, %other: !llvm.ptr) -> !llvm.ptr {
+  llvm.cond_br %c, ^left, ^right
+^left:
+  %a = llvm.load %node : !llvm.ptr -> !llvm.ptr
+  llvm.br ^join(%a : !llvm.ptr)
+^right:
+  %member = llvm.getelementptr %other[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  %b = llvm.load %member : !llvm.ptr -> !llvm.ptr
+  llvm.br ^join(%b : !llvm.ptr)
+^join(%next: !llvm.ptr):
+  llvm.return %next : !llvm.ptr
+}

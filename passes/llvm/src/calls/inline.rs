@@ -94,7 +94,7 @@ impl Run for Inline {
     }
 }
 
-fn has_passthrough(ir: &Ir, function: FuncOp, name: &str) -> bool {
+pub(crate) fn has_passthrough(ir: &Ir, function: FuncOp, name: &str) -> bool {
     function.passthrough(ir).unwrap_or_default().iter().any(|it| it.as_str(ir) == Some(name))
 }
 
@@ -115,14 +115,19 @@ fn describe(ir: &Ir, function: FuncOp) -> Option<Callee> {
             let count = int_constant(ir, slot.count(ir)).filter(|_| op.parent_block(ir) == body.entry(ir))?;
             known.frame =
                 known.frame.checked_add(Layout::of(ir, slot.element(ir))?.size.checked_mul(count.try_into().ok()?)?)?;
-        } else if let Some(call) = op.cast::<CallOp>(ir) {
-            let returns_twice = callee(ir, call).is_some_and(|it| has_passthrough(ir, it, "returns_twice"));
-            (!returns_twice && call.tail(ir) != TailCall::MustTail).then_some(())?;
-        } else if !op.def(ir).is_registered() || op.is::<llvm::CallIntrinsicOp>(ir) && looks_at_frame(ir, op) {
+        } else if is_tied_to_frame(ir, op) {
             return None;
         }
     }
     Some(known)
+}
+
+/// Whether `op` may need its call of the function to have a frame of its own.
+pub(super) fn is_tied_to_frame(ir: &Ir, op: Op) -> bool {
+    let Some(call) = op.cast::<CallOp>(ir) else {
+        return !op.def(ir).is_registered() || op.is::<llvm::CallIntrinsicOp>(ir) && looks_at_frame(ir, op);
+    };
+    call.tail(ir) == TailCall::MustTail || callee(ir, call).is_some_and(|it| has_passthrough(ir, it, "returns_twice"))
 }
 
 fn looks_at_frame(ir: &Ir, intrinsic: Op) -> bool {

@@ -3,6 +3,7 @@
 mod attributes;
 mod globals;
 mod inline;
+mod tail;
 
 use terrace_ir::prelude::*;
 use terrace_llvm::{FuncOp, GlobalOp, Linkage};
@@ -10,6 +11,8 @@ use terrace_llvm::{FuncOp, GlobalOp, Linkage};
 pub use self::attributes::InferAttributes;
 pub use self::globals::OptimizeGlobals;
 pub use self::inline::Inline;
+pub(crate) use self::inline::has_passthrough;
+pub use self::tail::TailRecursion;
 
 /// The linkage of a function or a global.
 pub(crate) fn linkage(ir: &Ir, symbol: Op) -> Option<Linkage> {

@@ -5,7 +5,7 @@
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, Aggregate, CondBrOp};
 
-use crate::analysis::Access;
+use crate::analysis::{Access, sum_of};
 use crate::edit::{Edge, jump, terminator};
 use crate::{Opcode, cost};
 
@@ -22,6 +22,8 @@ struct Arm {
     last: Edge,
     /// The store that ends the block. The other arm must end in one to the same address.
     store: Option<Op>,
+    /// The load that ends the block instead. The other arm must end in one too, and the addresses are chosen between.
+    load: Option<Op>,
     cost: u32,
 }
 
@@ -34,21 +36,24 @@ impl Arm {
             return None;
         }
         let store = end.prev(ir).filter(|&op| Opcode::of(ir, op) == Opcode::Store && Access::plain(ir, op).is_some());
-        let cost = block.ops(ir).filter(|&op| Some(op) != store).try_fold(0, |sum, op| {
+        let load = end.prev(ir).filter(|&op| Opcode::of(ir, op) == Opcode::Load && Access::plain(ir, op).is_some());
+        let cost = block.ops(ir).filter(|&op| Some(op) != store.or(load)).try_fold(0, |sum, op| {
             let is_scalar = !op.result_types(ir).any(|ty| ty.is_vector(ir));
             Some(sum + cost::time(ir, op)).filter(|&sum| sum <= limit && is_scalar && op.is_pure(ir))
         })?;
         let last = Edge { from: block, index: 0 };
-        block.args(ir).is_empty().then_some(Self { block: Some(block), last, store, cost })
+        block.args(ir).is_empty().then_some(Self { block: Some(block), last, store, load, cost })
     }
 
     fn direct(last: Edge) -> Self {
-        Self { block: None, last, store: None, cost: 0 }
+        Self { block: None, last, store: None, load: None, cost: 0 }
     }
 
-    /// What it passes on, and then what it stores.
+    /// What it passes on, with the address in place of what it loads, and then what it stores.
     fn results(&self, ir: &Ir) -> Values {
-        self.last.args(ir).iter().copied().chain(self.store.map(|store| store.operand(ir, 0))).collect()
+        let address = |value: Value| self.load.filter(|&load| value.defining_op(ir) == Some(load));
+        let passed = self.last.args(ir).iter().map(|&value| address(value).map_or(value, |load| load.operand(ir, 0)));
+        passed.chain(self.store.map(|store| store.operand(ir, 0))).collect()
     }
 }
 
@@ -65,8 +70,22 @@ fn alike(ir: &Ir, a: Value, b: Value, depth: u32) -> Option<u32> {
     pairs.try_fold(cost::time(ir, first), |sum, (&a, &b)| Some(sum + alike(ir, a, b, depth + 1)?))
 }
 
+/// The one argument of the join that both arms load, if they read two members of one struct: the next node of a tree.
+/// Loads from two arrays stay apart, since the vectorizer does better with masks than with a choice of addresses.
+fn loaded_position(ir: &Ir, arms: &[Arm; 2]) -> Option<usize> {
+    let (a, b) = (arms[0].load?, arms[1].load?);
+    let position = |load: Op| Some(load.result_at(ir, 0).single_use(ir)?.position);
+    let [first, second] = [a, b].map(|load| sum_of(ir, load.operand(ir, 0)));
+    let is_member = first.term_count() == 0 && first.distance_from(&second).is_some();
+    let is_link = a.result_at(ir, 0).ty(ir).is::<llvm::PointerType>(ir);
+    position(a).filter(|&at| Some(at) == position(b) && a.slots(ir) == b.slots(ir) && is_member && is_link)
+}
+
 /// The cost of the ops that both arms spend on the address of their stores, unless those cannot be merged.
 fn shared_cost(ir: &Ir, arms: &[Arm; 2]) -> Option<u32> {
+    if arms.iter().any(|arm| arm.load.is_some()) {
+        return loaded_position(ir, arms).map(|_| 0);
+    }
     match (arms[0].store, arms[1].store) {
         (None, None) => Some(0),
         (Some(a), Some(b)) if a.slots(ir) == b.slots(ir) && a.operand(ir, 0).ty(ir) == b.operand(ir, 0).ty(ir) => {
@@ -94,9 +113,11 @@ pub(super) fn convert(ir: &mut Ir, from: Block, limit: u32) -> bool {
     {
         return false;
     }
+    let loaded = arms[0].load.zip(loaded_position(ir, &arms));
     let blocks: Vec<Block> = arms.iter().filter_map(|arm| arm.block).collect();
     for &block in &blocks {
-        while let Some(op) = block.first_op(ir).filter(|&op| !matches!(Opcode::of(ir, op), Opcode::Br | Opcode::Store))
+        while let Some(op) =
+            block.first_op(ir).filter(|&op| !matches!(Opcode::of(ir, op), Opcode::Br | Opcode::Store | Opcode::Load))
         {
             ir.move_op(op, Point::Before(*branch));
         }
@@ -107,6 +128,11 @@ pub(super) fn convert(ir: &mut Ir, from: Block, limit: u32) -> bool {
     if let Some((store, stored)) = arms[0].store.and_then(|store| Some((store, args.pop()?))) {
         ir.set_operand(store, 0, stored);
         ir.move_op(store, Point::Before(*branch));
+    }
+    if let Some((load, position)) = loaded {
+        ir.set_operand(load, 0, args[position]);
+        ir.move_op(load, Point::Before(*branch));
+        args[position] = load.result_at(ir, 0);
     }
     jump(ir, from, join, &args);
     ir.erase_blocks(&blocks);

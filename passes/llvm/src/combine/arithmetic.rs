@@ -47,6 +47,7 @@ impl Combiner<'_, '_> {
             return Some(self.int_like(result, known));
         }
         match (kind, constant) {
+            (Or, None) => self.logic(kind, lhs, rhs, None).or_else(|| self.join_bytes(result)),
             (And | Or | Xor, _) => self.logic(kind, lhs, rhs, constant),
             (Shl | LShr | AShr, _) => self.shift(result, kind, lhs, rhs, width),
             (SDiv | UDiv | SRem | URem, _) => self.division(op, kind, lhs, rhs, width),

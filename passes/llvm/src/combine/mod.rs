@@ -7,6 +7,7 @@
 mod address;
 mod arithmetic;
 mod bitwise;
+mod bytes;
 mod casts;
 mod compare;
 mod control;

@@ -3,6 +3,7 @@
 
 use terrace_ir::prelude::*;
 
+use super::idioms::Idiom;
 use super::{is_inner_scalar, prepare};
 use crate::analysis::{Access, Affine, Atom, Evolution, Extension, Flow, Loop, Recurrence, may_not_return};
 use crate::edit::{jump, terminator};
@@ -40,7 +41,9 @@ impl Run for DeleteLoops {
 
 fn delete(ir: &mut Ir, flow: &Flow, it: &Loop) -> Option<()> {
     let (exit, preheader, mut evolution) = (it.latch_exit()?, it.preheader?, Evolution::new(it));
-    let count = evolution.trip_count(ir, exit).filter(|_| it.has_acyclic_body(ir, flow))?;
+    let count = evolution.trip_count(ir, exit);
+    let idiom = if count.is_none() { Some(Idiom::find(ir, &mut evolution, exit)?) } else { None };
+    it.has_acyclic_body(ir, flow).then_some(())?;
     let is_outside = |user: Op| user.parent_block(ir).is_some_and(|block| !it.contains(block));
     let leaves = |value: &Value| value.users(ir).any(is_outside) || exit.args(ir).contains(value);
     let defined =
@@ -48,9 +51,10 @@ fn delete(ir: &mut Ir, flow: &Flow, it: &Loop) -> Option<()> {
     let describe = |value| Some((value, evolution.recurrence(ir, value)?));
     let results = defined.filter(leaves).map(describe).collect::<Option<Vec<(Value, Recurrence)>>>()?;
 
-    let end = terminator(ir, preheader);
+    let (end, function) = (terminator(ir, preheader), preheader.parent(ir)?);
     let b = &mut Builder::before(ir, end);
-    let back_edges = Affine::from(Atom { value: count.build_back_edges(b), extension: Extension::None });
+    let back_edges = count.map(|it| it.build_back_edges(b)).or_else(|| Some(idiom?.build_back_edges(b, function)))?;
+    let back_edges = Affine::from(Atom { value: back_edges, extension: Extension::None });
     for (value, Recurrence { start, step }) in results {
         let ty = value.ty(b);
         let step = match step.as_constant() {

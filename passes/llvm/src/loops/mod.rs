@@ -4,6 +4,7 @@
 
 mod carry;
 mod delete;
+mod idioms;
 mod licm;
 mod promote;
 mod rotate;
