@@ -40,6 +40,12 @@ pub(crate) fn scalar_bits(ctx: &Context, ty: Type) -> Option<u64> {
     DataLayout::default().scalar_bits(ctx, ty)
 }
 
+/// Whether the most significant byte of a number comes first, in the module that `b` builds in. There, a bitcast also
+/// puts the first lane of a vector in the highest bits.
+pub fn is_big_endian(b: &Builder) -> bool {
+    b.block().parent(b).is_some_and(|op| DataLayout::at(b, op).big_endian)
+}
+
 /// The types that one entry is about. Numbers are widths in bits, and for a pointer the address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Key {
@@ -84,7 +90,7 @@ impl DataLayout {
         layout
     }
 
-    /// Whether types lie as [`Layout::of`] says, in little-endian order. The narrow pointers that every specification
+    /// Whether types lie as [`Layout::of`] says, in either byte order. The narrow pointers that every specification
     /// for x86 lists do not count.
     pub fn is_usual(&self) -> bool {
         let is_natural = |rule: &Rule| match rule.key {
@@ -93,7 +99,7 @@ impl DataLayout {
             Key::Pointer(space) => (rule.bits, rule.abi) == (64, 8) || matches!(space, 270 | 271),
             Key::Struct => rule.abi == 1,
         };
-        !self.big_endian && self.rules.iter().all(is_natural) && self.integer_rule(128).is_none_or(|it| it.abi == 16)
+        self.rules.iter().all(is_natural) && self.integer_rule(128).is_none_or(|it| it.abi == 16)
     }
 
     /// Whether the most significant byte of a number comes first.

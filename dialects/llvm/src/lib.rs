@@ -19,7 +19,7 @@ use terrace_ir::def::Dialect;
 pub use crate::attrs::*;
 pub use crate::enums::*;
 pub use crate::intrinsics::*;
-pub use crate::layout::{DataLayout, Layout, field_offsets};
+pub use crate::layout::{DataLayout, Layout, field_offsets, is_big_endian};
 pub use crate::ops::*;
 pub use crate::types::*;
 

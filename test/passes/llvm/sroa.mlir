@@ -73,10 +73,29 @@ llvm.func @must_stay(%i: i64) -> i32 {
 
 // -----
 
+// The first bytes are the high half.
 // CHECK-LABEL: @big_endian(
-// CHECK: llvm.alloca
+// CHECK-NOT: llvm.alloca
+// CHECK: %[[COUNT:.*]] = llvm.mlir.constant(32 : i64)
+// CHECK: %[[HIGH:.*]] = llvm.lshr %arg0, %[[COUNT]]
+// CHECK: %[[HALF:.*]] = llvm.trunc %[[HIGH]]
+// CHECK: llvm.return %[[HALF]]
 module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
   llvm.func @big_endian(%x: i64) -> i32 {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %slot = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+    llvm.store %x, %slot : i64, !llvm.ptr
+    %0 = llvm.load %slot : !llvm.ptr -> i32
+    llvm.return %0 : i32
+  }
+}
+
+// -----
+
+// CHECK-LABEL: @unusual_layout(
+// CHECK: llvm.alloca
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<32> : vector<2xi64>>} {
+  llvm.func @unusual_layout(%x: i64) -> i32 {
     %one = llvm.mlir.constant(1 : i32) : i32
     %slot = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
     llvm.store %x, %slot : i64, !llvm.ptr

@@ -36,7 +36,7 @@ fn entries_replace_the_rules_of_x86_64() {
         (records, "!llvm.struct<(i8)>", [4, 4, 16], false),
         (records, "!llvm.struct<packed (i8, i16)>", [3, 1, 16], false),
         (pointers, "!llvm.struct<(i8, ptr<3>)>", [8, 4, 8], false),
-        ("\"dlti.endianness\" = \"big\"", "i32", [4, 4, 4], false),
+        ("\"dlti.endianness\" = \"big\"", "i32", [4, 4, 4], true),
     ];
     for (entries, ty, numbers, is_usual) in cases {
         assert_eq!(measure(entries, ty), (numbers, is_usual), "{ty} with {entries}");

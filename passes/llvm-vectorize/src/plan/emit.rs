@@ -121,7 +121,7 @@ fn build(b: &mut Builder, kind: &Kind, operands: &[Value], ty: Option<Type>) -> 
         Kind::FirstLane => {
             let word = Type::int(b, lane_count(b, x(0).ty(b)));
             let bits = llvm::bitcast(b, x(0), word);
-            let zeros = llvm::cttz(b, bits, true);
+            let zeros = if llvm::is_big_endian(b) { llvm::ctlz(b, bits, true) } else { llvm::cttz(b, bits, true) };
             llvm::resize(b, zeros, ty, false)
         }
         Kind::PairSums => {

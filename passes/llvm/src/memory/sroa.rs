@@ -155,6 +155,12 @@ fn filled(b: &mut Builder, byte: Value, ty: Type) -> Value {
     reinterpret(b, bits, ty)
 }
 
+/// How many bits of the integer that `pieces` make up are less significant than `piece`.
+fn bits_below(b: &Builder, piece: &Piece, pieces: &[Piece]) -> i64 {
+    let (start, end) = (pieces[0].bytes.start, pieces[pieces.len() - 1].bytes.end);
+    8 * if llvm::is_big_endian(b) { end - piece.bytes.end } else { piece.bytes.start - start } as i64
+}
+
 /// The `ty` whose bytes are those of `parts`.
 fn join(b: &mut Builder, parts: &[Value], pieces: &[Piece], ty: Type) -> Value {
     if let [whole] = *parts {
@@ -170,7 +176,8 @@ fn join(b: &mut Builder, parts: &[Value], pieces: &[Piece], ty: Type) -> Value {
     let bits = parts.iter().zip(pieces).fold(llvm::number(b, wide, 0), |bits, (&part, piece)| {
         let int = reinterpret(b, part, int_like(b, piece.ty));
         let extended = llvm::zext(b, int, wide);
-        let placed = llvm::shl(b, extended, 8 * (piece.bytes.start - pieces[0].bytes.start) as i64);
+        let count = bits_below(b, piece, pieces);
+        let placed = llvm::shl(b, extended, count);
         Binary::Or.build(b, bits, placed, Flags::NONE)
     });
     reinterpret(b, bits, ty)
@@ -188,7 +195,8 @@ fn take_apart(b: &mut Builder, value: Value, pieces: &[Piece]) -> Values {
             llvm::extractelement(b, value, lane)
         } else {
             let bits = *bits.get_or_insert_with(|| reinterpret(b, value, int_like(b, ty)));
-            let shifted = llvm::lshr(b, bits, 8 * (piece.bytes.start - pieces[0].bytes.start) as i64);
+            let count = bits_below(b, piece, pieces);
+            let shifted = llvm::lshr(b, bits, count);
             llvm::trunc(b, shifted, int_like(b, piece.ty))
         };
         reinterpret(b, part, piece.ty)

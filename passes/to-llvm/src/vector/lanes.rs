@@ -15,7 +15,7 @@ use crate::types::lowered;
 
 pub(super) fn patterns(set: &mut ConversionSet) {
     elementwise::add::<FmaOp>(set, |b, row| llvm::fma(b, row.operands[0], row.operands[1], row.operands[2]));
-    elementwise::add::<BitcastOp>(set, |b, row| llvm::bitcast(b, row.operands[0], row.ty));
+    elementwise::add::<BitcastOp>(set, |b, row| bitcast(b, row.operands[0], row.ty));
     set.add_fn("Extract", |ir, op: ExtractOp, _| Place::of(ir, op.source(ir), op.position(ir)), extract);
     set.add_fn("Insert", |ir, op: InsertOp, _| Place::of(ir, op.dest(ir), op.position(ir)), insert);
     set.add_fn("Broadcast", is_splat, |c, op, ()| {
@@ -173,4 +173,19 @@ fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
     };
     let all = reduce(c, row);
     acc.map_or(all, |acc| combine(c, acc, all))
+}
+
+/// Reads the bits of a row as other lanes. Earlier lanes are the lower bits of a wider one in either byte order, as they
+/// are when constants are folded.
+fn bitcast(b: &mut Builder, row: Value, ty: Type) -> Value {
+    if row.ty(b).shape(b) == ty.shape(b) || !llvm::is_big_endian(b) {
+        return llvm::bitcast(b, row, ty);
+    }
+    let reversed = |b: &mut Builder, row: Value| {
+        let picks: Vec<i32> = (0..row.ty(b).shape(b)[0] as i32).rev().collect();
+        llvm::shufflevector(b, row, row, &picks)
+    };
+    let backwards = reversed(b, row);
+    let cast = llvm::bitcast(b, backwards, ty);
+    reversed(b, cast)
 }
