@@ -8,11 +8,12 @@ use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedMachReloc,
 use indexmap::IndexMap;
 use terrace_ir::{Diagnostic, Loc, Result};
 use terrace_native::{
-    Architecture, Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind, Section,
+    Architecture, Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind,
+    Section, Symbol,
 };
 
 use crate::symbols::{Reference, References};
-use crate::{Target, thunks};
+use crate::{Target, reenter, thunks};
 
 /// A function in Cranelift's IR.
 pub(crate) struct Translated {
@@ -22,6 +23,8 @@ pub(crate) struct Translated {
     pub(crate) references: References,
     /// Whether it must start with [`thunks::variadic_entry`].
     pub(crate) has_variadic_entry: bool,
+    /// Whether it calls a function that may return again later.
+    pub(crate) is_reentered: bool,
 }
 
 /// A function in machine code.
@@ -36,10 +39,14 @@ pub(crate) struct Compiled {
 impl Translated {
     /// Compiles the function that is at `loc`, and keeps its [listing](Compiled::listing) if that `is_listed`.
     pub(crate) fn compile(self, target: &Target, loc: Loc, is_listed: bool) -> Result<Compiled> {
-        let Translated { func, locs, references, has_variadic_entry } = self;
+        let Translated { mut func, locs, references, has_variadic_entry, is_reentered } = self;
+        let plain = is_reentered.then(|| {
+            reenter::keep_values_in_frame(&mut func);
+            target.isa_without_optimizer()
+        });
         let mut context = Context::for_function(func);
         context.set_disasm(is_listed);
-        context.compile(target.isa(), &mut ControlPlane::default()).map_err(|error| {
+        context.compile(plain.as_deref().unwrap_or(target.isa()), &mut ControlPlane::default()).map_err(|error| {
             let cause = match error.inner {
                 CodegenError::Verifier(errors) => errors.to_string(),
                 other => other.to_string(),
@@ -124,8 +131,9 @@ impl<'a> Emitter<'a> {
             FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
                 compiled.references.get(name.as_u32() as usize).map(|(reference, loc)| (reference.clone(), loc))
             }
-            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) => {
-                Reference::of_libcall(call).map(|reference| (reference, compiled.loc))
+            // Cranelift copies large arguments with this. The builder gives it no cause for any other call.
+            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(ir::LibCall::Memcpy)) => {
+                Some((Reference::Callee(Symbol::library("memcpy")), compiled.loc))
             }
             _ => None,
         };
@@ -136,7 +144,7 @@ impl<'a> Emitter<'a> {
             Reference::Callee(symbol) => (RelocationKind::Call, Referent::Symbol(symbol, loc)),
             Reference::Address(symbol) => (RelocationKind::Address, Referent::Symbol(symbol, loc)),
             // Only x86-64 calls thunks, and its calls hold a distance as its addresses do.
-            shared => (RelocationKind::Address, Referent::Place(self.share(shared, loc)?)),
+            shared => (RelocationKind::Address, Referent::Place(self.share(shared, loc))),
         };
         let (at, addend) = (start.after(relocation.offset as usize), relocation.addend);
         self.image.relocate(Relocation { at, kind, referent, addend });
@@ -144,9 +152,9 @@ impl<'a> Emitter<'a> {
     }
 
     /// The place of a word or a thunk, which is added on first use.
-    fn share(&mut self, reference: Reference, loc: Loc) -> Result<Place> {
+    fn share(&mut self, reference: Reference, loc: Loc) -> Place {
         if let Some(&place) = self.shared.get(&reference) {
-            return Ok(place);
+            return place;
         }
         let place = match &reference {
             Reference::Callee(symbol) | Reference::Address(symbol) | Reference::Word(symbol) => {
@@ -156,18 +164,9 @@ impl<'a> Emitter<'a> {
                 at
             }
             &Reference::VariadicCall(offset) => self.append_code(&thunks::variadic_call(offset), 1),
-            Reference::ShuffleBytes => {
-                let (func, locs, references) = (thunks::shuffle_bytes(), Vec::new(), References::default());
-                let thunk = Translated { func, locs, references, has_variadic_entry: false }.compile(
-                    self.target,
-                    loc,
-                    false,
-                )?;
-                self.append_code(thunk.code.buffer.data(), thunk.code.buffer.alignment)
-            }
         };
         self.shared.insert(reference, place);
-        Ok(place)
+        place
     }
 
     /// The rules for the steps of a prologue.

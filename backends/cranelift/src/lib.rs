@@ -4,11 +4,15 @@
 //! |---|---|
 //! | `target` | Names processors, and sets Cranelift up for one |
 //! | `build` | Makes Cranelift's IR of what [`terrace_native::import`] reads, splitting any type into registers |
+//! | `convention` | Says where C puts each argument |
+//! | `reenter` | Makes a function fit for `setjmp` |
 //! | `symbols`, `thunks` | List what a function refers to, and supply the code that Cranelift does not make |
 //! | `code` | Runs Cranelift, and puts the bytes in an image of `terrace-native`, which loads or writes it |
 
 mod build;
 mod code;
+mod convention;
+mod reenter;
 mod symbols;
 mod target;
 mod thunks;
@@ -50,8 +54,14 @@ fn compile_functions(module: &Module, target: &Target, is_listed: bool) -> Vec<R
 }
 
 fn translate(module: &Module, op: FuncOp, target: &Target) -> Result<Translated> {
-    let mut builder = Builder::new(target.isa(), op.loc(module.ir));
+    let mut builder = Builder::new(target, op.loc(module.ir));
     terrace_native::import::function(module, op, &mut builder)?;
     let Built { func, locs, abi } = builder.finish();
-    Ok(Translated { func, locs, references: abi.references, has_variadic_entry: false })
+    Ok(Translated {
+        func,
+        locs,
+        references: abi.references,
+        has_variadic_entry: abi.has_variadic_entry,
+        is_reentered: abi.is_reentered,
+    })
 }

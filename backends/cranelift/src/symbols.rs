@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use cranelift_codegen::ir::{self, ExternalName, LibCall, UserExternalName};
+use cranelift_codegen::ir::{self, ExternalName, UserExternalName};
 use indexmap::IndexMap;
 use terrace_ir::Loc;
 use terrace_native::Symbol;
@@ -22,8 +22,6 @@ pub(crate) enum Reference {
     Word(Symbol),
     /// The [way into](crate::thunks::variadic_call) a variadic function on x86-64, for a callee at this offset.
     VariadicCall(u32),
-    /// The [stand-in](crate::thunks::shuffle_bytes) for `pshufb`.
-    ShuffleBytes,
 }
 
 /// The references of a function, in the order of their names in Cranelift, each with a place that makes it.
@@ -45,38 +43,12 @@ impl References {
     }
 }
 
-impl Reference {
-    /// What stands for a function that Cranelift calls of its own accord.
-    pub(crate) fn of_libcall(call: LibCall) -> Option<Reference> {
-        let name = match call {
-            LibCall::CeilF32 => "ceilf",
-            LibCall::CeilF64 => "ceil",
-            LibCall::FloorF32 => "floorf",
-            LibCall::FloorF64 => "floor",
-            LibCall::TruncF32 => "truncf",
-            LibCall::TruncF64 => "trunc",
-            LibCall::NearestF32 => "nearbyintf",
-            LibCall::NearestF64 => "nearbyint",
-            LibCall::FmaF32 => "fmaf",
-            LibCall::FmaF64 => "fma",
-            LibCall::Memcpy => "memcpy",
-            LibCall::Memset => "memset",
-            LibCall::Memmove => "memmove",
-            LibCall::Memcmp => "memcmp",
-            LibCall::X86Pshufb => return Some(Reference::ShuffleBytes),
-            LibCall::Probestack | LibCall::ElfTlsGetAddr | LibCall::ElfTlsGetOffset => return None,
-        };
-        Some(Reference::Callee(Symbol::library(name)))
-    }
-}
-
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Reference::Callee(symbol) | Reference::Address(symbol) => f.write_str(&symbol.name),
             Reference::Word(symbol) => write!(f, "{}@word", symbol.name),
             Reference::VariadicCall(offset) => write!(f, "<variadic call of stack+{offset}>"),
-            Reference::ShuffleBytes => f.write_str("<pshufb>"),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Target {
             }
             levels[level].0
         };
-        let isa = builder.finish(shared_flags(triple)).map_err(|error| error.to_string())?;
+        let isa = builder.finish(shared_flags(triple, "speed")).map_err(|error| error.to_string())?;
         Ok(Target { triple, cpu, isa })
     }
 
@@ -101,13 +101,18 @@ impl Target {
     pub(crate) fn isa(&self) -> &dyn TargetIsa {
         &*self.isa
     }
+
+    pub(crate) fn isa_without_optimizer(&self) -> OwnedTargetIsa {
+        let builder = isa::Builder::from_target_isa(self.isa());
+        builder.finish(shared_flags(self.triple, "none")).expect("only the optimizer differs")
+    }
 }
 
-fn shared_flags(triple: Triple) -> settings::Flags {
+fn shared_flags(triple: Triple, opt_level: &str) -> settings::Flags {
     let checks = if cfg!(debug_assertions) { "true" } else { "false" };
     let mut flags = settings::builder();
     for (name, value) in [
-        ("opt_level", "speed"),
+        ("opt_level", opt_level),
         ("enable_verifier", checks),
         ("regalloc_checker", checks),
         // With this and without `is_pic`, every reference is relative to the code. `symbols` adds what else is needed.

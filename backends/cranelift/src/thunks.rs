@@ -1,9 +1,5 @@
-//! The few pieces of code that a calling convention or an old processor needs, and Cranelift does not make.
+//! The pieces of code that variadic functions need, and Cranelift does not make.
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::types::{I8, I8X16, I64};
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
-use cranelift_codegen::isa::CallConv;
 use terrace_native::FrameRule;
 
 /// On x86-64, a variadic function learns from `al` how many vector registers it may have to save. This sets that, and
@@ -37,30 +33,4 @@ pub(crate) fn variadic_entry() -> (Vec<u8>, Vec<(u32, FrameRule)>) {
         (52, FrameRule::Unchanged(ra)),
     ];
     (code.into_iter().flat_map(u32::to_le_bytes).collect(), rules)
-}
-
-/// `pshufb`, which Cranelift calls as a function on an x86-64 without SSSE3.
-pub(crate) fn shuffle_bytes() -> ir::Function {
-    let mut signature = ir::Signature::new(CallConv::SystemV);
-    (signature.params, signature.returns) = (vec![AbiParam::new(I8X16); 2], vec![AbiParam::new(I8X16)]);
-    let mut func = ir::Function::with_name_signature(ir::UserFuncName::default(), signature);
-    let (block, slot) = (func.dfg.make_block(), StackSlotData::new(StackSlotKind::ExplicitSlot, 16, 4));
-    let ([source, picks], slot) =
-        ([I8X16; 2].map(|ty| func.dfg.append_block_param(block, ty)), func.create_sized_stack_slot(slot));
-    let mut at = FuncCursor::new(&mut func);
-    at.insert_block(block);
-    let (table, mut result) = (at.ins().stack_addr(I64, slot, 0), picks);
-    at.ins().store(MemFlagsData::trusted(), source, table, 0);
-    let [last, sign] = [15, 7].map(|number| at.ins().iconst(I8, number));
-    for lane in 0..16 {
-        let pick = at.ins().extractlane(picks, lane);
-        let (position, is_zero) = (at.ins().band(pick, last), at.ins().sshr(pick, sign));
-        let position = at.ins().uextend(I64, position);
-        let address = at.ins().iadd(table, position);
-        let (byte, kept) = (at.ins().load(I8, MemFlagsData::trusted(), address, 0), at.ins().bnot(is_zero));
-        let byte = at.ins().band(byte, kept);
-        result = at.ins().insertlane(result, byte, lane);
-    }
-    at.ins().return_(&[result]);
-    func
 }

@@ -11,6 +11,7 @@
 //!
 //! Every operation tries the packed form first and falls back to one lane at a time, so all are right for all types.
 
+mod arguments;
 mod arithmetic;
 mod bits;
 mod call;
@@ -22,6 +23,7 @@ mod memory;
 mod shuffle;
 mod stack;
 mod values;
+mod variadic;
 
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
 use cranelift_codegen::isa::TargetIsa;
@@ -31,6 +33,7 @@ use terrace_native::lower::*;
 
 use self::call::Abi;
 use self::stack::Stack;
+use crate::Target;
 
 /// The width of a vector register.
 const REGISTER_BYTES: usize = 16;
@@ -65,7 +68,8 @@ pub(crate) struct Built {
 
 impl<'a> Builder<'a> {
     /// Starts a function, in its entry block.
-    pub(crate) fn new(isa: &'a dyn TargetIsa, loc: Loc) -> Self {
+    pub(crate) fn new(target: &'a Target, loc: Loc) -> Self {
+        let isa = target.isa();
         let mut builder = Builder {
             func: ir::Function::new(),
             isa,
@@ -78,7 +82,7 @@ impl<'a> Builder<'a> {
             block: 0,
             parts: Vec::new(),
             stack: Stack::default(),
-            abi: Abi::default(),
+            abi: Abi::new(target.triple()),
         };
         let (entry, _) = builder.new_block(&[]);
         builder.is_warm[entry] = true;

@@ -1,9 +1,10 @@
 //! The entries, calls and returns of functions, and what the attributes of their arguments say about them.
 
 use terrace_ir::{Attr, Ir, Op, Result, Type, Value};
-use terrace_llvm::{CallOp, CallingConvention, FuncOp, VaStartOp};
+use terrace_llvm::{ArrayType, CallOp, CallingConvention, FuncOp, VaStartOp};
 
 use super::Importer;
+use super::types::is_aggregate;
 use crate::lower::{self, *};
 
 /// Attributes of an argument that would change how it is passed.
@@ -25,13 +26,16 @@ impl Attrs {
 pub(super) enum Returning {
     #[default]
     InRegisters,
-    /// In a register, with its sign extended.
-    Extended,
+    /// In a register, extended so.
+    Extended(Extension),
     /// It is too large for the registers, and goes where this hidden argument points.
     Through(Val),
     /// There is none, but C expects its `sret` argument back.
     Pointer(Val),
 }
+
+/// The type that an integer is passed as, and whether it gets there with its sign.
+type Extension = (lower::Type, bool);
 
 impl Importer<'_, '_> {
     fn check_convention(&self, convention: CallingConvention) -> Result<()> {
@@ -67,15 +71,17 @@ impl Importer<'_, '_> {
         let attrs = Attrs([function.arg_attrs(ir), None]);
         let mut results = self.leaf_types(signature.returned(ir))?;
         let is_hidden = !self.b.fit_registers(&results);
-        let mut params = Vec::from_iter(is_hidden.then_some(Passed::Plain(lower::Type::I64)));
+        let mut params = Vec::from_iter(is_hidden.then_some(Passed::ResultAddress(lower::Type::I64)));
         let mut sret = None;
         for (position, ty) in args.iter().map(|arg| arg.ty(ir)).enumerate() {
-            if attrs.get(ir, position, "llvm.sret").is_some() && ty.is::<terrace_llvm::PointerType>(ir) {
-                sret = Some(params.len()).filter(|_| signature.returned(ir).is_none());
+            if sret.is_none() && signature.returned(ir).is_none() && is_sret(ir, &attrs, position, ty) {
+                sret = Some(params.len());
+                params.push(Passed::ResultAddress(lower::Type::I64));
+                continue;
             }
             match self.copy_for(&attrs, position, ty)? {
                 Some(copy) => params.push(Passed::Copied(lower::Type::I64, copy)),
-                None => params.extend(self.leaf_types([ty])?.into_iter().map(Passed::Plain)),
+                None => params.extend(passed_leaves(ir, ty, self.leaf_types([ty])?)),
             }
         }
         if is_hidden || sret.is_some() {
@@ -83,12 +89,11 @@ impl Importer<'_, '_> {
         }
         let reads_variadic = signature.variadic(ir) && function.body(ir).walk(ir).any(|op| op.is::<VaStartOp>(ir));
         let mut vals = self.b.enter(&params, &results, reads_variadic);
-        let is_extended = |ty| needs_sign(ir, &Attrs([function.res_attrs(ir), None]), 0, ty);
+        let extension = |ty| extension(ir, &Attrs([function.res_attrs(ir), None]), 0, ty);
         self.returning = match sret {
             Some(position) => Returning::Pointer(vals[position]),
             None if is_hidden => Returning::Through(vals.remove(0)),
-            None if signature.returned(ir).is_some_and(is_extended) => Returning::Extended,
-            None => Returning::InRegisters,
+            None => signature.returned(ir).and_then(extension).map_or(Returning::InRegisters, Returning::Extended),
         };
         self.check_builder()?;
         self.define_all(args, vals)
@@ -98,7 +103,7 @@ impl Importer<'_, '_> {
         let values = self.op.operands(self.ir);
         let results = match self.returning {
             Returning::InRegisters => self.flatten(values)?,
-            Returning::Extended => vec![self.extended(values[0])?],
+            Returning::Extended(extension) => vec![self.extended(values[0], extension)?],
             Returning::Through(pointer) => {
                 self.store_item(pointer, self.items.get(values[0]), values[0].ty(self.ir))?;
                 vec![pointer]
@@ -109,9 +114,9 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn extended(&mut self, value: Value) -> Result<Val> {
+    fn extended(&mut self, value: Value, (ty, signed): Extension) -> Result<Val> {
         let narrow = self.val(value)?;
-        Ok(self.b.resize_int(narrow, lower::Type::I32, true))
+        Ok(self.b.resize_int(narrow, ty, signed))
     }
 
     pub(super) fn call(&mut self, op: CallOp) -> Result<()> {
@@ -122,14 +127,22 @@ impl Importer<'_, '_> {
             None => (self.operands::<1>()?[0], None),
         };
         let attrs = Attrs([op.arg_attrs(ir), function.and_then(|function| function.arg_attrs(ir))]);
-        let mut args = Vec::new();
+        let named_count = op.variadic_signature(ir).map(|signature| signature.parameters(ir).len());
+        let (mut args, mut named, mut has_result) = (Vec::new(), 0, !self.op.results(ir).is_empty());
         for (position, &value) in op.arguments(ir).iter().enumerate() {
-            match self.copy_for(&attrs, position, value.ty(ir))? {
-                Some(copy) => args.push(Passed::Copied(self.val(value)?, copy)),
-                None if needs_sign(ir, &attrs, position, value.ty(ir)) => {
-                    args.push(Passed::Plain(self.extended(value)?))
-                }
-                None => args.extend(self.flatten(&[value])?.into_iter().map(Passed::Plain)),
+            let ty = value.ty(ir);
+            if !has_result && is_sret(ir, &attrs, position, ty) {
+                has_result = true;
+                args.push(Passed::ResultAddress(self.val(value)?));
+            } else if let Some(copy) = self.copy_for(&attrs, position, ty)? {
+                args.push(Passed::Copied(self.val(value)?, copy));
+            } else if let Some(extension) = extension(ir, &attrs, position, ty) {
+                args.push(Passed::Plain(self.extended(value, extension)?));
+            } else {
+                args.extend(passed_leaves(ir, ty, self.flatten(&[value])?));
+            }
+            if named_count.is_none_or(|count| position < count) {
+                named = args.len();
             }
         }
         let results = self.leaf_types(self.op.result_types(ir))?;
@@ -137,8 +150,9 @@ impl Importer<'_, '_> {
         if function.is_some_and(|function| function.body(ir).is_empty(ir)) && !passed.all(|ty| self.b.suits_c(ty)) {
             return Err(self.unsupported("an odd vector or an integer above 128 bits across a call to C"));
         }
-        let style = CallStyle {
-            variadic: op.variadic_signature(ir).is_some(),
+        let mut style = CallStyle {
+            variadic: named_count.is_some(),
+            named,
             returns_twice: function.is_some_and(|function| returns_twice(ir, function.into())),
         };
         if self.b.fit_registers(&results) {
@@ -147,16 +161,37 @@ impl Importer<'_, '_> {
         }
         let layout = self.layout(self.result_type())?;
         let slot = self.b.slot(layout.size, layout.align.min(MAX_ALIGN));
-        args.insert(0, Passed::Plain(slot));
+        args.insert(0, Passed::ResultAddress(slot));
+        style.named += 1;
         self.b.call(callee, &args, &[], style);
         let result = self.load_item(slot, self.result_type(), false)?;
         self.define(result)
     }
 }
 
-/// Whether C expects an argument or result of type `ty` with its sign extended to 32 bits.
-fn needs_sign(ir: &Ir, attrs: &Attrs, position: usize, ty: Type) -> bool {
-    ty.int_width(ir).is_some_and(|bits| bits < 32) && attrs.get(ir, position, "llvm.signext").is_some()
+/// How the attributes ask for an argument or result of type `ty` to be extended, if that is not what builders do unasked:
+/// extend an `i32` with its sign where C counts on any extension, and other integers with zeros.
+fn extension(ir: &Ir, attrs: &Attrs, position: usize, ty: Type) -> Option<Extension> {
+    let has = |name| attrs.get(ir, position, name).is_some();
+    match ty.int_width(ir)? {
+        ..32 if has("llvm.signext") => Some((lower::Type::I32, true)),
+        32 if has("llvm.zeroext") => Some((lower::Type::I64, false)),
+        33..64 if has("llvm.signext") => Some((lower::Type::I64, true)),
+        _ => None,
+    }
+}
+
+fn is_sret(ir: &Ir, attrs: &Attrs, position: usize, ty: Type) -> bool {
+    attrs.get(ir, position, "llvm.sret").is_some() && ty.is::<terrace_llvm::PointerType>(ir)
+}
+
+/// The `leaves` of an argument of type `ty`, as they are passed.
+fn passed_leaves<T>(ir: &Ir, ty: Type, leaves: Vec<T>) -> impl Iterator<Item = Passed<T>> + use<T> {
+    let (is_row, count) =
+        (ArrayType::cast(ir, ty).is_some_and(|array| !is_aggregate(ir, array.element(ir))), leaves.len());
+    let pass =
+        move |(at, leaf)| if is_row && at == 0 { Passed::FirstOfArray(leaf, count) } else { Passed::Plain(leaf) };
+    leaves.into_iter().enumerate().map(pass)
 }
 
 fn returns_twice(ir: &Ir, function: Op) -> bool {

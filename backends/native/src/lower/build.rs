@@ -191,12 +191,17 @@ pub enum Passed<T> {
     Plain(T),
     /// A pointer to bytes of which the callee gets a copy.
     Copied(T, Slot),
+    /// The address where the callee stores its result, which it then has no other of.
+    ResultAddress(T),
+    /// The first of so many members of an array. The others are plain.
+    FirstOfArray(T, usize),
 }
 
 impl<T: Copy> Passed<T> {
     /// The value, or the pointer.
     pub fn value(self) -> T {
-        let (Passed::Plain(value) | Passed::Copied(value, _)) = self;
+        use Passed::*;
+        let (Plain(value) | Copied(value, _) | ResultAddress(value) | FirstOfArray(value, _)) = self;
         value
     }
 }
@@ -206,6 +211,8 @@ impl<T: Copy> Passed<T> {
 pub struct CallStyle {
     /// Whether it takes further arguments.
     pub variadic: bool,
+    /// How many of the arguments are not among those.
+    pub named: usize,
     /// Whether it can return again later, as `setjmp` does.
     pub returns_twice: bool,
 }

@@ -33,7 +33,7 @@ impl Builder {
         self.function.results = results.iter().flat_map(|&ty| self.passed_parts(ty)).collect();
         let mut places = Arguments::default();
         let receive = |&param: &Passed<Type>| match param {
-            Passed::Plain(ty) => {
+            Passed::Plain(ty) | Passed::ResultAddress(ty) | Passed::FirstOfArray(ty, _) => {
                 let located = self.locate(ty, &mut places);
                 let values: Parts = located.into_iter().map(|(part, location)| self.argument(part, location)).collect();
                 self.receive(ty, &values)
@@ -119,7 +119,7 @@ impl Builder {
         let (mut places, mut params, mut operands) = (Arguments::default(), Vec::new(), vec![self.part(callee, 0)]);
         for &arg in args {
             match arg {
-                Passed::Plain(val) => {
+                Passed::Plain(val) | Passed::ResultAddress(val) | Passed::FirstOfArray(val, _) => {
                     params.extend(self.locate(val.ty, &mut places));
                     operands.extend(self.send(val));
                 }
