@@ -22,12 +22,19 @@ const MIN_LENGTH: i64 = 16;
 /// again.
 #[derive(Pass)]
 #[pass(name = "linalg-split-argmax")]
-pub struct SplitArgmax;
+pub struct SplitArgmax {
+    /// Leave the rows that are not known to be at most this long.
+    pub max_length: Option<i64>,
+}
 
 impl Run for SplitArgmax {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
         for op in scope.post_order(ir).into_iter().filter(|&op| op != scope) {
-            if let Some(search) = op.cast::<LinalgOp>(ir).and_then(|op| Search::of(ir, op)) {
+            if let Some(search) = op.cast::<LinalgOp>(ir).and_then(|op| Search::of(ir, op))
+                && self
+                    .max_length
+                    .is_none_or(|most| (0..=most).contains(&search.op.static_loop_ranges(ir)[search.along]))
+            {
                 search.split(&mut Builder::before(ir, op));
             }
         }

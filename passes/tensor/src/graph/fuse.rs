@@ -25,32 +25,37 @@ pub struct FoldMoves;
 
 impl Run for FoldMoves {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
-        simplify(ir, scope, |set| add_patterns(set, true))
+        simplify(ir, scope, |set| add_patterns(set, true, MAX_INPUTS))
     }
 }
 
 /// Fuses element-wise ops on tensors into the element-wise ops and reductions that read their results.
 #[derive(Pass)]
 #[pass(name = "linalg-fuse-elementwise-ops")]
-pub struct FuseElementwise;
+pub struct FuseElementwise {
+    /// The most inputs of a fused op.
+    #[pass(default = MAX_INPUTS as u32)]
+    pub max_inputs: u32,
+}
 
 impl Run for FuseElementwise {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
         simplify(ir, scope, |set| {
-            add_patterns(set, false);
+            add_patterns(set, false, self.max_inputs as usize);
             set.add_fn("init that is an input", find_computed_init, read_init_as_input);
             set.add_fn("transpose of a reduction", find_transposed_reduction, write_transposed);
         })
     }
 }
 
-fn add_patterns(set: &mut PatternSet, only_moves: bool) {
+fn add_patterns(set: &mut PatternSet, only_moves: bool, max_inputs: usize) {
     operands::add_patterns(set);
     destinations::add_patterns(set);
     strength::add_patterns(set);
     let find = move |ir: &Ir, op: LinalgOp| {
         let nest = Nest::of(ir, op)?;
-        let mut found = (0..nest.inputs.len()).filter_map(|input| Fusion::of(ir, op, &nest, input, only_moves).ok());
+        let mut found =
+            (0..nest.inputs.len()).filter_map(|input| Fusion::of(ir, op, &nest, input, only_moves, max_inputs).ok());
         found.next().ok_or(Declined("no producer is worth fusing"))
     };
     set.add_fn("fuse a producer", find, |b, op, fusion: Fusion| {
@@ -91,7 +96,14 @@ struct Fusion {
 }
 
 impl Fusion {
-    fn of(ir: &Ir, op: LinalgOp, outer: &Nest, input: usize, only_moves: bool) -> Result<Self, Declined> {
+    fn of(
+        ir: &Ir,
+        op: LinalgOp,
+        outer: &Nest,
+        input: usize,
+        only_moves: bool,
+        max_inputs: usize,
+    ) -> Result<Self, Declined> {
         let access = outer.inputs[input];
         let producer = access.value.defined_by::<LinalgOp>(ir).ok_or("no structured op gives the input")?;
         let moves = moved_input(ir, producer).is_some();
@@ -117,7 +129,7 @@ impl Fusion {
             require(is_near && kind != Kind::Contraction, "the work would be repeated")?;
             let searches = kind == Kind::Reduction && outer.inits.len() == 2 && !op.index_ops(ir).is_empty();
             require(!searches, "a search for an extreme reads its input twice")?;
-            require(nest.inputs.len() <= MAX_INPUTS, "there would be too many inputs")?;
+            require(nest.inputs.len() <= max_inputs, "there would be too many inputs")?;
             require(!reorders || !inner.follows_heavy_op(ir), "the producer is better left to the op before it")?;
             require_gain(ir, producer, &inner, op, access)?;
         }
