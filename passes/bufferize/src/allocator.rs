@@ -14,6 +14,8 @@ pub struct Allocator {
     alignment: Option<i64>,
     /// The global for each constant, per symbol table.
     globals: HashMap<(Op, Attr), Name>,
+    /// Whether the loops that fill a buffer are an `scf.parallel`.
+    pub(crate) fills_in_parallel: bool,
 }
 
 /// The memref type for `tensor` with the identity layout.
@@ -36,7 +38,7 @@ pub(crate) fn any_layout_type(ctx: &Context, ty: Type) -> Type {
 impl Allocator {
     /// An allocator whose buffers start at multiples of `alignment` bytes, if that is given.
     pub fn new(alignment: Option<i64>) -> Self {
-        Self { alignment, globals: HashMap::default() }
+        Self { alignment, globals: HashMap::default(), fills_in_parallel: false }
     }
 
     /// Allocates a buffer with the shape, the elements and any memory space of `ty`, a ranked tensor or memref type.

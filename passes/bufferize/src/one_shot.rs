@@ -36,6 +36,8 @@ pub struct OneShotBufferize {
     /// The alignment of new buffers in bytes; 0 for none.
     #[pass(default = 64)]
     pub buffer_alignment: i64,
+    /// Spell out ops such as `tensor.generate` and `tensor.gather` with `scf.parallel`, in place of `scf.for`.
+    pub parallel_loops: bool,
 }
 
 impl Run for OneShotBufferize {
@@ -47,6 +49,7 @@ impl Run for OneShotBufferize {
         let layout = self.bufferize_function_boundaries.then_some(self.function_boundary_type_conversion);
         let ((mut boundaries, functions), mut allocator) =
             (Boundaries::new(ir, module, layout, &self.entry), Allocator::new(alignment));
+        allocator.fills_in_parallel = self.parallel_loops;
         for function in functions {
             let mut plan = None;
             if function.definition(ir).is_some() && has_tensors(ir, *function) {

@@ -65,7 +65,7 @@ pub(crate) fn bufferize_elementwise(b: &mut Builder, allocator: &Allocator, op: 
     let model = model.ok_or_else(|| op.error(b, "can only be bufferized on ranked tensors"))?;
     let sizes = memref::sizes_of(b, model);
     let outputs: Vec<_> = state.types.iter().map(|&ty| allocator.allocate_sized(b, ty, &sizes)).collect();
-    for_each_index(b, model, |b, indices| {
+    for_each_index(b, allocator, model, |b, indices| {
         for operand in &mut state.operands {
             if operand.ty(b).is_memref(b) {
                 *operand = memref::load(b, *operand, indices);

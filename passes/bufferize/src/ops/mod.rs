@@ -12,7 +12,7 @@ use terrace_memref as memref;
 use terrace_scf as scf;
 
 pub(crate) use self::arith::bufferize_elementwise;
-use crate::allocator::any_layout_type;
+use crate::allocator::{Allocator, any_layout_type};
 
 /// Replaces `op`, which has one result.
 fn replace(b: &mut Builder, op: Op, value: Value) -> Result<()> {
@@ -32,10 +32,15 @@ pub(crate) fn cast_to_shape(b: &mut Builder, buffer: Value, tensor: Type) -> Val
 }
 
 /// Builds loops over the indices of `buffer`, with `body` inside.
-fn for_each_index(b: &mut Builder, buffer: Value, body: impl FnOnce(&mut Builder, &[Value])) {
+fn for_each_index(b: &mut Builder, allocator: &Allocator, buffer: Value, body: impl FnOnce(&mut Builder, &[Value])) {
     let bounds =
         memref::sizes_of(b, buffer).into_iter().map(|upper| LoopBounds { lower: 0.into(), upper, step: 1.into() });
-    scf::for_nest(b, &bounds.collect::<Vec<_>>(), &[], |b, indices, _| {
+    let bounds: Vec<_> = bounds.collect();
+    if allocator.fills_in_parallel && !bounds.is_empty() {
+        scf::parallel(b, &bounds, body);
+        return;
+    }
+    scf::for_nest(b, &bounds, &[], |b, indices, _| {
         body(b, indices);
         []
     });

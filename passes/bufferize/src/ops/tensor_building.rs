@@ -21,19 +21,19 @@ fn allocate_result(b: &mut Builder, allocator: &Allocator, op: Op) -> Value {
 }
 
 /// Stores `value` in each element of `buffer`.
-fn fill(b: &mut Builder, buffer: Value, value: Value) {
+fn fill(b: &mut Builder, allocator: &Allocator, buffer: Value, value: Value) {
     if value.ty(b).is::<Or<SignlessInteger, AnyFloat>>(b) {
         terrace_linalg::fill(b, value, buffer);
     } else {
-        for_each_index(b, buffer, |b, indices| {
+        for_each_index(b, allocator, buffer, |b, indices| {
             memref::store(b, value, buffer, indices);
         });
     }
 }
 
 /// Stores in each element of `buffer` what `body` yields for its indices.
-fn fill_from(b: &mut Builder, buffer: Value, body: Region) {
-    for_each_index(b, buffer, |b, indices| {
+fn fill_from(b: &mut Builder, allocator: &Allocator, buffer: Value, body: Region) {
+    for_each_index(b, allocator, buffer, |b, indices| {
         let element = terrace_scf::inline_region(b, body, indices)[0];
         memref::store(b, element, buffer, indices);
     });
@@ -53,7 +53,7 @@ impl Bufferizable for EmptyOp {
 impl Bufferizable for SplatOp {
     fn bufferize(self, b: &mut Builder, allocator: &mut Allocator) -> Result<()> {
         let buffer = allocate_result(b, allocator, *self);
-        fill(b, buffer, self.input(b));
+        fill(b, allocator, buffer, self.input(b));
         replace(b, *self, buffer)
     }
 }
@@ -61,7 +61,7 @@ impl Bufferizable for SplatOp {
 impl Bufferizable for GenerateOp {
     fn bufferize(self, b: &mut Builder, allocator: &mut Allocator) -> Result<()> {
         let buffer = allocate_result(b, allocator, *self);
-        fill_from(b, buffer, self.body(b));
+        fill_from(b, allocator, buffer, self.body(b));
         replace(b, *self, buffer)
     }
 }
@@ -98,8 +98,8 @@ impl Bufferizable for PadOp {
         let sizes: Vec<_> = (0..inner.len()).map(padded).collect();
         let buffer = allocator.allocate_sized(b, self.result(b).ty(b), &sizes);
         match self.uniform_value(b).filter(|value| !value.is_defined_inside(b, *self)) {
-            Some(value) => fill(b, buffer, value),
-            None => fill_from(b, buffer, self.body(b)),
+            Some(value) => fill(b, allocator, buffer, value),
+            None => fill_from(b, allocator, buffer, self.body(b)),
         }
         copy_into(b, source, buffer, &Slice::new(&low, &inner));
         replace(b, *self, buffer)
@@ -135,7 +135,7 @@ impl Bufferizable for BitcastOp {
         );
         let sizes = memref::sizes_of(b, source);
         let buffer = allocator.allocate_sized(b, ty, &sizes);
-        for_each_index(b, buffer, |b, indices| {
+        for_each_index(b, allocator, buffer, |b, indices| {
             let bits = memref::load(b, source, indices);
             let element = arith::bitcast(b, bits, ty.element(b));
             memref::store(b, element, buffer, indices);
@@ -186,7 +186,7 @@ impl Bufferizable for GatherOp {
             sizes.push(dim.map_or(1.into(), |dim| memref::size_of(b, source, dim)));
         }
         let buffer = allocator.allocate_sized(b, ty, &sizes);
-        for_each_index(b, buffer, |b, indices| {
+        for_each_index(b, allocator, buffer, |b, indices| {
             let from = coordinates.locate(b, ty, indices);
             let element = memref::load(b, source, &from);
             memref::store(b, element, buffer, indices);
@@ -200,10 +200,10 @@ impl Bufferizable for ScatterOp {
         if operand == Self::DEST { Access::update(0, Needs::ForResult, Part::Unknown) } else { Access::READ }
     }
 
-    fn bufferize(self, b: &mut Builder, _: &mut Allocator) -> Result<()> {
+    fn bufferize(self, b: &mut Builder, allocator: &mut Allocator) -> Result<()> {
         let (source, dest) = (self.source(b), self.dest(b));
         let coordinates = Coordinates { list: self.indices(b), dims: self.scatter_dims(b), rank: dest.ty(b).rank(b) };
-        for_each_index(b, source, |b, indices| {
+        for_each_index(b, allocator, source, |b, indices| {
             let (to, element) = (coordinates.locate(b, source.ty(b), indices), memref::load(b, source, indices));
             memref::store(b, element, dest, &to);
         });
