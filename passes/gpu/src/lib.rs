@@ -6,6 +6,7 @@ mod grid;
 mod index;
 mod legalize;
 mod linalg;
+mod loops;
 mod merge;
 mod outline;
 mod sink;
@@ -13,6 +14,7 @@ mod tree;
 
 pub use crate::legalize::{LowerAllReduce, LowerAllocations, LowerAsserts};
 pub use crate::linalg::LinalgToGpu;
+pub use crate::loops::{MapParallelLoops, MappingPolicy, ParallelLoopsToGpu, ScfToGpu};
 pub use crate::merge::MergeKernels;
 pub use crate::outline::KernelOutlining;
 pub use crate::sink::{SinkConstants, SinkIndexComputations};

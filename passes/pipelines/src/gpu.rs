@@ -14,32 +14,33 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
     let &Options { ref entry, optimize, strict_fp, .. } = options;
     let name = quote(entry.as_deref().unwrap_or_default());
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
-    let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
+    let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries parallel-loops{outside}}}");
     let &Device { max_workgroup_count: [x, y, z], max_workgroup_threads, max_workgroup_memory, max_buffers, .. } =
         device;
     let grid =
         format!("max-threads={} max-workgroups={x},{y},{z}", max_workgroup_threads.min(device.max_workgroup_size[0]));
     let memory = format!("max-shared-bytes={max_workgroup_memory} max-buffers={max_buffers}");
     let structured = format!("convert-linalg-to-gpu{{{grid} {memory} strict-fp={strict_fp} plain={}}}", !optimize);
+    let graph: Vec<String> = GRAPH.iter().map(|pass| for_device(pass, device)).collect();
+    let graph: Vec<&str> = graph.iter().map(String::as_str).collect();
     let stages: &[(bool, Option<&str>, &[&str])] = &[
         (entry.is_some(), module, &[&format!("check-input-shapes{{entry={name}}}")]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
         (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
-        (optimize, functions, GRAPH),
+        (optimize, functions, &graph),
         (optimize, functions, &["linalg-reuse-inputs"]),
         (!optimize, functions, &["convert-elementwise-to-linalg"]),
         (ALWAYS, functions, &["linalg-lower-pack", "linalg-decompose-pad", "lower-vector-mask"]),
         (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "empty-tensor-to-alloc-tensor", "cse"]),
         (ALWAYS, module, &[&bufferize, "buffer-deallocation-pipeline"]),
-        (ALWAYS, functions, &["memref-expand", "canonicalize"]),
+        (ALWAYS, functions, &["memref-expand"]),
+        (ALWAYS, module, &["convert-parallel-loops-to-gpu"]),
+        (ALWAYS, functions, &["canonicalize", &format!("convert-scf-to-gpu{{{grid}}}")]),
         (ALWAYS, module, &[&structured]),
         (ALWAYS, functions, &["canonicalize", "cse", "gpu-launch-sink-constants"]),
         (ALWAYS, module, &["gpu-kernel-outlining"]),
-        (
-            ALWAYS,
-            kernels,
-            &["inline", "convert-linalg-to-loops", "scf-forall-to-for", "scf-parallel-for-to-nested-fors"],
-        ),
+        (ALWAYS, kernels, &["inline", "convert-linalg-to-loops"]),
+        (ALWAYS, kernels, &["scf-forall-to-for", "scf-parallel-for-to-nested-fors"]),
         (ALWAYS, kernels, &["fold-memref-alias-ops", "lower-affine", "canonicalize", "gpu-lower-allocations"]),
         (ALWAYS, kernels, &[&format!("gpu-lower-all-reduce{{max-threads={max_workgroup_threads}}}")]),
         (ALWAYS, module, &["gpu-lower-asserts"]),
@@ -48,6 +49,17 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
     chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
+}
+
+/// A graph pass, with the options that keep its ops fit to be kernels.
+fn for_device(pass: &str, device: &Device) -> String {
+    match pass {
+        // A kernel also needs a buffer for its result, and may need one for its scalars.
+        "linalg-fuse-elementwise-ops" => format!("{pass}{{max-inputs={}}}", device.max_buffers.clamp(4, 26) - 2),
+        // One thread may have to go through a whole row, and lavapipe ends its loops after 65,535 iterations.
+        "linalg-split-argmax" => format!("{pass}{{max-length=60000}}"),
+        _ => pass.to_owned(),
+    }
 }
 
 /// Runs the passes that make GPU kernels, for a device with the limits that every Vulkan device meets.
