@@ -14,7 +14,7 @@ use self::arena::Table;
 use crate::affine::AffineExprs;
 use crate::attrs::Attrs;
 use crate::def::{Dialect, OpDef, PerOp};
-use crate::rewrite::Watcher;
+use crate::rewrite::{PatternSet, Watcher};
 use crate::types::Types;
 use crate::{AffineExpr, Attr, Name, Type};
 
@@ -26,6 +26,7 @@ pub struct Store {
     dialects: Vec<&'static Dialect>,
     /// The default attributes of each op definition.
     defaults: PerOp<Box<[Option<Attr>]>>,
+    pub(crate) canonicalization: OnceLock<PatternSet>,
     pub(crate) watcher: OnceLock<Arc<dyn Watcher>>,
     resources: Mutex<HashMap<Name, usize>>,
     resource_data: boxcar::Vec<(u32, Vec<u8>)>,
@@ -42,6 +43,7 @@ impl Store {
             exprs: Table::default(),
             dialects: Dialect::with_needs(dialects).unwrap_or_else(|clash| panic!("{clash}")),
             defaults: PerOp::default(),
+            canonicalization: OnceLock::new(),
             watcher: OnceLock::new(),
             resources: Mutex::default(),
             resource_data: boxcar::Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 use std::panic::Location;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashMap;
 
@@ -55,6 +55,16 @@ pub enum Registration {
 }
 
 inventory::collect!(Registration);
+
+/// Each registration with its dialect. The inventory is a list that is strewn over the program, so it is walked only once.
+static REGISTRATIONS: LazyLock<Vec<(&Dialect, &Registration)>> = LazyLock::new(|| {
+    let dialect = |registration: &Registration| match *registration {
+        Registration::Op(def) => def.dialect,
+        Registration::Type(def) => def.dialect,
+        Registration::Attr(def) => def.dialect,
+    };
+    inventory::iter::<Registration>.into_iter().map(|it| (dialect(it), it)).collect()
+});
 
 impl Dialect {
     /// A dialect with nothing but a name: `static DIALECT: Dialect = Dialect { needs: &[..], ..Dialect::new("toy") }`.
@@ -145,12 +155,11 @@ impl Dialect {
 
     fn gather(&self) -> Contents {
         let mut all = Contents { ops: self.generate_ops.map_or(Vec::new(), |make| make()), ..Contents::default() };
-        for registration in inventory::iter::<Registration> {
-            match *registration {
-                Registration::Op(def) if std::ptr::eq(def.dialect, self) => all.ops.push(def),
-                Registration::Type(def) if std::ptr::eq(def.dialect, self) => all.types.push(def),
-                Registration::Attr(def) if std::ptr::eq(def.dialect, self) => all.attrs.push(def),
-                _ => {}
+        for (_, registration) in REGISTRATIONS.iter().filter(|(dialect, _)| std::ptr::eq(*dialect, self)) {
+            match **registration {
+                Registration::Op(def) => all.ops.push(def),
+                Registration::Type(def) => all.types.push(def),
+                Registration::Attr(def) => all.attrs.push(def),
             }
         }
         all.flaw = (self.sort_and_check(&mut all.ops, |def| def.name))
@@ -166,7 +175,7 @@ impl Dialect {
     fn sort_and_check<T>(&self, defs: &mut [T], name: fn(&T) -> &'static str) -> Option<String> {
         defs.sort_by_key(name);
         let mut names = defs.iter().map(name);
-        if let Some(stray) = names.find(|name| name.split_once('.').is_none_or(|(prefix, _)| prefix != self.name)) {
+        if let Some(stray) = names.find(|name| name.strip_prefix(self.name).is_none_or(|rest| !rest.starts_with('.'))) {
             return Some(format!("`{stray}` is defined in the dialect `{0}`, so it must start with `{0}.`", self.name));
         }
         let twice = defs.windows(2).find(|pair| name(&pair[0]) == name(&pair[1]))?;

@@ -1,5 +1,7 @@
 //! Patterns: local rewrites that first decide, then change.
 
+use std::sync::Arc;
+
 use super::{Indexed, Rewrite, short_type_name};
 use crate::def::{OpDef, OpView};
 use crate::{Builder, Context, Ir, Op, Result};
@@ -49,10 +51,10 @@ pub trait Pattern: Send + Sync + 'static {
 }
 
 /// Tries a pattern on an op, and tells whether it applied.
-type Rule = Box<dyn Fn(&mut Ir, Op) -> Result<bool> + Send + Sync>;
+type Rule = Arc<dyn Fn(&mut Ir, Op) -> Result<bool> + Send + Sync>;
 
 /// Patterns, indexed by the ops that they apply to. Build a set once, and share it between runs and threads.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PatternSet(Indexed<Rule>);
 
 impl PatternSet {
@@ -63,10 +65,13 @@ impl PatternSet {
 
     /// The canonicalization patterns of all ops that the context knows.
     pub fn canonicalization(ctx: &Context) -> Self {
-        let mut set = Self::new();
-        let defs = ctx.dialects().iter().filter(|dialect| dialect.has_patterns).flat_map(|dialect| dialect.ops());
-        defs.filter_map(|def| def.canonicalize).for_each(|add| add(&mut set));
-        set
+        let gather = || {
+            let mut set = Self::new();
+            let defs = ctx.dialects().iter().filter(|dialect| dialect.has_patterns).flat_map(|dialect| dialect.ops());
+            defs.filter_map(|def| def.canonicalize).for_each(|add| add(&mut set));
+            set
+        };
+        ctx.store.canonicalization.get_or_init(gather).clone()
     }
 
     /// Adds a pattern. Adding one without fields a second time does nothing.
@@ -76,7 +81,7 @@ impl PatternSet {
             let rule = move |ir: &mut Ir, op| {
                 attempt(ir, op, name, |ir, root| pattern.find(ir, root), |b, root, found| pattern.apply(b, root, found))
             };
-            self.0.add::<P::Root>(name, P::BENEFIT, Box::new(rule));
+            self.0.add::<P::Root>(name, P::BENEFIT, Arc::new(rule));
         }
         self
     }
@@ -88,7 +93,7 @@ impl PatternSet {
         find: impl Fn(&Ir, Root) -> Result<Match, Declined> + Send + Sync + 'static,
         apply: impl Fn(&mut Builder, Root, Match) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.0.add::<Root>(name, 1, Box::new(move |ir, op| attempt(ir, op, name, &find, &apply)));
+        self.0.add::<Root>(name, 1, Arc::new(move |ir, op| attempt(ir, op, name, &find, &apply)));
         self
     }
 

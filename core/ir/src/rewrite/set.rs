@@ -2,9 +2,11 @@
 
 use std::any::TypeId;
 use std::cmp::Reverse;
+use std::sync::{Arc, OnceLock};
 
 use crate::def::{OpDef, OpView, PerOp};
 
+#[derive(Clone)]
 pub(crate) struct Entry<R> {
     pub(crate) name: &'static str,
     pub(crate) rule: R,
@@ -14,14 +16,21 @@ pub(crate) struct Entry<R> {
 
 pub(crate) struct Indexed<R> {
     entries: Vec<Entry<R>>,
-    /// For each definition, the positions of the entries that cover it, best first.
-    index: PerOp<Box<[u32]>>,
+    /// For each definition, the positions of the entries that cover it, best first. Clones share it until they change.
+    index: OnceLock<Arc<PerOp<Box<[u32]>>>>,
     stateless: foldhash::HashSet<TypeId>,
 }
 
 impl<R> Default for Indexed<R> {
     fn default() -> Self {
-        Self { entries: Vec::new(), index: PerOp::default(), stateless: Default::default() }
+        Self { entries: Vec::new(), index: OnceLock::new(), stateless: Default::default() }
+    }
+}
+
+impl<R: Clone> Clone for Indexed<R> {
+    fn clone(&self) -> Self {
+        let index = self.index.get_or_init(Arc::default).clone().into();
+        Self { entries: self.entries.clone(), index, stateless: self.stateless.clone() }
     }
 }
 
@@ -33,18 +42,19 @@ impl<R> Indexed<R> {
 
     pub(crate) fn add<Root: OpView>(&mut self, name: &'static str, benefit: u16, rule: R) {
         self.entries.push(Entry { name, rule, benefit, covers: Root::covers });
-        self.index = PerOp::default();
+        self.index.take();
     }
 
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) {
-        self.entries.retain(|entry| keep(entry.name));
-        self.index = PerOp::default();
+        if self.entries.extract_if(.., |entry| !keep(entry.name)).count() > 0 {
+            self.index.take();
+        }
     }
 
     /// The entries for ops of `def`: by falling benefit, and then in the order of adding.
     #[inline]
     pub(crate) fn for_op(&self, def: &'static OpDef) -> impl Iterator<Item = &Entry<R>> {
-        let positions = self.index.get_or_init(def, || {
+        let positions = self.index.get_or_init(Arc::default).get_or_init(def, || {
             let entry = |position: &u32| &self.entries[*position as usize];
             let mut found: Box<[u32]> = (0..self.entries.len() as u32).filter(|it| (entry(it).covers)(def)).collect();
             found.sort_by_key(|position| Reverse(entry(position).benefit));
