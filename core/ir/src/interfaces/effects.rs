@@ -143,12 +143,14 @@ impl Op {
     }
 
     /// Whether the op could be erased if its results were unused: it only reads, or touches what it allocates.
+    #[inline]
     pub fn is_removable(self, ir: &Ir) -> bool {
         let unseen = |op: Op, effects: &[Effect]| {
             let own = |value: Value| value.defining_op(ir) == Some(op) && effects.contains(&Effect::allocate(value));
             effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.on.is_some_and(own))
         };
-        !self.has(ir, Trait::Terminator) && !self.has(ir, Trait::Symbol) && self.effects_pass(ir, unseen)
+        let traits = self.def(ir).traits;
+        !traits.has(Trait::Terminator) && !traits.has(Trait::Symbol) && self.effects_pass(ir, unseen)
     }
 
     /// Whether the op's results are unused and it [is removable](Self::is_removable).
@@ -158,12 +160,22 @@ impl Op {
     }
 
     /// Whether the effects of this op and each nested op that it runs are known, and pass `test`.
-    fn effects_pass(self, ir: &Ir, mut test: impl FnMut(Op, &[Effect]) -> bool) -> bool {
+    #[inline]
+    fn effects_pass(self, ir: &Ir, test: impl FnMut(Op, &[Effect]) -> bool) -> bool {
         let traits = self.def(ir).traits;
         if traits.has(Trait::NoMemoryEffect) && !traits.has(Trait::RecursiveMemoryEffects) {
             return !traits.has(Trait::EarlyExit);
         }
-        let (mut walk, mut effects) = (self.walk(ir), Vec::new());
+        self.gathered_effects_pass(ir, test)
+    }
+
+    #[inline(never)]
+    fn gathered_effects_pass(self, ir: &Ir, mut test: impl FnMut(Op, &[Effect]) -> bool) -> bool {
+        let mut effects = Vec::new();
+        if !self.has(ir, Trait::RecursiveMemoryEffects) {
+            return self.own_effects(ir, &mut effects) && !self.exits_from(ir, self) && test(self, &effects);
+        }
+        let mut walk = self.walk(ir);
         while let Some(op) = walk.next() {
             effects.clear();
             if !op.own_effects(ir, &mut effects) || op.exits_from(ir, self) || !test(op, &effects) {
@@ -184,11 +196,9 @@ impl Op {
 }
 
 fn push_marked(marks: Effects, value: Value, effects: &mut Vec<Effect>) {
-    let all = [
-        (marks.allocate, Effect::allocate(value)),
-        (marks.read, Effect::read(value)),
-        (marks.write, Effect::write(value)),
-        (marks.free, Effect::free(value)),
-    ];
-    effects.extend(all.into_iter().filter_map(|(marked, effect)| marked.then_some(effect)));
+    let mut push = |is_marked: bool, kind| effects.extend(is_marked.then_some(Effect { kind, on: Some(value) }));
+    push(marks.allocate, EffectKind::Allocate);
+    push(marks.read, EffectKind::Read);
+    push(marks.write, EffectKind::Write);
+    push(marks.free, EffectKind::Free);
 }

@@ -5,7 +5,7 @@
 //!
 //! Invariant: the clock is not behind any entry, so a change makes its body the latest of all.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
@@ -52,11 +52,15 @@ impl Ir<'_> {
 
     /// A number that differs after any change to the attributes of `op`, or in its regions at any depth.
     pub(crate) fn fingerprint(&self, op: Op) -> u64 {
-        foldhash::quality::FixedState::default().hash_one((
-            op.slots(self),
-            op.extra_attrs(self),
-            self.last_change_in(op),
-        ))
+        // A function has dozens of slots, nearly all empty.
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        for (position, slot) in op.slots(self).iter().enumerate() {
+            if let Some(attr) = slot {
+                (position as u32, attr).hash(&mut hasher);
+            }
+        }
+        (op.extra_attrs(self), self.last_change_in(op)).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// How many ops have been created in the isolated regions of `ops`, at any depth. Counting stops at `most`.

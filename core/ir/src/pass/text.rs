@@ -31,7 +31,7 @@ pub(super) fn parse_steps(text: &str) -> Result<Vec<Written<'_>>, PipelineError>
 }
 
 pub(super) fn parse_settings(text: &str) -> Result<Vec<Setting<'_>>, PipelineError> {
-    parse(Rule::option_list, text).map(settings)
+    if text.is_empty() { Ok(Vec::new()) } else { parse(Rule::option_list, text).map(settings) }
 }
 
 fn parse(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, PipelineError> {
