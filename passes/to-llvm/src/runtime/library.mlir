@@ -1,4 +1,4 @@
-// Each function is read alone, so an empty line may only stand between two of them.
+// Each function is read alone, and starts at the start of a line.
 // A descriptor is a list of 64-bit words: allocated, aligned, offset, the sizes, the strides.
 
 // Prints `Memref base@ = 0x10 rank = 1 offset = 0 sizes = [4] strides = [1]`.

@@ -27,7 +27,7 @@ impl Run for AddRuntime {
 /// Gives `function` its body, if it has none and the run-time support has one.
 fn define(ir: &mut Ir, module: Op, function: llvm::FuncOp) -> Result<()> {
     let (name, body, loc) = (function.sym_name(ir).as_str(ir), function.body(ir), function.loc(ir));
-    let Some(text) = sources::definition(name).filter(|_| body.is_empty(ir)) else { return Ok(()) };
+    let Some(text) = body.is_empty(ir).then(|| sources::definition(name)).flatten() else { return Ok(()) };
     let library = parse_module(&ir.ctx(), Source::new("run-time support", &text), &ParseOptions::default())?;
     let original = library.root().find_all::<llvm::FuncOp>(&library)[0];
     let (found, expected) = (Type::from(function.signature(ir)), Type::from(original.signature(&library)));

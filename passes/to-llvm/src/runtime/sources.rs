@@ -2,6 +2,9 @@
 //!
 //! What it calls needs no declaration, and the address of `@".str.TEXT"` is that of the C string `TEXT`.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 /// The functions that are written out.
 const LIBRARIES: [&str; 2] = [include_str!("library.mlir"), include_str!("threads.mlir")];
 
@@ -34,18 +37,27 @@ const ELEMENTS: [Element; 11] = [
     Element { suffix: "C64", size: 16, ty: "f64", promotion: ("", "f64"), format: "(%g,%g)" },
 ];
 
+/// The text of each function in the [`LIBRARIES`], by name.
+static WRITTEN: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    let mut functions = BTreeMap::new();
+    for library in LIBRARIES {
+        let starts: Vec<usize> = memchr::memmem::find_iter(library.as_bytes(), "\nllvm.func ").collect();
+        for (&start, &end) in starts.iter().zip(starts[1..].iter().chain([&library.len()])) {
+            let text = &library[start..end];
+            let name = text.split_once('@').and_then(|(_, rest)| rest.split_once('(')).expect("a function's head").0;
+            functions.insert(name, text);
+        }
+    }
+    functions
+});
+
 /// The definition of the function `name`, if it is part of the run-time support.
 pub(super) fn definition(name: &str) -> Option<String> {
-    let header = format!("llvm.func @{name}(");
-    let weak = format!("llvm.func weak @{name}(");
-    let mut functions = LIBRARIES.iter().flat_map(|library| library.split("\n\n"));
-    let written = functions.find(|function| {
-        let first = function.lines().find(|line| !line.starts_with("//"));
-        first.is_some_and(|line| line.starts_with(&header) || line.starts_with(&weak))
-    });
-    let generated =
-        || Some(format!("{header}{}\nllvm.return\n}}", simple_printer(name).or_else(|| memref_printer(name))?));
-    written.map(str::to_owned).or_else(generated)
+    let generated = || {
+        let rest = simple_printer(name).or_else(|| memref_printer(name))?;
+        Some(format!("llvm.func @{name}({rest}\nllvm.return\n}}"))
+    };
+    WRITTEN.get(name).map(|&text| text.to_owned()).or_else(generated)
 }
 
 /// The parameters and the body of a function that prints a number or some punctuation.

@@ -1,4 +1,4 @@
-// The thread pool. As in library.mlir, an empty line may only stand between two functions.
+// The thread pool.
 //
 // @terrace.pool is zeroed memory, in 64-bit words. What different threads write lies 128 bytes apart.
 //     0  epoch: odd while threads may join the current loop, and -1 when they are to end
