@@ -26,6 +26,14 @@ fn patterns(parts: &[fn(&mut PatternSet)]) -> PatternSet {
     set
 }
 
+/// Applies `patterns` greedily, unless nothing in `scope` has to do with vectors.
+fn lower(ir: &mut Ir, scope: Op, patterns: &LazyLock<PatternSet>) -> Result<()> {
+    let matters = |op: Op| {
+        std::ptr::eq(op.def(ir).dialect, &terrace_vector::DIALECT) || op.result_types(ir).any(|ty| ty.is_vector(ir))
+    };
+    if scope.walk(ir).any(matters) { apply_greedily(ir, scope, patterns).map(drop) } else { Ok(()) }
+}
+
 /// Removes each `vector.mask`, by giving the mask to the op under it or by spelling that op out.
 #[derive(Pass)]
 #[pass(name = "lower-vector-mask")]
@@ -34,7 +42,7 @@ pub struct LowerVectorMask;
 impl Run for LowerVectorMask {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         static PATTERNS: LazyLock<PatternSet> = LazyLock::new(|| patterns(&[masks::add_unmasking]));
-        apply_greedily(ir, op, &PATTERNS).map(drop)
+        lower(ir, op, &PATTERNS)
     }
 }
 
@@ -75,7 +83,7 @@ impl Run for ConvertVectorToScf {
         static PATTERNS: LazyLock<PatternSet> = LazyLock::new(|| {
             patterns(&[masks::add_unmasking, memory::add_patterns, transfer::add_patterns, print::add_patterns])
         });
-        apply_greedily(ir, op, &PATTERNS).map(drop)
+        lower(ir, op, &PATTERNS)
     }
 }
 
@@ -89,6 +97,6 @@ impl Run for UnrollVectors {
         static PATTERNS: LazyLock<PatternSet> = LazyLock::new(|| {
             patterns(&[masks::add_unmasking, masks::add_patterns, contraction::add_patterns, movement::add_patterns])
         });
-        apply_greedily(ir, op, &PATTERNS).map(drop)
+        lower(ir, op, &PATTERNS)
     }
 }
