@@ -1,0 +1,69 @@
+"""Times `terrace build`, from text to an object file, against upstream's tools.
+
+Run it from the root of the repository, after `cargo build --release`. A `.mlir` file is compared with mlir-opt,
+mlir-translate and `clang -O2` in a row. A `.c` file is first turned into unoptimized LLVM IR, which clang gets as it is
+and terrace in the `llvm` dialect. All times are of whole processes, so they include starting and reading.
+"""
+
+import argparse
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import TERRACE, Command, output, race
+
+LOWERING = """
+    --convert-elementwise-to-linalg --empty-tensor-to-alloc-tensor --one-shot-bufferize=bufferize-function-boundaries
+    --convert-bufferization-to-memref --convert-linalg-to-loops --lower-vector-mask --lower-vector-multi-reduction
+    --convert-vector-to-scf --expand-strided-metadata --affine-expand-index-ops --lower-affine --scf-forall-to-for
+    --convert-scf-to-cf --arith-expand --convert-vector-to-llvm --convert-math-to-llvm --convert-math-to-libm
+    --convert-to-llvm --reconcile-unrealized-casts""".split()
+CLANG = ["clang-22", "-w", "-O2", "-march=native"]
+
+
+def upstream_steps(source: Path, folder: Path) -> tuple[Path, list[Command]]:
+    """What terrace is to read, and the commands that do the same work upstream."""
+    lowered, llvm_ir = folder / "lowered.mlir", folder / "module.ll"
+    compile_ir: Command = [*CLANG, "-c", llvm_ir, "-o", folder / "theirs.o"]
+    if source.suffix == ".c":
+        output([*CLANG, "-fno-strict-aliasing", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source, "-o", llvm_ir])
+        output(["mlir-translate-22", "--import-llvm", llvm_ir, "-o", lowered])
+        return lowered, [compile_ir]
+    lower: Command = ["mlir-opt-22", *LOWERING, source, "-o", lowered]
+    return source, [lower, ["mlir-translate-22", "--mlir-to-llvmir", lowered, "-o", llvm_ir], compile_ir]
+
+
+def measure(source: Path, folder: Path, rounds: int, flags: list[str]) -> float | None:
+    """Prints a row of the table, and gives the ratio unless upstream cannot compile the file."""
+    text, steps = upstream_steps(source, folder)
+    if any(subprocess.run(step, capture_output=True).returncode for step in steps):
+        print(f"| {source.stem} | | upstream fails | |", flush=True)
+        return None
+    ours, *theirs = race([[TERRACE, "build", text, *flags, "-o", folder / "ours.o"], *steps], rounds)
+    print(f"| {source.stem} | {ours * 1e3:.1f} | {sum(theirs) * 1e3:.0f} | {sum(theirs) / ours:.1f} |", flush=True)
+    return sum(theirs) / ours
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", type=Path, nargs="*", help="by default, all in test/programs")
+    parser.add_argument("--rounds", type=int, default=3, help="the best of so many runs counts")
+    parser.add_argument("--flags", type=shlex.split, default=[], help="further flags for `terrace build`")
+    options = parser.parse_args()
+    sources = options.sources or sorted(Path("test/programs").glob("*.mlir"))
+    print("| Program | terrace, ms | Upstream, ms | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        results = [measure(source, Path(folder), options.rounds, options.flags) for source in sources]
+    ratios = [ratio for ratio in results if ratio is not None]
+    if not ratios:
+        return 1
+    print(f"| Geometric mean of {len(ratios)} | | | {statistics.geometric_mean(ratios):.1f} |")
+    print(f"| Worst | | | {min(ratios):.1f} |")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
