@@ -46,6 +46,11 @@ pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Code> {
     Ok(code)
 }
 
+/// Builds the tables that the first compilation would otherwise wait for. Call it on a thread that has time.
+pub fn prepare() {
+    drop(iced_x86::Encoder::new(64));
+}
+
 fn compile_function(module: &Module, op: FuncOp, target: Target) -> Result<(ssa::Function, Assembled)> {
     let mut builder = lower::Builder::new(target, op.loc(module.ir));
     terrace_native::import::function(module, op, &mut builder)?;

@@ -8,6 +8,7 @@ mod gpu;
 mod structured;
 mod upstream;
 
+use terrace_ir::pass::{Pipeline, PipelineError};
 // The passes register themselves, provided that their crates are linked.
 use {
     terrace_bufferize as _, terrace_execution_passes as _, terrace_llvm_passes as _, terrace_llvm_vectorize as _,
@@ -223,6 +224,19 @@ pub fn pipeline_text(steps: &[Step]) -> String {
         steps[0].on.map_or(passes.clone(), |on| format!("{on}({passes})"))
     };
     format!("builtin.module({})", steps.chunk_by(|a, b| a.on == b.on).map(group).collect::<Vec<_>>().join(","))
+}
+
+/// `steps` as a pipeline for a module. Fails only if an option has a value that its pass refuses.
+pub fn pipeline(steps: &[Step]) -> Result<Pipeline, PipelineError> {
+    let mut module = Pipeline::new("builtin.module");
+    for Step { on, pass } in steps {
+        let (name, options) = pass.strip_suffix('}').and_then(|it| it.split_once('{')).unwrap_or((pass, ""));
+        match on {
+            Some(anchor) => module.nest(anchor).push_flag(name, options)?,
+            None => module.push_flag(name, options)?,
+        }
+    }
+    Ok(module)
 }
 
 /// The whole pipeline, as `--pass-pipeline` takes it.

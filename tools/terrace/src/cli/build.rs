@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use terrace_ir::Store;
-use terrace_ir::pass::Pipeline;
 use terrace_native::{Linker, Product, System, Triple};
 use terrace_pipelines::Options;
 
@@ -66,14 +64,15 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let main = arguments.text("e").or(is_program.then(|| "main".into()));
     let options =
         Options { main, may_be_program: kind != Kind::Linked(Product::SharedLibrary), ..compiler.options.clone() };
-    let pipeline = Pipeline::parse(&terrace_pipelines::to_llvm(&options)).map_err(Failure::new)?;
+    let pipeline = terrace_pipelines::pipeline(&terrace_pipelines::steps(&options)).map_err(Failure::new)?;
     if arguments.is_on("print-pipeline") {
         return files::print(&format!("{}\n", tool.lowering()?.then(pipeline)));
     }
 
     let input = Input::read(&arguments.file)?;
-    let (store, session) = (Store::new(&tool.dialects), Session::new(&input, &arguments));
-    let (ctx, stages) = (&store.context(), Stages { arguments: &arguments, session: &session, observer: &observer });
+    let session = Session::new(&input, &arguments);
+    let (ctx, stages) =
+        (&compile::context(tool, &compiler), Stages { arguments: &arguments, session: &session, observer: &observer });
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
     if kind == Kind::Listing {

@@ -2,10 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use terrace_ir::Ir;
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
+use terrace_ir::rewrite::PatternSet;
+use terrace_ir::{Context, Ir, Store};
 use terrace_native::Triple;
 
+use super::Tool;
 use super::failure::{Failure, log};
 use super::flags::{Arguments, Flag};
 use super::observe::Observer;
@@ -41,6 +43,18 @@ pub(super) fn compiler(
     options.checked = arguments.is_on("checked");
     options.threads = threads.unwrap_or(options.threads);
     Ok(compiler)
+}
+
+/// A context that lasts as long as the process. While the input is read, an idle thread builds the tables for later stages.
+pub(super) fn context(tool: &Tool, compiler: &Compiler) -> Context<'static> {
+    let (ctx, target) = (Box::leak(Box::new(Store::new(&tool.dialects))).context(), compiler.target.clone());
+    if rayon::current_num_threads() > 1 {
+        rayon::spawn(move || {
+            PatternSet::canonicalization(&ctx);
+            target.prepare();
+        });
+    }
+    ctx
 }
 
 /// Runs passes and the back end as the flags say, and shows what they report.

@@ -142,11 +142,9 @@ fn on_large_stack(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode
 
 /// Sets up the threads on which passes and the verifier run. A pool that the program has set up itself stays.
 fn start_workers(arguments: &flags::Arguments) {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    let pool = if arguments.is_on("mlir-disable-threading") || trace::is_on(arguments) {
-        pool.num_threads(1).use_current_thread()
-    } else {
-        pool
-    };
+    // As one of the pool, this thread starts on parallel work at once, and does not wait for another to wake.
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).use_current_thread();
+    let pool =
+        if arguments.is_on("mlir-disable-threading") || trace::is_on(arguments) { pool.num_threads(1) } else { pool };
     let _ = pool.build_global();
 }

@@ -66,7 +66,7 @@ impl Compiler {
     /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
     pub fn pipeline(&self, name: &str) -> Result<Pipeline> {
         let options = Options { entry: Some(name.into()), ..self.options.clone() };
-        Ok(Pipeline::parse(&terrace_pipelines::to_llvm(&options))?)
+        Ok(terrace_pipelines::pipeline(&terrace_pipelines::steps(&options))?)
     }
 
     /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.

@@ -109,6 +109,16 @@ impl Target {
         }
     }
 
+    /// Builds the tables that the first compilation would otherwise wait for.
+    pub(crate) fn prepare(&self) {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(_) => terrace_x86::prepare(),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(_) => {}
+        }
+    }
+
     /// Compiles a verified module in the `llvm` dialect.
     pub fn compile(&self, ir: &Ir, module: Op) -> terrace_ir::Result<Image> {
         match &self.processor {

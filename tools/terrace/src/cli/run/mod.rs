@@ -9,8 +9,6 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use terrace_ir::Store;
-
 use self::kernels::{Ops, Profile, milliseconds};
 use super::Tool;
 use super::compile::{self, Stages};
@@ -63,8 +61,8 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let input = Input::read(&arguments.file)?;
 
     let start = Instant::now();
-    let (store, session) = (Store::new(&tool.dialects), Session::new(&input, &arguments));
-    let ctx = &store.context();
+    let session = Session::new(&input, &arguments);
+    let ctx = &compile::context(tool, &compiler);
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
     let stages = Stages { arguments: &arguments, session: &session, observer: &observer };
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
