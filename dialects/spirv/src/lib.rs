@@ -8,6 +8,7 @@ mod attrs;
 mod decorations;
 pub mod enums;
 mod instructions;
+mod needs;
 mod ops;
 mod read;
 mod target;
@@ -20,6 +21,7 @@ use terrace_ir::prelude::*;
 
 pub use crate::attrs::*;
 pub use crate::instructions::views::*;
+pub use crate::needs::{Need, NeedKind, core_version, implied_capabilities, needs_of_capability, needs_of_module};
 pub use crate::ops::*;
 pub use crate::read::{ReadOptions, deserialize, deserialize_with, words_of};
 pub use crate::target::*;

@@ -18,7 +18,7 @@ fn reduce(b: &mut Lanes, x: Value, offset: i64) -> (Value, Value) {
     let rounder = b.rounder() + offset as f64;
     let shifted = fma(b, x, LOG2_E, rounder);
     let n = subf(b, shifted, rounder);
-    (b.parts(LOG_OF_2).into_iter().fold(x, |r, part| fma(b, n, -part, r)), b.bits(shifted))
+    (b.minus_multiple(x, n, LOG_OF_2, 12), b.bits(shifted))
 }
 
 /// The number whose biased exponent is in the low bits of `exponent`.
@@ -41,6 +41,11 @@ fn scale_widely(b: &mut Lanes, x: Value, exponent: Value) -> Value {
 fn shifted_exp(b: &mut Lanes, x: Value, shift: i64) -> Value {
     let offset = 2 * b.bias() + shift;
     let (r, exponent) = reduce(b, x, offset);
+    scaled_exp(b, r, exponent)
+}
+
+/// `e^r 2^n` for a reduced `r`, given `n` plus twice the bias.
+fn scaled_exp(b: &mut Lanes, r: Value, exponent: Value) -> Value {
     let tail = b.polynomial(&EXP, r);
     let tail = fma(b, tail, r, 1.0);
     let near_one = fma(b, tail, r, 1.0);
@@ -48,9 +53,23 @@ fn shifted_exp(b: &mut Lanes, x: Value, shift: i64) -> Value {
 }
 
 pub(crate) fn exp(b: &mut Lanes, x: Value) -> Value {
-    let (low, high) = b.choose((-105.0, 89.0), (-746.0, 710.0));
-    let x = b.clamp(x, low, high);
+    let x = within_range(b, x);
     shifted_exp(b, x, 0)
+}
+
+fn within_range(b: &mut Lanes, x: Value) -> Value {
+    let (low, high) = b.choose((-105.0, 89.0), (-746.0, 710.0));
+    b.clamp(x, low, high)
+}
+
+/// `e^(high + low)`, with no rounding of the sum. `low` is the smaller one.
+pub(crate) fn exp_of_sum(b: &mut Lanes, [high, low]: [Value; 2]) -> Value {
+    let sum = addf(b, high, low);
+    let (kept, x, offset) = (subf(b, sum, high), within_range(b, sum), 2 * b.bias());
+    let ((r, exponent), lost, magnitude) = (reduce(b, x, offset), subf(b, low, kept), absf(b, sum));
+    let mended = addf(b, r, lost);
+    let r = b.pick((magnitude, Olt, 1000.0), mended, r);
+    scaled_exp(b, r, exponent)
 }
 
 /// Gives `2^r` for `x = n + r`, and an integer whose low bits are `n + offset`.

@@ -17,6 +17,8 @@ pub(crate) struct Lanes<'l, 'a, 'c> {
     b: &'l mut Builder<'a, 'c>,
     pub(crate) ty: Type,
     is_double: bool,
+    /// Whether the code must do without the C library, and without counting on `math.fma` to round only once.
+    pub(crate) is_standalone: bool,
 }
 
 impl<'a, 'c> Deref for Lanes<'_, 'a, 'c> {
@@ -34,8 +36,8 @@ impl DerefMut for Lanes<'_, '_, '_> {
 }
 
 impl<'l, 'a, 'c> Lanes<'l, 'a, 'c> {
-    pub(crate) fn new(b: &'l mut Builder<'a, 'c>, ty: Type) -> Self {
-        Self { is_double: ty.element(b) == Type::F64, b, ty }
+    pub(crate) fn new(b: &'l mut Builder<'a, 'c>, ty: Type, is_standalone: bool) -> Self {
+        Self { is_double: ty.element(b) == Type::F64, b, ty, is_standalone }
     }
 
     pub(crate) fn choose<T>(&self, single: T, double: T) -> T {
@@ -73,6 +75,34 @@ impl<'l, 'a, 'c> Lanes<'l, 'a, 'c> {
             part
         });
         self.choose(singles, doubles)
+    }
+
+    /// The same, below 8, as `short` parts that have `spare` zero bits at their ends, and a last one. The product of a
+    /// short part with an integer of so many bits is exact.
+    pub(crate) fn short_parts(&self, doubles: &[f64], short: usize, spare: u32) -> Vec<f64> {
+        let (unit, kept) = (2_f64.powi(-124), self.fraction_bits() as u32 + 1 - spare);
+        let mut rest: i128 = doubles.iter().map(|part| (part / unit) as i128).sum();
+        let part = |position| {
+            let dropped = if position < short { (128 - rest.leading_zeros()).saturating_sub(kept) } else { 0 };
+            let part = rest >> dropped << dropped;
+            rest -= part;
+            part as f64 * unit
+        };
+        (0..=short).map(part).collect()
+    }
+
+    /// `x - n c`, where `c` is the sum of `doubles` and the integer `n` has at most `bits` bits.
+    pub(crate) fn minus_multiple<const N: usize>(&mut self, x: Value, n: Value, doubles: [f64; N], bits: u32) -> Value {
+        let parts = if self.is_standalone { self.short_parts(&doubles, 2 * N - 3, bits) } else { self.parts(doubles).into() };
+        parts.into_iter().fold(x, |r, part| math::fma(self, n, -part, r))
+    }
+
+    /// `x` as a sum of two. The first has half the bits, so that the product of two such is exact.
+    pub(crate) fn split(&mut self, x: Value) -> [Value; 2] {
+        let (bits, mask) = (self.bits(x), -1_i64 << self.choose(12, 27));
+        let high = arith::andi(self, bits, mask);
+        let high = self.float(high);
+        [high, arith::subf(self, x, high)]
     }
 
     pub(crate) fn constant(&mut self, number: f64) -> Value {

@@ -5,7 +5,9 @@
 
 mod arith_expand;
 mod coefficients;
+mod derived;
 mod exponential;
+mod huge_angles;
 mod lanes;
 mod logarithm;
 mod power;
@@ -26,6 +28,8 @@ use crate::lanes::Lanes;
 pub struct MathPolynomialApproximation {
     /// Also rewrite those on scalars, which otherwise call the C library.
     pub scalars: bool,
+    /// Rewrite each elementary function, for a device that has no C library and whose `math.fma` may round twice.
+    pub standalone: bool,
 }
 
 impl Run for MathPolynomialApproximation {
@@ -42,7 +46,9 @@ impl Run for MathPolynomialApproximation {
             }
             if let Some(power) = power::by_multiplication(b, op) {
                 b.replace_op(op, &[power]);
-            } else if let Some(values) = (self.scalars || ty.is_vector(b)).then(|| approximate(b, op, ty)).flatten() {
+            } else if (self.scalars || self.standalone || ty.is_vector(b))
+                && let Some(values) = approximate(b, op, self.standalone)
+            {
                 b.replace_op(op, &values);
             }
         }
@@ -75,22 +81,55 @@ fn functions(ir: &Ir, op: Op) -> Option<&'static [Function]> {
     table.iter().find(|row| row.0 == op.def(ir)).map(|row| row.1)
 }
 
-/// Builds the results of `op`, which are of type `ty`. Halves are computed as singles.
-fn approximate(b: &mut Builder, op: Op, ty: Type) -> Option<Values> {
+/// The same for the functions that are left to the C library if there is one.
+fn derived_functions(ir: &Ir, op: Op) -> Option<&'static [Function]> {
+    let table: [(_, &'static [Function]); 7] = [
+        (math::AsinOp::DEF, &[derived::asin]),
+        (math::AcosOp::DEF, &[derived::acos]),
+        (math::AsinhOp::DEF, &[derived::asinh]),
+        (math::AcoshOp::DEF, &[derived::acosh]),
+        (math::AtanhOp::DEF, &[derived::atanh]),
+        (math::CbrtOp::DEF, &[derived::cbrt]),
+        (math::ErfcOp::DEF, &[derived::erfc]),
+    ];
+    table.iter().find(|row| row.0 == op.def(ir)).map(|row| row.1)
+}
+
+fn is_power(ir: &Ir, op: Op) -> bool {
+    op.is::<math::PowFOp>(ir) || op.is::<math::FPowIOp>(ir)
+}
+
+/// Whether `op` is an elementary function, which [`approximate_standalone`] builds.
+pub fn is_approximated(ir: &Ir, op: Op) -> bool {
+    functions(ir, op).or(derived_functions(ir, op)).is_some() || is_power(ir, op) || op.is::<math::Atan2Op>(ir)
+}
+
+/// Builds the results of `op` as the option `standalone` does; `None` for another op, or floats of another format.
+pub fn approximate_standalone(b: &mut Builder, op: Op) -> Option<Values> {
+    power::by_multiplication(b, op).map(|power| Values::from_elem(power, 1)).or_else(|| approximate(b, op, true))
+}
+
+/// Builds the results of `op`. Halves are computed as singles.
+fn approximate(b: &mut Builder, op: Op, is_standalone: bool) -> Option<Values> {
+    let ty = op.result_at(b, 0).ty(b);
     let wide = match ty.element(b).float_format(b)? {
         FloatFormat::F16 | FloatFormat::BF16 | FloatFormat::F32 => ty.with_element(b, Type::F32),
         FloatFormat::F64 => ty,
         _ => return None,
     };
     let x = op.operand(b, 0);
-    if (op.is::<math::PowFOp>(b) || op.is::<math::FPowIOp>(b)) && ty.element(b) != Type::F64 {
+    if is_power(b, op) && !is_standalone && ty.element(b) != Type::F64 {
         return Some([power::in_doubles(b, x, op.operand(b, 1))].into_iter().collect());
     }
-    let functions = functions(b, op)?;
-    let x = if wide == ty { x } else { arith::extf(b, x, wide) };
-    let apply = |function: &Function| {
-        let result = function(&mut Lanes::new(b, wide), x);
-        if wide == ty { result } else { arith::truncf(b, result, ty) }
+    (functions(b, op).is_some() || is_standalone && is_approximated(b, op)).then_some(())?;
+    let operands = Values::from(op.operands(b));
+    let widen = |value: Value| if wide != ty && value.ty(b) == ty { arith::extf(b, value, wide) } else { value };
+    let operands: Values = operands.into_iter().map(widen).collect();
+    let b = &mut Lanes::new(b, wide, is_standalone);
+    let results = match functions(b, op).or(derived_functions(b, op)) {
+        Some(functions) => functions.iter().map(|function| function(b, operands[0])).collect(),
+        None if is_power(b, op) => vec![power::in_pairs(b, operands[0], operands[1])],
+        None => vec![derived::atan2(b, operands[0], operands[1])],
     };
-    Some(functions.iter().map(apply).collect())
+    Some(results.into_iter().map(|result| if wide == ty { result } else { arith::truncf(b, result, ty) }).collect())
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E, LOG10_2, LOG10_E};
 
 use terrace_arith::FloatPredicate::{Oeq, Olt, Uge};
 use terrace_arith::{addf, addi, andi, cmpf, divf, mulf, ori, select, shrui, subf};
-use terrace_ir::Value;
+use terrace_ir::prelude::{Value, nested};
 use terrace_math::{copysign, fma};
 
 use crate::coefficients::LOG;
@@ -75,6 +75,26 @@ fn with_special_cases(b: &mut Lanes, x: Value, result: Value) -> Value {
 pub(crate) fn log(b: &mut Lanes, x: Value) -> Value {
     let result = Parts::of(b, x).natural(b);
     with_special_cases(b, x, result)
+}
+
+/// The logarithm as a sum of two, of which the first has half the bits; and the rounded sum, which alone is right for
+/// zero, infinity and NaNs. It is `2 atanh(s)` for `s = f / (2 + f)`, in which only the first term needs care.
+pub(crate) fn extended_log(b: &mut Lanes, x: Value) -> ([Value; 2], Value) {
+    let Parts { e, f, .. } = Parts::with(b, x, &[0.0]);
+    let (below, [f_high, f_low]) = (addf(b, f, 2.0), b.split(f));
+    let s = divf(b, f, below);
+    let [s_high, _] = b.split(s);
+    let twice = addf(b, s_high, s_high);
+    let rest = nested!(subf(b, subf(b, subf(b, f, twice), mulf(b, s_high, f_high)), mulf(b, s_high, f_low)));
+    let series: Vec<f64> = (1..=b.choose(5, 12)).map(|term| 2.0 / f64::from(2 * term + 1)).collect();
+    let (square, of_two) = (mulf(b, s, s), b.short_parts(&LOG_OF_2, 1, 12));
+    let tail = nested!(mulf(b, mulf(b, b.horner(&series, square), square), s));
+    let small = nested!(fma(b, e, of_two[1], fma(b, divf(b, rest, below), 2.0, tail)));
+    let large = mulf(b, e, of_two[0]);
+    let sum = nested!(addf(b, large, addf(b, twice, small)));
+    let [high, _] = b.split(sum);
+    let low = nested!(addf(b, addf(b, subf(b, large, high), twice), small));
+    ([high, low], with_special_cases(b, x, sum))
 }
 
 pub(crate) fn log2(b: &mut Lanes, x: Value) -> Value {

@@ -6,9 +6,9 @@ use terrace_ir::prelude::*;
 use terrace_math::{self as math, absf, copysign, floor};
 
 use crate::coefficients::{SHORT_EXP2, SHORT_LOG};
-use crate::exponential::normal_exp2;
+use crate::exponential::{exp_of_sum, normal_exp2};
 use crate::lanes::Lanes;
-use crate::logarithm::log2_with;
+use crate::logarithm::{extended_log, log2_with};
 
 /// Builds the power `op` by multiplying, if its exponent is a constant from -1 to 4.
 pub(crate) fn by_multiplication(b: &mut Builder, op: Op) -> Option<Value> {
@@ -30,7 +30,7 @@ pub(crate) fn by_multiplication(b: &mut Builder, op: Op) -> Option<Value> {
 /// `2^(y log2(x))`, for an `x` narrower than a double. Doubles keep the error of the product small.
 pub(crate) fn in_doubles(b: &mut Builder, x: Value, y: Value) -> Value {
     let (narrow, ty) = (x.ty(b), x.ty(b).with_element(b, Type::F64));
-    let b = &mut Lanes::new(b, ty);
+    let b = &mut Lanes::new(b, ty, false);
     let is_float = y.ty(b).element(b).is_float(b);
     let exponent = if is_float { arith::extf(b, y, ty) } else { arith::sitofp(b, y, ty) };
     let magnitude = absf(b, x);
@@ -39,13 +39,30 @@ pub(crate) fn in_doubles(b: &mut Builder, x: Value, y: Value) -> Value {
     let product = mulf(b, logarithm, exponent);
     let product = b.clamp(product, -200.0, 200.0);
     let power = normal_exp2(b, product, SHORT_EXP2);
-    let mut power = arith::truncf(b, power, narrow);
+    let power = arith::truncf(b, power, narrow);
+    with_special_cases(b, [x, y, magnitude], power)
+}
 
+/// `e^(y log(x))`, in the type of `x`. The logarithm and the product are sums of two, which keeps their errors small.
+pub(crate) fn in_pairs(b: &mut Lanes, x: Value, y: Value) -> Value {
+    let (ty, magnitude) = (b.ty, absf(b, x));
+    let exponent = if y.ty(b) == ty { y } else { arith::sitofp(b, y, ty) };
+    let (([high, low], logarithm), [y_high, y_low]) = (extended_log(b, magnitude), b.split(exponent));
+    let (rough, exact) = (mulf(b, exponent, logarithm), mulf(b, y_high, high));
+    let rest = nested!(math::fma(b, y_low, high, mulf(b, exponent, low)));
+    let is_moderate = nested!(cmpf(b, Olt, absf(b, rough), 1000.0));
+    let product = [select(b, is_moderate, exact, rough), select(b, is_moderate, rest, 0.0)];
+    let power = exp_of_sum(b, product);
+    with_special_cases(b, [x, y, magnitude], power)
+}
+
+/// The power of `x`, given that of its `magnitude`.
+fn with_special_cases(b: &mut Builder, [x, y, magnitude]: [Value; 3], mut power: Value) -> Value {
     // These are one even if the other operand is infinite or a NaN, but for -1 to the power of a NaN.
     let is_unit = cmpf(b, Oeq, magnitude, 1.0);
     power = select(b, is_unit, 1.0, power);
     let (is_zero, is_odd);
-    if is_float {
+    if y.ty(b).element(b).is_float(b) {
         let (whole, half) = (floor(b, y), mulf(b, y, 0.5));
         let (whole_half, is_integer) = (floor(b, half), cmpf(b, Oeq, whole, y));
         let even = arith::addf(b, whole_half, whole_half);

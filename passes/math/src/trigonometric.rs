@@ -10,6 +10,7 @@ use terrace_scf as scf;
 use terrace_vector::{self as vector, CombiningKind};
 
 use crate::coefficients::{ATAN, COS, SIN};
+use crate::huge_angles;
 use crate::lanes::Lanes;
 
 /// `pi/2` to 159 bits.
@@ -27,10 +28,23 @@ impl Reduced {
         let rounder = b.rounder();
         let shifted = fma(b, magnitude, FRAC_2_PI, rounder);
         let n = subf(b, shifted, rounder);
-        let r = b.parts(QUARTER_TURN).into_iter().fold(magnitude, |r, part| fma(b, n, -part, r));
+        let bits = b.choose(12, 30);
+        let mut reduced = [b.minus_multiple(magnitude, n, QUARTER_TURN, bits), b.bits(shifted)];
+        if b.is_standalone {
+            let (ty, is_huge) = (b.ty, arith::cmpf(b, Ogt, magnitude, f64::from(1 << bits)));
+            reduced = if ty.is_vector(b) {
+                let far = huge_angles::reduce(b, magnitude);
+                [0, 1].map(|at| select(b, is_huge, far[at], reduced[at]))
+            } else {
+                let far = |b: &mut Builder| huge_angles::reduce(&mut Lanes::new(b, ty, true), magnitude);
+                let either = scf::if_else(b, is_huge, far, |_| reduced);
+                [0, 1].map(|at| either.result_at(b, at))
+            };
+        }
+        let [r, quadrant] = reduced;
         let square = mulf(b, r, r);
         let tail = b.polynomial(&COS, square);
-        Self { sine: b.odd_polynomial(&SIN, r), cosine: fma(b, tail, square, 1.0), quadrant: b.bits(shifted) }
+        Self { sine: b.odd_polynomial(&SIN, r), cosine: fma(b, tail, square, 1.0), quadrant }
     }
 
     fn is_upright(&self, b: &mut Lanes) -> Value {
@@ -84,7 +98,11 @@ fn periodic(
 ) -> Value {
     let (magnitude, limit, ty) = (absf(b, x), b.choose(65_536.0, 1e9), b.ty);
     let reduced = Reduced::of(b, magnitude);
-    let (near, is_huge) = (finish(b, reduced), arith::cmpf(b, Ogt, magnitude, limit));
+    let near = finish(b, reduced);
+    if b.is_standalone {
+        return near;
+    }
+    let is_huge = arith::cmpf(b, Ogt, magnitude, limit);
     if !ty.is_vector(b) {
         return scf::if_else(b, is_huge, |b| [scalar(b, x)], |_| [near]).result_at(b, 0);
     }

@@ -1,5 +1,39 @@
 //! Lowers GPU kernels to the `spirv` dialect, for Vulkan.
+//!
+//! `prepare` brings kernels into a form that SPIR-V can express, still in the dialects that they came in. `convert` has
+//! the patterns. `kernels` applies both to each kernel, `entry_points` gives it its interface, and `requirements` says
+//! what it needs of a device. [`VULKAN_PASSES`] is the whole route, and [`Kernel`] what a host needs of the outcome.
 
+mod convert;
+mod dialect_passes;
+mod emit;
+mod entry_points;
+mod kernels;
 mod layout;
+mod memory_spaces;
+mod prepare;
+mod requirements;
+mod target;
 
+// The passes that kernels are prepared with register themselves, provided that their crates are linked.
+use {terrace_loop_passes as _, terrace_transforms as _};
+
+pub use crate::dialect_passes::*;
+pub use crate::entry_points::LowerAbiAttrs;
+pub use crate::kernels::{ConvertGpuToSpirv, Grouping, Kernel};
 pub use crate::layout::{ArgumentLayout, MAX_PUSH_CONSTANT_BYTES, Place};
+pub use crate::memory_spaces::MapMemRefStorageClass;
+pub use crate::prepare::{FlattenKernelArgs, FlattenMemRefs};
+pub use crate::requirements::{UpdateVce, vulkan_feature};
+pub use crate::target::AttachTarget;
+
+/// The passes that add a `spirv.module` for each kernel, ready to be serialized. Each comes with the name of the ops that
+/// it runs on, or `None` if it runs on the outermost module.
+pub const VULKAN_PASSES: &[(Option<&str>, &str)] = &[
+    (None, "gpu-flatten-kernel-args"),
+    (None, "convert-gpu-to-spirv{push-constants accurate-math modules=per-kernel}"),
+    (Some("spirv.module"), "canonicalize"),
+    (Some("spirv.module"), "cse"),
+    (Some("spirv.module"), "spirv-lower-abi-attrs"),
+    (Some("spirv.module"), "spirv-update-vce"),
+];

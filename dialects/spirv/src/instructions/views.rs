@@ -6,7 +6,7 @@ use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 
 use super::Instruction;
-use crate::spec::Op as Opcode;
+use crate::spec::{GlslStd450Op, Op as Opcode};
 
 /// Any op that is built from the grammar.
 #[derive(Clone, Copy)]
@@ -53,6 +53,22 @@ impl InstructionOp {
         ty: Option<Type>,
     ) -> Self {
         let instruction = Instruction::numbered(None, opcode as u32).expect("the op is built from the grammar");
+        Self::create(b, instruction, operands, attrs, ty)
+    }
+
+    /// Builds the op of an instruction of GLSL.std.450.
+    pub fn build_glsl(b: &mut Builder, opcode: GlslStd450Op, operands: &[Value], ty: Type) -> Self {
+        let instruction = Instruction::numbered(Some(0), opcode as u32).expect("each instruction of the set has an op");
+        Self::create(b, instruction, operands, &[], Some(ty))
+    }
+
+    fn create(
+        b: &mut Builder,
+        instruction: &'static Instruction,
+        operands: &[Value],
+        attrs: &[(Name, Attr)],
+        ty: Option<Type>,
+    ) -> Self {
         let mut state = OpState::new(instruction.def, b.loc());
         state.operands.extend_from_slice(operands);
         state.types.extend(ty);

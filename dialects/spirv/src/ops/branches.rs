@@ -30,6 +30,16 @@ pub struct BranchConditional {
     false_target: Successor,
 }
 
+impl BranchConditionalOp {
+    /// Builds the op. Each edge is a block and its arguments, and the first is taken if `condition` holds.
+    pub fn with_edges(b: &mut Builder, condition: Value, edges: [(Block, &[Value]); 2]) -> Op {
+        let mut state = OpState::new(Self::DEF, b.loc());
+        state.successors.extend(edges.map(|edge| edge.0));
+        state.set_operand_groups(b, &[&[condition], edges[0].1, edges[1].1]);
+        b.create(state)
+    }
+}
+
 impl Branch for BranchConditionalOp {
     fn forwarded(self, _: &Ir, successor: usize) -> Forwarded {
         Forwarded::Field(Self::TRUE_OPERANDS + successor)
@@ -91,6 +101,13 @@ impl SwitchOp {
     pub fn cases(self, ir: &Ir) -> Vec<Attr> {
         let Some(values) = self.literals(ir).and_then(|values| values.as_dense(ir)) else { return Vec::new() };
         (0..values.count(ir)).map(|position| values.element(ir, position)).collect()
+    }
+
+    /// Builds the op. The first of `edges` is the default, and each other has one of the `cases`.
+    pub fn with_edges(b: &mut Builder, selector: Value, cases: &[Attr], edges: &[(Block, Vec<Value>)]) -> Op {
+        let mut state = OpState::new(Self::DEF, b.loc());
+        Self::fill(b, &mut state, selector, cases, edges);
+        b.create(state)
     }
 
     /// Fills `state`. The first of `edges` is the default, and each other has one of the `cases`.

@@ -1,0 +1,191 @@
+//! What the threads of a subgroup or a workgroup do together.
+
+use terrace_arith::{self as arith, AtomicRmwKind, FloatPredicate, IntPredicate, cmpi};
+use terrace_gpu::{self as gpu, AddressSpace, BroadcastFrom, Dimension, Reduction, ShuffleMode};
+use terrace_ir::numeric::FloatFormat;
+use terrace_ir::prelude::*;
+use terrace_memref as memref;
+use terrace_scf as scf;
+use terrace_spirv::enums::GROUP_OPERATION;
+use terrace_spirv::spec::{GroupOperation, Op as Opcode, Scope};
+use terrace_vector::CombiningKind;
+
+use crate::emit;
+use crate::entry_points::workgroup_size;
+
+/// The most threads that a workgroup of unknown size is taken to have. No device allows many more.
+const MOST_THREADS: i64 = 2048;
+
+pub(super) fn patterns(set: &mut ConversionSet) {
+    set.add_always(|c, op: gpu::ShuffleOp| {
+        let (offset, width, lane) = (op.offset(c), op.width(c), lane(c));
+        let source = match op.mode(c) {
+            ShuffleMode::Xor => arith::xori(c, lane, offset),
+            ShuffleMode::Down => arith::addi(c, lane, offset),
+            ShuffleMode::Up => arith::subi(c, lane, offset),
+            ShuffleMode::Idx => offset,
+        };
+        let is_valid = cmpi(c, IntPredicate::Ult, source, width);
+        let source = arith::select(c, is_valid, source, lane);
+        exchange(c, *op, Some(source), &[is_valid])
+    });
+    set.add_always(|c, op: gpu::RotateOp| {
+        let (offset, width, lane) = (op.offset(c), op.width(c), lane(c));
+        let (further, first) = (arith::addi(c, lane, offset), arith::andi(c, lane, -width));
+        let within = arith::andi(c, further, width - 1);
+        let (source, is_valid) = (arith::ori(c, first, within), cmpi(c, IntPredicate::Ult, lane, width));
+        exchange(c, *op, Some(source), &[is_valid])
+    });
+    set.add_always(|c, op: gpu::SubgroupBroadcastOp| match op.broadcast_type(c) {
+        BroadcastFrom::SpecificLane => exchange(c, *op, op.lane(c), &[]),
+        BroadcastFrom::FirstActiveLane => {
+            let lane = lane(c);
+            let first = reduce(c, Opcode::GroupNonUniformUMin, lane, None);
+            exchange(c, *op, Some(first), &[])
+        }
+    });
+    set.add_always(reduce_in_subgroup);
+    let find = |ir: &Ir, op: gpu::AllReduceOp, _: &_| require(op.body(ir).blocks(ir).count() < 2, "it has several blocks");
+    set.add_fn("AllReduce", find, |c, op, ()| {
+        let all = reduce_in_workgroup(c, op);
+        c.replace_op(*op, &[all]);
+        Ok(())
+    });
+}
+
+/// The position of the thread in its subgroup, as an `i32`.
+fn lane(b: &mut Builder) -> Value {
+    let lane = gpu::lane_id(b);
+    arith::index_cast(b, lane, Type::I32)
+}
+
+/// Replaces `op` by the value that its first operand has in the lane `source`, and by the `others`.
+fn exchange(c: &mut Converter, op: Op, source: Option<Value>, others: &[Value]) -> Result<()> {
+    let (value, scope) = (op.operand(c, 0), [("execution_scope", emit::scope(c, Scope::Subgroup))]);
+    let source = source.filter(|_| !value.ty(c).is_memref(c)).ok_or_else(|| op.error(c, "can only pass numbers"))?;
+    let pieces = c.converted_parts(value);
+    let shuffle = |piece: Value| {
+        let ty = piece.ty(c);
+        // SPIR-V shuffles booleans too, but MLIR's op does not.
+        let sent = if ty.element(c) == Type::I1 { ty.with_element(c, Type::I32) } else { ty };
+        let piece = if sent == ty { piece } else { emit::resize(c, piece, sent, false) };
+        let got = emit::with_attrs(c, Opcode::GroupNonUniformShuffle, &[piece, source], &scope, Some(sent)).result_at(c, 0);
+        if sent == ty { got } else { emit::resize(c, got, ty, false) }
+    };
+    let pieces: Values = pieces.into_iter().map(shuffle).collect();
+    c.replace_op_flat(op, &[&pieces[..], others].concat())
+}
+
+fn kind_of(ctx: &Context, reduction: Reduction, ty: Type) -> AtomicRmwKind {
+    CombiningKind::from_keyword(reduction.keyword()).expect("both dialects have each kind").for_type(ctx, ty)
+}
+
+/// Builds the reduction `opcode` over the subgroup, or over each `cluster` of so many neighbours.
+fn reduce(b: &mut Builder, opcode: Opcode, value: Value, cluster: Option<i32>) -> Value {
+    let how = cluster.map_or(GroupOperation::Reduce, |_| GroupOperation::ClusteredReduce);
+    let attrs = [("execution_scope", emit::scope(b, Scope::Subgroup)), ("group_operation", GROUP_OPERATION.attr(b, how as u32))];
+    let operands: Values = [value].into_iter().chain(cluster.map(|size| emit::number(b, Type::I32, size.into()))).collect();
+    emit::with_attrs(b, opcode, &operands, &attrs, Some(value.ty(b))).result_at(b, 0)
+}
+
+fn reduce_in_subgroup(c: &mut Converter, op: gpu::SubgroupReduceOp) -> Result<()> {
+    let (value, cluster, stride) = (op.value(c), op.cluster_size(c), op.cluster_stride(c));
+    let (ty, kind) = (value.ty(c), kind_of(c, op.reduction(c), value.ty(c)));
+    let result = if let Some(size) = cluster.filter(|_| stride != 1) {
+        let everyone = arith::const_int(c, Type::I32, i32::MAX.into());
+        (0..size.ilog2()).fold(value, |all, step| {
+            let distance = arith::const_int(c, Type::I32, i64::from(stride) << step);
+            let other = gpu::ShuffleOp::build(c, all, distance, everyone, ShuffleMode::Xor).result(c);
+            kind.combine(c, all, other)
+        })
+    } else if ty.is_vector(c) {
+        let lanes = super::vector::lanes_of(c, value);
+        let lanes: Vec<Value> = lanes.into_iter().map(|lane| reduce_number(c, kind, lane, cluster)).collect();
+        terrace_vector::from_elements(c, &lanes, ty)
+    } else {
+        reduce_number(c, kind, value, cluster)
+    };
+    c.replace_op(*op, &[result]);
+    Ok(())
+}
+
+fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Option<i32>) -> Value {
+    use AtomicRmwKind::*;
+    let ty = value.ty(b);
+    if ty == Type::I1 {
+        let word = arith::extsi(b, value, Type::I32);
+        let all = reduce_number(b, kind, word, cluster);
+        return arith::trunci(b, all, ty);
+    }
+    if ty.float_format(b) == Some(FloatFormat::BF16) {
+        let single = arith::extf(b, value, Type::F32);
+        let all = reduce_number(b, kind, single, cluster);
+        return arith::truncf(b, all, ty);
+    }
+    let opcode = match kind {
+        Addf => Opcode::GroupNonUniformFAdd,
+        Addi => Opcode::GroupNonUniformIAdd,
+        Mulf => Opcode::GroupNonUniformFMul,
+        Muli => Opcode::GroupNonUniformIMul,
+        Andi => Opcode::GroupNonUniformBitwiseAnd,
+        Ori => Opcode::GroupNonUniformBitwiseOr,
+        Xori => Opcode::GroupNonUniformBitwiseXor,
+        Maxs => Opcode::GroupNonUniformSMax,
+        Maxu => Opcode::GroupNonUniformUMax,
+        Mins => Opcode::GroupNonUniformSMin,
+        Minu => Opcode::GroupNonUniformUMin,
+        Maxnumf | Maximumf => Opcode::GroupNonUniformFMax,
+        Minnumf | Minimumf => Opcode::GroupNonUniformFMin,
+        Assign => unreachable!("no reduction assigns"),
+    };
+    let all = reduce(b, opcode, value, cluster);
+    if !matches!(kind, Maximumf | Minimumf) {
+        return all;
+    }
+    // The instructions pass over NaNs.
+    let is_nan = arith::cmpf(b, FloatPredicate::Uno, value, value);
+    let has_nan = reduce_number(b, Ori, is_nan, cluster);
+    arith::select(b, has_nan, f64::NAN, all)
+}
+
+/// Combines neighbours in workgroup memory, at twice the distance in each round.
+fn reduce_in_workgroup(b: &mut Builder, op: gpu::AllReduceOp) -> Value {
+    let (value, ty) = (op.value(b), op.value(b).ty(b));
+    let known = op.enclosing::<FunctionLikeOp>(b).and_then(|function| workgroup_size(b, *function));
+    let length = known.map_or(MOST_THREADS, |sizes| sizes.iter().fold(1_i64, |all, &it| all.saturating_mul(it.into())));
+    let space = Some(Attr::of::<AddressSpace>(b, AddressSpace::Workgroup));
+    let shared = Type::new(b, TypeKind::MemRef { shape: &[length], element: ty, layout: None, space });
+    let shared = memref::alloc(b, shared, &[]);
+    let [zero, one] = [0, 1].map(|number| arith::const_index(b, number));
+    let (thread, count) = [Dimension::Z, Dimension::Y, Dimension::X].into_iter().fold((zero, one), |(outer, count), dim| {
+        let (id, size) = (gpu::thread_id(b, dim), gpu::block_dim(b, dim));
+        let start = arith::muli(b, outer, size);
+        (arith::addi(b, start, id), arith::muli(b, count, size))
+    });
+    memref::store(b, value, shared, &[thread]);
+    gpu::barrier(b);
+    let goes_on = |b: &mut Builder, distance: &[Value]| (cmpi(b, IntPredicate::Ult, distance[0], count), [distance[0]]);
+    scf::while_(b, &[one], &[Type::INDEX], goes_on, |b, distance| {
+        let (twice, partner) = (arith::addi(b, distance[0], distance[0]), arith::addi(b, thread, distance[0]));
+        let place = arith::remui(b, thread, twice);
+        let (is_first, has_partner) = (cmpi(b, IntPredicate::Eq, place, zero), cmpi(b, IntPredicate::Ult, partner, count));
+        let combines = arith::andi(b, is_first, has_partner);
+        scf::if_then(b, combines, |b| {
+            let pair = [thread, partner].map(|position| memref::load(b, shared, &[position]));
+            let both = match op.reduction(b) {
+                Some(reduction) => kind_of(b, reduction, ty).combine(b, pair[0], pair[1]),
+                None => {
+                    let body = op.body(b).entry(b).expect("it has a body or a kind");
+                    b.copy_body(body, &pair)[0]
+                }
+            };
+            memref::store(b, both, shared, &[thread]);
+        });
+        gpu::barrier(b);
+        [twice]
+    });
+    let all = memref::load(b, shared, &[zero]);
+    // In a loop, the next reduction must not overwrite what another thread has yet to read.
+    gpu::barrier(b);
+    all
+}
