@@ -42,7 +42,8 @@ pub(crate) fn reduce(b: &mut Lanes, magnitude: Value) -> [Value; 2] {
     let place = nested!(addi(b, shrui(b, bits, fraction_bits), width - 2 - bias - fraction_bits));
     let [high, middle, low] = window(b, place);
 
-    let (upper, lower) = (arith::MulUIExtendedOp::build(b, significand, middle), arith::MulUIExtendedOp::build(b, significand, low));
+    let (upper, lower) =
+        (arith::MulUIExtendedOp::build(b, significand, middle), arith::MulUIExtendedOp::build(b, significand, low));
     let sum = nested!(arith::AddUIExtendedOp::build(b, upper.result_at(b, 0), lower.result_at(b, 1)));
     let (bottom, carry) = (sum.sum(b), nested!(arith::extui(b, sum.overflow(b), bits.ty(b))));
     let top = nested!(addi(b, addi(b, arith::muli(b, significand, high), upper.result_at(b, 1)), carry));

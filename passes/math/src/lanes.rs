@@ -93,7 +93,8 @@ impl<'l, 'a, 'c> Lanes<'l, 'a, 'c> {
 
     /// `x - n c`, where `c` is the sum of `doubles` and the integer `n` has at most `bits` bits.
     pub(crate) fn minus_multiple<const N: usize>(&mut self, x: Value, n: Value, doubles: [f64; N], bits: u32) -> Value {
-        let parts = if self.is_standalone { self.short_parts(&doubles, 2 * N - 3, bits) } else { self.parts(doubles).into() };
+        let parts =
+            if self.is_standalone { self.short_parts(&doubles, 2 * N - 3, bits) } else { self.parts(doubles).into() };
         parts.into_iter().fold(x, |r, part| math::fma(self, n, -part, r))
     }
 
