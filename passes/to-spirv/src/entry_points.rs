@@ -40,9 +40,15 @@ impl Run for LowerAbiAttrs {
         }
         for (function, abi) in functions {
             let sizes = abi.workgroup_size(ir).map_or(Some([1; 3]), |_| workgroup_size(ir, *function));
-            let sizes = sizes.ok_or_else(|| function.error(ir, "must have a workgroup size of three positive numbers"))?;
+            let sizes =
+                sizes.ok_or_else(|| function.error(ir, "must have a workgroup size of three positive numbers"))?;
             lower_parameters(ir, function)?;
-            declare_entry_point(&mut Builder::new(ir, Point::End(module.body(ir).block(ir)), function.loc(ir)), function, abi, sizes);
+            declare_entry_point(
+                &mut Builder::new(ir, Point::End(module.body(ir).block(ir)), function.loc(ir)),
+                function,
+                abi,
+                sizes,
+            );
             let rest = abi.subgroup_size(ir).map(|_| *abi.with_workgroup_size(ir, None).with_target_width(ir, None));
             ir.set_attr(*function, ENTRY_POINT_ABI, rest);
         }
@@ -54,14 +60,17 @@ impl Run for LowerAbiAttrs {
 /// What a function says of its launch, unless it is an entry point already.
 fn abi_of(ir: &Ir, function: Op) -> Option<EntryPointAbiAttr> {
     let abi = EntryPointAbiAttr::cast(ir, function.attr(ir, ENTRY_POINT_ABI)?)?;
-    let names_it = |op: Op| op.cast::<EntryPointOp>(ir).is_some_and(|it| Some(it.function(ir)) == function.symbol_name(ir));
+    let names_it =
+        |op: Op| op.cast::<EntryPointOp>(ir).is_some_and(|it| Some(it.function(ir)) == function.symbol_name(ir));
     (abi.workgroup_size(ir).is_some() || !function.parent_block(ir)?.ops(ir).any(names_it)).then_some(abi)
 }
 
 /// The size of a workgroup that the attributes of `function` fix.
 pub(crate) fn workgroup_size(ir: &Ir, function: Op) -> Option<[u32; 3]> {
-    let declared = function.attr(ir, ENTRY_POINT_ABI).and_then(|it| EntryPointAbiAttr::cast(ir, it)?.workgroup_size(ir));
-    let known = || ["known_block_size", "gpu.known_block_size"].iter().find_map(|it| function.attr(ir, it)?.as_dense_array(ir));
+    let declared =
+        function.attr(ir, ENTRY_POINT_ABI).and_then(|it| EntryPointAbiAttr::cast(ir, it)?.workgroup_size(ir));
+    let known =
+        || ["known_block_size", "gpu.known_block_size"].iter().find_map(|it| function.attr(ir, it)?.as_dense_array(ir));
     let sizes: [i32; 3] = declared.or_else(known)?.try_into().ok()?;
     sizes.iter().all(|&size| size > 0).then(|| sizes.map(|size| size as u32))
 }
@@ -71,7 +80,10 @@ fn declare_free_size(b: &mut Builder, from: Op) {
     declare_size_constants(b, from);
     let name = Name::new(b, FREE_SIZE);
     b.declare_symbol(from, name, move |b| {
-        let (mut state, parts) = (OpState::new(SpecConstantCompositeOp::DEF, b.loc()), SIZE_CONSTANTS.map(|it| Attr::symbol_ref(b, Name::new(b, it))));
+        let (mut state, parts) = (
+            OpState::new(SpecConstantCompositeOp::DEF, b.loc()),
+            SIZE_CONSTANTS.map(|it| Attr::symbol_ref(b, Name::new(b, it))),
+        );
         state.set(b, SpecConstantCompositeOp::SYM_NAME, name);
         state.set(b, SpecConstantCompositeOp::COMPOSITE_TYPE, Type::vector(b, &[3], Type::I32));
         state.set(b, SpecConstantCompositeOp::CONSTITUENTS, &parts);
@@ -92,7 +104,9 @@ impl Access {
         let (mut access, mut pending) = (Self::default(), pointer.users(ir).collect::<Vec<_>>());
         while let Some(user) = pending.pop() {
             match user.cast::<InstructionOp>(ir).map(InstructionOp::opcode) {
-                Some(Opcode::AccessChain | Opcode::InBoundsAccessChain) => pending.extend(user.result_at(ir, 0).users(ir)),
+                Some(Opcode::AccessChain | Opcode::InBoundsAccessChain) => {
+                    pending.extend(user.result_at(ir, 0).users(ir))
+                }
                 Some(Opcode::ArrayLength) => {}
                 Some(Opcode::Load) => access.reads = true,
                 Some(Opcode::Store) => access.writes = true,
@@ -104,15 +118,21 @@ impl Access {
 }
 
 fn lower_parameters(ir: &mut Ir, function: FuncOp) -> Result<()> {
-    let Some(entry) = function.body(ir).entry(ir) else { return Err(function.error(ir, "must have a body to be an entry point")) };
+    let Some(entry) = function.body(ir).entry(ir) else {
+        return Err(function.error(ir, "must have a body to be an entry point"));
+    };
     ensure!(ir, function, function.signature(ir).1.is_empty(), "cannot return a value as an entry point");
     // The parameters that each variable holds.
     let mut groups: Vec<(InterfaceVarAbiAttr, Vec<(usize, Value)>)> = Vec::new();
     for (position, &arg) in entry.args(ir).iter().enumerate() {
-        let abi = function.arg_attrs(ir).and_then(|all| InterfaceVarAbiAttr::cast(ir, all.get(position)?.entry(ir, INTERFACE_VAR_ABI)?));
-        let abi = abi.ok_or_else(|| function.error(ir, format!("has no '{INTERFACE_VAR_ABI}' for parameter #{position}")))?;
+        let abi = function
+            .arg_attrs(ir)
+            .and_then(|all| InterfaceVarAbiAttr::cast(ir, all.get(position)?.entry(ir, INTERFACE_VAR_ABI)?));
+        let abi =
+            abi.ok_or_else(|| function.error(ir, format!("has no '{INTERFACE_VAR_ABI}' for parameter #{position}")))?;
         let is_scalar = |value: Value| !value.ty(ir).is::<PointerType>(ir);
-        let is_number = matches!(arg.ty(ir).element(ir).bit_width(ir), Some(8 | 16 | 32 | 64)) && arg.ty(ir).element(ir) != Type::INDEX;
+        let is_number = matches!(arg.ty(ir).element(ir).bit_width(ir), Some(8 | 16 | 32 | 64))
+            && arg.ty(ir).element(ir) != Type::INDEX;
         ensure!(ir, function, is_number || !is_scalar(arg), "cannot have '{}' in a buffer", arg.ty(ir).display(ir));
         match groups.iter_mut().find(|group| group.0 == abi && is_scalar(arg) && is_scalar(group.1[0].1)) {
             Some(group) => group.1.push((position, arg)),
@@ -127,7 +147,8 @@ fn lower_parameters(ir: &mut Ir, function: FuncOp) -> Result<()> {
     for (abi, members) in groups {
         let (position, first) = members[0];
         let name = ir.fresh_symbol_name(module, &format!("{}_arg_{position}", function.sym_name(ir).as_str(ir)));
-        let (is_buffer, class) = (first.ty(ir).is::<PointerType>(ir), abi.storage_class(ir).and_then(StorageClass::from_u32));
+        let (is_buffer, class) =
+            (first.ty(ir).is::<PointerType>(ir), abi.storage_class(ir).and_then(StorageClass::from_u32));
         let (ty, access) = match is_buffer {
             true => (as_block(ir, first), Access::of(ir, first)),
             false => (scalar_block(ir, &members, class.unwrap_or(StorageClass::StorageBuffer)), Access::default()),
@@ -154,7 +175,9 @@ fn lower_parameters(ir: &mut Ir, function: FuncOp) -> Result<()> {
         for (member, (_, arg)) in (0..).zip(members) {
             let value = match is_buffer {
                 true => address,
-                false => nested!(emit::load(b, emit::access(b, address, &[emit::number(b, Type::I32, member)], arg.ty(b)))),
+                false => {
+                    nested!(emit::load(b, emit::access(b, address, &[emit::number(b, Type::I32, member)], arg.ty(b))))
+                }
             };
             b.replace_all_uses(arg, value);
         }
@@ -168,7 +191,8 @@ fn lower_parameters(ir: &mut Ir, function: FuncOp) -> Result<()> {
 /// The type of `buffer`, with its struct marked as a `Block` if only the addresses of parts are taken from it.
 fn as_block(ir: &Ir, buffer: Value) -> Type {
     let pointer = PointerType::cast(ir, buffer.ty(ir)).expect("a buffer is a pointer");
-    let is_bare = |it: &StructType| it.decorations(ir).is_empty() && buffer.users(ir).all(|it| it.is::<spirv::AccessChainOp>(ir));
+    let is_bare =
+        |it: &StructType| it.decorations(ir).is_empty() && buffer.users(ir).all(|it| it.is::<spirv::AccessChainOp>(ir));
     let Some(bare) = StructType::cast(ir, pointer.pointee(ir)).filter(is_bare) else { return *pointer };
     *pointer.with_pointee(ir, *bare.with_decorations(ir, &[TypeDecoration::attr(ir, "Block", &[])]))
 }
@@ -195,7 +219,8 @@ fn declare_entry_point(b: &mut Builder, function: FuncOp, abi: EntryPointAbiAttr
     // Unless it is asked to, a driver need not keep NaNs, signed zeros and subnormal numbers, or round to nearest.
     let offered = target_of(b, *function).map(|target| capabilities_of(b, target)).unwrap_or_default();
     let floats = function.walk(b).flat_map(|op| op.result_types(b)).map(|ty| ty.element(b)).filter(|ty| ty.is_float(b));
-    let widths: HashSet<u32> = floats.map(|ty| emit::width(b, ty)).chain(abi.target_width(b).map(|it| it as u32)).collect();
+    let widths: HashSet<u32> =
+        floats.map(|ty| emit::width(b, ty)).chain(abi.target_width(b).map(|it| it as u32)).collect();
     let mut modes = vec![(ExecutionMode::LocalSize, sizes.to_vec())];
     for (capability, mode) in [
         (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),

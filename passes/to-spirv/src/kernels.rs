@@ -48,7 +48,8 @@ pub struct ConvertGpuToSpirv {
 }
 
 /// What leaves a kernel only ops that have a pattern.
-const PREPARATION: &str = "gpu.func(lower-affine,scf-forall-to-for,scf-parallel-for-to-nested-fors,spirv-flatten-memrefs)";
+const PREPARATION: &str =
+    "gpu.func(lower-affine,scf-forall-to-for,scf-parallel-for-to-nested-fors,spirv-flatten-memrefs)";
 const SIMPLIFICATION: &str = "gpu.func(canonicalize,cse,loop-invariant-code-motion)";
 
 impl Run for ConvertGpuToSpirv {
@@ -65,7 +66,8 @@ impl Run for ConvertGpuToSpirv {
             if kernels.is_empty() {
                 continue;
             }
-            let has_shaders = target_of(ir, *module).is_none_or(|it| capabilities_of(ir, it).contains(&Capability::Shader));
+            let has_shaders =
+                target_of(ir, *module).is_none_or(|it| capabilities_of(ir, it).contains(&Capability::Shader));
             ensure!(ir, module, has_shaders, "has a target without the capability Shader; only Vulkan is supported");
             let copy = working_copy(ir, module, cx)?;
             let (copies, patterns) = (kernels_of(ir, copy), convert::patterns());
@@ -98,7 +100,8 @@ fn kernels_of(ir: &Ir, module: gpu::ModuleOp) -> Vec<gpu::FuncOp> {
 
 /// The names that several kernels have.
 fn shared_names(ir: &Ir, root: Op) -> HashSet<Name> {
-    let (kernels, mut seen) = (root.find_all::<gpu::ModuleOp>(ir).into_iter().flat_map(|it| kernels_of(ir, it)), HashSet::default());
+    let (kernels, mut seen) =
+        (root.find_all::<gpu::ModuleOp>(ir).into_iter().flat_map(|it| kernels_of(ir, it)), HashSet::default());
     kernels.filter_map(|kernel| kernel.symbol_name(ir)).filter(|&name| !seen.insert(name)).collect()
 }
 
@@ -135,7 +138,8 @@ fn working_copy(ir: &mut Ir, module: gpu::ModuleOp, cx: &mut PassContext) -> Res
         marked.into_iter().for_each(|op| ir.set_attr(op, "no_inline", None));
         cx.run_pipeline(ir, copy, &Pipeline::parse("gpu.module(inline)")?)?;
     }
-    let stays = |op: &Op| op.is::<memref::GlobalOp>(ir) || op.cast::<gpu::FuncOp>(ir).is_some_and(|it| it.is_kernel(ir));
+    let stays =
+        |op: &Op| op.is::<memref::GlobalOp>(ir) || op.cast::<gpu::FuncOp>(ir).is_some_and(|it| it.is_kernel(ir));
     let others: Vec<Op> = copy.region_at(ir, 0).ops(ir).filter(|op| !stays(op)).collect();
     ir.erase_ops(&others);
     if let Some(call) = copy.walk(ir).find(|op| op.is::<CallOp>(ir)) {
@@ -158,13 +162,16 @@ fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp]) 
     let abi = kernel.attr(ir, ENTRY_POINT_ABI).and_then(|it| EntryPointAbiAttr::cast(ir, it));
     let is_sound = declared.is_some() || abi.is_none_or(|it| it.workgroup_size(ir).is_none());
     ensure!(ir, kernel, is_sound, "must have a workgroup size of three positive numbers");
-    if let Some((launch, fixed)) = launches.iter().find_map(|it| Some((it, declared.filter(|&size| block_of(it).is_some_and(|it| it != size))?))) {
+    if let Some((launch, fixed)) =
+        launches.iter().find_map(|it| Some((it, declared.filter(|&size| block_of(it).is_some_and(|it| it != size))?)))
+    {
         let error = launch.error(ir, format!("launches a kernel whose workgroup size is {fixed:?} with another"));
         return Err(error.with_note(kernel.loc(ir), "the kernel is here"));
     }
     let sizes = declared.or(first.filter(|_| launches.iter().all(|launch| block_of(launch) == first)));
     let sizes = sizes.map(|sizes| sizes.map(|size| size as i32));
-    let abi = abi.unwrap_or_else(|| EntryPointAbiAttr::new(ir)).with_workgroup_size(ir, sizes.as_ref().map(|it| &it[..]));
+    let abi =
+        abi.unwrap_or_else(|| EntryPointAbiAttr::new(ir)).with_workgroup_size(ir, sizes.as_ref().map(|it| &it[..]));
     ir.set_attr(*kernel, ENTRY_POINT_ABI, Some(*abi));
 
     let queries = kernel.find_all::<gpu::DynamicSharedMemoryOp>(ir);
@@ -185,8 +192,12 @@ fn absorb_attributions(ir: &mut Ir, kernel: gpu::FuncOp) {
     let (shared, start) = (kernel.attributions(ir).workgroup.len(), Point::start(ir, entry));
     for (position, buffer) in entry.args(ir)[count..].to_vec().into_iter().enumerate() {
         let (ty, b) = (buffer.ty(ir), &mut Builder::new(ir, start, buffer.loc(ir)));
-        let space = Attr::of::<AddressSpace>(b, if position < shared { AddressSpace::Workgroup } else { AddressSpace::Private });
-        let placed = TypeKind::MemRef { shape: ty.shape(b), element: ty.element(b), layout: ty.layout(b), space: Some(space) };
+        let space = Attr::of::<AddressSpace>(
+            b,
+            if position < shared { AddressSpace::Workgroup } else { AddressSpace::Private },
+        );
+        let placed =
+            TypeKind::MemRef { shape: ty.shape(b), element: ty.element(b), layout: ty.layout(b), space: Some(space) };
         let own = nested!(memref::memory_space_cast(b, memref::alloca(b, Type::new(b, placed), &[]), ty));
         b.replace_all_uses(buffer, own);
     }
@@ -199,10 +210,15 @@ fn absorb_attributions(ir: &mut Ir, kernel: gpu::FuncOp) {
 impl ConvertGpuToSpirv {
     /// Where each parameter of `kernel` is bound, and as what type a scalar is passed.
     fn bindings(&self, ir: &Ir, kernel: gpu::FuncOp, types: &[Type]) -> Result<Vec<InterfaceVarAbiAttr>> {
-        let at = |binding: usize, class: Option<StorageClass>| InterfaceVarAbiAttr::new(ir, 0, binding as i64, class.map(|it| it as u32));
+        let at = |binding: usize, class: Option<StorageClass>| {
+            InterfaceVarAbiAttr::new(ir, 0, binding as i64, class.map(|it| it as u32))
+        };
         if !self.push_constants {
-            let given = |position: usize| InterfaceVarAbiAttr::cast(ir, kernel.arg_attrs(ir)?.get(position)?.entry(ir, INTERFACE_VAR_ABI)?);
-            let plain = |position: usize| at(position, (!types[position].is_memref(ir)).then_some(StorageClass::StorageBuffer));
+            let given = |position: usize| {
+                InterfaceVarAbiAttr::cast(ir, kernel.arg_attrs(ir)?.get(position)?.entry(ir, INTERFACE_VAR_ABI)?)
+            };
+            let plain =
+                |position: usize| at(position, (!types[position].is_memref(ir)).then_some(StorageClass::StorageBuffer));
             return Ok((0..types.len()).map(|position| given(position).unwrap_or_else(|| plain(position))).collect());
         }
         let layout = layout_of(ir, kernel, types)?;
@@ -210,24 +226,31 @@ impl ConvertGpuToSpirv {
             Some(binding) => at(binding as usize, Some(StorageClass::StorageBuffer)),
             None => at(0, Some(StorageClass::PushConstant)),
         };
-        let binding = |place: &Place| if let Place::Buffer { binding } = *place { at(binding as usize, None) } else { scalars };
+        let binding =
+            |place: &Place| if let Place::Buffer { binding } = *place { at(binding as usize, None) } else { scalars };
         Ok(layout.places.iter().map(binding).collect())
     }
 
     /// Replaces `kernel` by a `spirv.func`, whose body gets its old arguments through casts.
     fn convert_signature(&self, ir: &mut Ir, kernel: gpu::FuncOp) -> Result<Op> {
-        let (entry, index) = (kernel.body(ir).entry(ir).expect("a kernel has a body"), index_type(self.use_64bit_index));
-        let (old, start, rules) = (entry.args(ir).to_vec(), Point::start(ir, entry), convert::types::type_converter(index));
+        let (entry, index) =
+            (kernel.body(ir).entry(ir).expect("a kernel has a body"), index_type(self.use_64bit_index));
+        let (old, start, rules) =
+            (entry.args(ir).to_vec(), Point::start(ir, entry), convert::types::type_converter(index));
         let passed: Types = entry.arg_types(ir).map(|ty| if ty == Type::INDEX { index } else { ty }).collect();
         let bindings = self.bindings(ir, kernel, &passed)?;
         for &arg in &old {
             let ty = arg.ty(ir);
             let converted = match ty.is_memref(ir) {
-                true => storage_class(ir, ty.memory_space(ir)).filter(|&it| it == StorageClass::StorageBuffer).and_then(|it| pointer_type_of_root(ir, arg, it, index)),
+                true => storage_class(ir, ty.memory_space(ir))
+                    .filter(|&it| it == StorageClass::StorageBuffer)
+                    .and_then(|it| pointer_type_of_root(ir, arg, it, index)),
                 false => rules.convert(ir, ty),
             };
-            let converted = converted.ok_or_else(|| kernel.error(ir, format!("cannot be given a '{}' under Vulkan", ty.display(ir))))?;
-            let is_narrow = converted.bit_width(ir).is_some_and(|width| width < 32 && (self.push_constants || width == 1));
+            let converted = converted
+                .ok_or_else(|| kernel.error(ir, format!("cannot be given a '{}' under Vulkan", ty.display(ir))))?;
+            let is_narrow =
+                converted.bit_width(ir).is_some_and(|width| width < 32 && (self.push_constants || width == 1));
             let b = &mut Builder::new(ir, start, arg.loc(ir));
             let loc = b.loc();
             let mut value = b.add_arg(entry, if is_narrow { Type::I32 } else { converted }, loc);
@@ -245,7 +268,8 @@ impl ConvertGpuToSpirv {
         ir.erase_args(entry, |position| position < old.len());
         let (parameters, abi) = (entry.arg_types(ir).collect::<Types>(), kernel.attr(ir, ENTRY_POINT_ABI));
         let function = function_like(&mut Builder::after(ir, *kernel), *kernel, &parameters, &[]);
-        let attrs: Vec<Attr> = bindings.iter().map(|&it| Attr::dictionary(ir, &[(Name::new(ir, INTERFACE_VAR_ABI), *it)])).collect();
+        let attrs: Vec<Attr> =
+            bindings.iter().map(|&it| Attr::dictionary(ir, &[(Name::new(ir, INTERFACE_VAR_ABI), *it)])).collect();
         let attrs = (!attrs.is_empty()).then(|| Attr::array(ir, &attrs));
         ir.set_attr(function, "arg_attrs", attrs);
         ir.set_attr(function, ENTRY_POINT_ABI, abi);
@@ -254,14 +278,18 @@ impl ConvertGpuToSpirv {
 
     /// The module that `kernel` goes to, which is made if it is not there.
     fn home_of(&self, ir: &mut Ir, kernel: gpu::FuncOp) -> Op {
-        let (source, name) = (kernel.enclosing::<gpu::ModuleOp>(ir).expect("it is in a module"), module_name(ir, kernel, self.modules));
+        let (source, name) =
+            (kernel.enclosing::<gpu::ModuleOp>(ir).expect("it is in a module"), module_name(ir, kernel, self.modules));
         // As in MLIR, the code for a module that names its targets goes into that module.
         let is_inside = self.modules == Grouping::PerModule && source.targets(ir).is_some();
         let table = if is_inside { *source } else { source.parent(ir).expect("it is nested") };
         if let Some(home) = ir.symbol_in(table, name) {
             return home;
         }
-        let (target, point) = (target_of(ir, *source), if is_inside { Point::start(ir, source.body(ir).block(ir)) } else { Point::Before(*source) });
+        let (target, point) = (
+            target_of(ir, *source),
+            if is_inside { Point::start(ir, source.body(ir).block(ir)) } else { Point::Before(*source) },
+        );
         let b = &mut Builder::new(ir, point, source.loc(ir));
         let mut state = OpState::new(spirv::ModuleOp::DEF, b.loc());
         state.set(b, spirv::ModuleOp::SYM_NAME, name);
@@ -277,7 +305,8 @@ impl ConvertGpuToSpirv {
 }
 
 fn layout_of(ir: &Ir, kernel: gpu::FuncOp, types: &[Type]) -> Result<ArgumentLayout> {
-    ArgumentLayout::of(ir, types).map_err(|ty| kernel.error(ir, format!("cannot be given a '{}' under Vulkan", ty.display(ir))))
+    ArgumentLayout::of(ir, types)
+        .map_err(|ty| kernel.error(ir, format!("cannot be given a '{}' under Vulkan", ty.display(ir))))
 }
 
 /// The number of type `ty` that lies in the low bits of `word`.
@@ -291,13 +320,15 @@ fn narrowed(b: &mut Builder, word: Value, ty: Type) -> Value {
 
 /// Copies `function` to the module `home`, after the variables and constants that it uses and that are not there.
 fn take_over(ir: &mut Ir, function: Op, home: Op) -> Result<()> {
-    let is_free = home.is::<spirv::ModuleOp>(ir) && function.symbol_name(ir).is_some_and(|it| ir.symbol_in(home, it).is_none());
+    let is_free =
+        home.is::<spirv::ModuleOp>(ir) && function.symbol_name(ir).is_some_and(|it| ir.symbol_in(home, it).is_none());
     ensure!(ir, function, is_free, "cannot be converted: '@{}' is there already", name_of(ir, Some(home)));
     let named = |op: Op| {
         let variable = op.cast::<spirv::AddressOfOp>(ir).map(|it| it.variable(ir));
         variable.or_else(|| Some(op.cast::<spirv::ReferenceOfOp>(ir)?.spec_const(ir)))
     };
-    let (used, end) = (function.walk(ir).filter_map(named).collect::<Vec<_>>(), Point::End(home.region_at(ir, 0).block(ir)));
+    let (used, end) =
+        (function.walk(ir).filter_map(named).collect::<Vec<_>>(), Point::End(home.region_at(ir, 0).block(ir)));
     for name in used {
         if let Some(symbol) = ir.lookup_symbol(function, name).filter(|_| ir.symbol_in(home, name).is_none()) {
             ir.clone_op(symbol, end, &mut Mapping::default());
@@ -337,11 +368,14 @@ impl Kernel {
 
         let is_buffer = |(position, place): (usize, &Place)| matches!(place, Place::Buffer { .. }).then_some(position);
         let variable = |position| ir.symbol_in(*module, Name::new(ir, &format!("{entry}_arg_{position}")));
-        let writes = |position| variable(position).is_none_or(|it| !it.is::<GlobalVariableOp>(ir) || it.attr(ir, "non_writable").is_none());
+        let writes = |position| {
+            variable(position).is_none_or(|it| !it.is::<GlobalVariableOp>(ir) || it.attr(ir, "non_writable").is_none())
+        };
         let writes = layout.places.iter().enumerate().filter_map(is_buffer).map(writes).collect();
 
         let is_own = |mode: &spirv::ExecutionModeOp| {
-            mode.function(ir).as_str(ir) == entry && mode.execution_mode(ir) == spirv::spec::ExecutionMode::LocalSize as u32
+            mode.function(ir).as_str(ir) == entry
+                && mode.execution_mode(ir) == spirv::spec::ExecutionMode::LocalSize as u32
         };
         let is_free = ir.symbol_in(*module, Name::new(ir, crate::entry_points::FREE_SIZE)).is_some();
         let mode = module.body(ir).ops(ir).filter_map(|op| op.cast(ir)).find(is_own).filter(|_| !is_free);

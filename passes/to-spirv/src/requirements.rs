@@ -16,7 +16,8 @@ pub struct UpdateVce;
 impl Run for UpdateVce {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         let module = op.cast::<spirv::ModuleOp>(ir).expect("the pass runs on modules");
-        let mut chosen = Choice { offer: Offer::of(ir, op), version: 0, capabilities: Vec::new(), extensions: Vec::new() };
+        let mut chosen =
+            Choice { offer: Offer::of(ir, op), version: 0, capabilities: Vec::new(), extensions: Vec::new() };
         let mut needs = spirv::needs_of_module(ir, module);
         // A choice among several is free if another need has made it already.
         needs.sort_by_key(|need| matches!(&need.kind, NeedKind::Capability(any) if any.len() > 1));
@@ -26,7 +27,8 @@ impl Run for UpdateVce {
         let Choice { version, capabilities, mut extensions, .. } = chosen;
         extensions.retain(|extension| core_version(extension).is_none_or(|core| core > version));
         let implied = with_implied(capabilities.iter().flat_map(|&it| spirv::implied_capabilities(it)).collect());
-        let mut listed: Vec<Capability> = capabilities.into_iter().filter(|it| *it == Capability::Shader || !implied.contains(it)).collect();
+        let mut listed: Vec<Capability> =
+            capabilities.into_iter().filter(|it| *it == Capability::Shader || !implied.contains(it)).collect();
         listed.sort_by_key(|&it| it as u32);
         let capabilities: Vec<Name> = listed.into_iter().map(|it| Name::new(ir, &spell(it))).collect();
         let extensions: Vec<Name> = extensions.into_iter().map(|name| Name::new(ir, name)).collect();
@@ -100,7 +102,8 @@ impl Choice {
             NeedKind::Version(version) => self.version = self.version.max(*version),
             NeedKind::Extension(any) if any.iter().any(|name| self.extensions.contains(name)) => {}
             NeedKind::Extension(any) => {
-                let offered = any.iter().find(|&&name| offer.is_none_or(|it| it.extensions.iter().any(|it| it == name)));
+                let offered =
+                    any.iter().find(|&&name| offer.is_none_or(|it| it.extensions.iter().any(|it| it == name)));
                 let core = any.iter().filter_map(|name| core_version(name)).min();
                 match (offered, core) {
                     (Some(name), _) => self.extensions.push(name),
@@ -114,7 +117,8 @@ impl Choice {
                 if any.len() > 1 && any.iter().any(|it| declared.contains(it)) || self.capabilities.contains(&any[0]) {
                     return Ok(());
                 }
-                let Some(&capability) = any.iter().find(|it| offer.is_none_or(|offer| offer.capabilities.contains(it))) else {
+                let Some(&capability) = any.iter().find(|it| offer.is_none_or(|offer| offer.capabilities.contains(it)))
+                else {
                     let feature = vulkan_feature(any[0]).map_or(String::new(), |name| format!(" (Vulkan's {name})"));
                     return Err(format!("the capability {}{feature}", spell(any[0])));
                 };

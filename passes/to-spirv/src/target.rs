@@ -58,12 +58,19 @@ impl AttachTarget {
         if let Some(unknown) = self.caps.iter().find(|name| CAPABILITY.value_of(name).is_none()) {
             return Err(format!("`{unknown}` is no capability of SPIR-V"));
         }
-        let is_word = |text: &String| text.starts_with(char::is_alphabetic) && text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
-        if let Some(odd) = self.exts.iter().chain([&self.client_api, &self.vendor, &self.device_type]).find(|it| !is_word(it)) {
+        let is_word = |text: &String| {
+            text.starts_with(char::is_alphabetic) && text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_')
+        };
+        if let Some(odd) =
+            self.exts.iter().chain([&self.client_api, &self.vendor, &self.device_type]).find(|it| !is_word(it))
+        {
             return Err(format!("`{odd}` is no name of an extension, an API, a vendor or a kind of device"));
         }
         if self.module.replace(".*", "").contains(|it| ".*+?()[]{}\\".contains(it)) {
-            return Err(format!("`module={}` may have only `|`, `^`, `$` and `.*` of a regular expression", self.module));
+            return Err(format!(
+                "`module={}` may have only `|`, `^`, `$` and `.*` of a regular expression",
+                self.module
+            ));
         }
         let names = |list: &[String]| list.iter().map(|name| Name::new(ctx, name)).collect::<Vec<_>>();
         let known = |text: &str| (text != "Unknown").then(|| Name::new(ctx, text));
@@ -73,7 +80,13 @@ impl AttachTarget {
             (kind, None) => format!("{}:{kind}", self.vendor),
         };
         let requirements = RequirementsAttr::new(ctx, minor, &names(&self.caps), &names(&self.exts));
-        Ok(*TargetEnvAttr::new(ctx, requirements, known(&self.client_api), known(&device), ResourceLimitsAttr::new(ctx)))
+        Ok(*TargetEnvAttr::new(
+            ctx,
+            requirements,
+            known(&self.client_api),
+            known(&device),
+            ResourceLimitsAttr::new(ctx),
+        ))
     }
 }
 
@@ -103,7 +116,8 @@ pub(crate) fn capabilities_of(ctx: &Context, target: TargetEnvAttr) -> Vec<Capab
 pub(crate) fn with_implied(mut capabilities: Vec<Capability>) -> Vec<Capability> {
     let mut next = 0;
     while let Some(&capability) = capabilities.get(next) {
-        let new: Vec<_> = implied_capabilities(capability).into_iter().filter(|it| !capabilities.contains(it)).collect();
+        let new: Vec<_> =
+            implied_capabilities(capability).into_iter().filter(|it| !capabilities.contains(it)).collect();
         capabilities.extend(new);
         next += 1;
     }

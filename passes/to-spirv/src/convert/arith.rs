@@ -137,7 +137,11 @@ fn compare_floats(b: &mut Builder, piece: &Piece) -> Value {
                 let right = emit::test(b, Opcode::IsNan, &[rhs]);
                 either = emit::binary(b, Opcode::LogicalOr, either, right);
             }
-            return if predicate == FloatPredicate::Uno { either } else { emit::test(b, Opcode::LogicalNot, &[either]) };
+            return if predicate == FloatPredicate::Uno {
+                either
+            } else {
+                emit::test(b, Opcode::LogicalNot, &[either])
+            };
         }
         FloatPredicate::Oeq => Opcode::FOrdEqual,
         FloatPredicate::Ogt => Opcode::FOrdGreaterThan,
@@ -167,7 +171,7 @@ pub(super) fn converted_number(ir: &Ir, op: Op, value: Attr, ty: Type) -> Result
         let fits = i32::try_from(number).is_ok() || u32::try_from(number).is_ok();
         ensure!(ir, op, fits, "holds {number}, but an `index` has 32 bits in a kernel");
     }
-    Ok(Attr::from_int(ir, ty, &int.zext(64).resize(emit::width(ir, ty), terrace_ir::Signedness::Unsigned)))
+    Ok(Attr::from_int(ir, ty, &int.zext(64).resize(emit::width(ir, ty), terrace_ir::numeric::Signedness::Unsigned)))
 }
 
 fn constant(c: &mut Converter, op: Op) -> Result<()> {

@@ -66,15 +66,29 @@ struct Cell {
 impl Cell {
     fn of(c: &mut Converter, op: Op, memref: Value, indices: &[Value]) -> Result<Self> {
         let (element, ty) = (Element::of(c, op, memref, indices)?, memref.ty(c).element(c));
-        let (unit, scope) = (element.storage.unit, match element.storage.class {
-            StorageClass::StorageBuffer => Some(Scope::Device),
-            StorageClass::Workgroup => Some(Scope::Workgroup),
-            _ => None,
-        });
-        ensure!(c, op, element.storage.units == 1, "cannot update an `index` in a buffer, which is two words to a kernel");
+        let (unit, scope) = (
+            element.storage.unit,
+            match element.storage.class {
+                StorageClass::StorageBuffer => Some(Scope::Device),
+                StorageClass::Workgroup => Some(Scope::Workgroup),
+                _ => None,
+            },
+        );
+        ensure!(
+            c,
+            op,
+            element.storage.units == 1,
+            "cannot update an `index` in a buffer, which is two words to a kernel"
+        );
         let is_word = matches!(unit.int_width(c), Some(32 | 64));
         ensure!(c, op, unit.is_int(c), "updates floats in a buffer that was not declared for it in this function");
-        ensure!(c, op, is_word || scope.is_none(), "updates '{}', but Vulkan's atomics have 32 or 64 bits", ty.display(c));
+        ensure!(
+            c,
+            op,
+            is_word || scope.is_none(),
+            "updates '{}', but Vulkan's atomics have 32 or 64 bits",
+            ty.display(c)
+        );
         Ok(Self { address: element.address(c, 0), ty, unit, scope: scope.map(|scope| emit::scope(c, scope)) })
     }
 

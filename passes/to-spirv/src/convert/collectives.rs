@@ -45,7 +45,8 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         }
     });
     set.add_always(reduce_in_subgroup);
-    let find = |ir: &Ir, op: gpu::AllReduceOp, _: &_| require(op.body(ir).blocks(ir).count() < 2, "it has several blocks");
+    let find =
+        |ir: &Ir, op: gpu::AllReduceOp, _: &_| require(op.body(ir).blocks(ir).count() < 2, "it has several blocks");
     set.add_fn("AllReduce", find, |c, op, ()| {
         let all = reduce_in_workgroup(c, op);
         c.replace_op(*op, &[all]);
@@ -69,7 +70,8 @@ fn exchange(c: &mut Converter, op: Op, source: Option<Value>, others: &[Value]) 
         // SPIR-V shuffles booleans too, but MLIR's op does not.
         let sent = if ty.element(c) == Type::I1 { ty.with_element(c, Type::I32) } else { ty };
         let piece = if sent == ty { piece } else { emit::resize(c, piece, sent, false) };
-        let got = emit::with_attrs(c, Opcode::GroupNonUniformShuffle, &[piece, source], &scope, Some(sent)).result_at(c, 0);
+        let got =
+            emit::with_attrs(c, Opcode::GroupNonUniformShuffle, &[piece, source], &scope, Some(sent)).result_at(c, 0);
         if sent == ty { got } else { emit::resize(c, got, ty, false) }
     };
     let pieces: Values = pieces.into_iter().map(shuffle).collect();
@@ -83,8 +85,12 @@ fn kind_of(ctx: &Context, reduction: Reduction, ty: Type) -> AtomicRmwKind {
 /// Builds the reduction `opcode` over the subgroup, or over each `cluster` of so many neighbours.
 fn reduce(b: &mut Builder, opcode: Opcode, value: Value, cluster: Option<i32>) -> Value {
     let how = cluster.map_or(GroupOperation::Reduce, |_| GroupOperation::ClusteredReduce);
-    let attrs = [("execution_scope", emit::scope(b, Scope::Subgroup)), ("group_operation", GROUP_OPERATION.attr(b, how as u32))];
-    let operands: Values = [value].into_iter().chain(cluster.map(|size| emit::number(b, Type::I32, size.into()))).collect();
+    let attrs = [
+        ("execution_scope", emit::scope(b, Scope::Subgroup)),
+        ("group_operation", GROUP_OPERATION.attr(b, how as u32)),
+    ];
+    let operands: Values =
+        [value].into_iter().chain(cluster.map(|size| emit::number(b, Type::I32, size.into()))).collect();
     emit::with_attrs(b, opcode, &operands, &attrs, Some(value.ty(b))).result_at(b, 0)
 }
 
@@ -157,18 +163,20 @@ fn reduce_in_workgroup(b: &mut Builder, op: gpu::AllReduceOp) -> Value {
     let shared = Type::new(b, TypeKind::MemRef { shape: &[length], element: ty, layout: None, space });
     let shared = memref::alloc(b, shared, &[]);
     let [zero, one] = [0, 1].map(|number| arith::const_index(b, number));
-    let (thread, count) = [Dimension::Z, Dimension::Y, Dimension::X].into_iter().fold((zero, one), |(outer, count), dim| {
-        let (id, size) = (gpu::thread_id(b, dim), gpu::block_dim(b, dim));
-        let start = arith::muli(b, outer, size);
-        (arith::addi(b, start, id), arith::muli(b, count, size))
-    });
+    let (thread, count) =
+        [Dimension::Z, Dimension::Y, Dimension::X].into_iter().fold((zero, one), |(outer, count), dim| {
+            let (id, size) = (gpu::thread_id(b, dim), gpu::block_dim(b, dim));
+            let start = arith::muli(b, outer, size);
+            (arith::addi(b, start, id), arith::muli(b, count, size))
+        });
     memref::store(b, value, shared, &[thread]);
     gpu::barrier(b);
     let goes_on = |b: &mut Builder, distance: &[Value]| (cmpi(b, IntPredicate::Ult, distance[0], count), [distance[0]]);
     scf::while_(b, &[one], &[Type::INDEX], goes_on, |b, distance| {
         let (twice, partner) = (arith::addi(b, distance[0], distance[0]), arith::addi(b, thread, distance[0]));
         let place = arith::remui(b, thread, twice);
-        let (is_first, has_partner) = (cmpi(b, IntPredicate::Eq, place, zero), cmpi(b, IntPredicate::Ult, partner, count));
+        let (is_first, has_partner) =
+            (cmpi(b, IntPredicate::Eq, place, zero), cmpi(b, IntPredicate::Ult, partner, count));
         let combines = arith::andi(b, is_first, has_partner);
         scf::if_then(b, combines, |b| {
             let pair = [thread, partner].map(|position| memref::load(b, shared, &[position]));

@@ -94,7 +94,7 @@ fn for_loop(c: &mut Converter, op: scf::ForOp) -> Result<()> {
     jump(c, entry, header, &inits);
     c.at(Point::End(header), |b| {
         let goes_on = emit::test(b, below, &[carried[0], upper]);
-        BranchConditionalOp::build(b, goes_on, [(body, &[]), (merge, &[])]);
+        BranchConditionalOp::with_edges(b, goes_on, [(body, &[]), (merge, &[])]);
     });
     jump(c, body, latch, &[]);
     c.at(Point::End(latch), |b| {
@@ -121,7 +121,7 @@ fn while_loop(c: &mut Converter, op: scf::WhileOp) -> Result<()> {
     let (body, yielded) = construct.adopt(c, op.after(c))?;
     let (latch, merge) = (construct.block(c, &[]), construct.block(c, &[]));
     jump(c, entry, header, &inits);
-    c.at(Point::End(header), |b| BranchConditionalOp::build(b, decided[0], [(body, &[]), (merge, &[])]));
+    c.at(Point::End(header), |b| BranchConditionalOp::with_edges(b, decided[0], [(body, &[]), (merge, &[])]));
     jump(c, body, latch, &[]);
     jump(c, latch, header, &yielded);
     bind_args(c, body, &decided[1..]);
@@ -148,7 +148,7 @@ fn selection(c: &mut Converter, op: Op, choose: &dyn Fn(&mut Builder, &[Block]))
 
 fn branch(c: &mut Converter, op: scf::IfOp) -> Result<()> {
     let condition = op.condition(c);
-    selection(c, *op, &|b, arms| _ = BranchConditionalOp::build(b, condition, [(arms[0], &[]), (arms[1], &[])]))
+    selection(c, *op, &|b, arms| _ = BranchConditionalOp::with_edges(b, condition, [(arms[0], &[]), (arms[1], &[])]))
 }
 
 fn switch(c: &mut Converter, op: scf::IndexSwitchOp) -> Result<()> {
@@ -156,7 +156,7 @@ fn switch(c: &mut Converter, op: scf::IndexSwitchOp) -> Result<()> {
     let case = |&case: &i64| super::arith::converted_number(c, *op, Attr::index(c, case), selector.ty(c));
     let cases = op.cases(c).iter().map(case).collect::<Result<Vec<_>>>()?;
     selection(c, *op, &|b, arms| {
-        SwitchOp::build(b, selector, &cases, &arms.iter().map(|&arm| (arm, Vec::new())).collect::<Vec<_>>());
+        SwitchOp::with_edges(b, selector, &cases, &arms.iter().map(|&arm| (arm, Vec::new())).collect::<Vec<_>>());
     })
 }
 
@@ -223,10 +223,10 @@ fn jumps(set: &mut ConversionSet) {
             let (selector, values) = (switch.flag(c), switch.case_values(c).and_then(|it| it.as_dense(c)));
             ensure!(c, op, selector.ty(c) != Type::I1, "cannot choose by an `i1` in SPIR-V");
             let cases: Vec<Attr> = values.iter().flat_map(|it| (0..it.count(c)).map(|at| it.element(c, at))).collect();
-            SwitchOp::build(c, selector, &cases, &edges);
+            SwitchOp::with_edges(c, selector, &cases, &edges);
         } else if let [yes, no] = &edges[..] {
             let condition = op.operand(c, 0);
-            BranchConditionalOp::build(c, condition, [(yes.0, &yes.1), (no.0, &no.1)]);
+            BranchConditionalOp::with_edges(c, condition, [(yes.0, &yes.1), (no.0, &no.1)]);
         } else {
             spirv::branch(c, edges[0].0, &edges[0].1);
         }

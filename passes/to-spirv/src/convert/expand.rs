@@ -3,8 +3,8 @@
 use terrace_arith::FloatPredicate::{Oeq, Oge, Ogt, Olt, One, Uge, Ugt, Ule, Ult};
 use terrace_arith::{self as arith, FastMath, IntPredicate, RoundingMode, cmpf, cmpi, select};
 use terrace_index as index;
-use terrace_ir::Signedness;
 use terrace_ir::numeric::FloatFormat;
+use terrace_ir::numeric::Signedness;
 use terrace_ir::prelude::*;
 use terrace_math::{self as math, absf};
 use terrace_math_passes::{bits_of, expand_conversion, expand_division, expand_extreme, expand_scaling};
@@ -14,8 +14,8 @@ use terrace_vector as vector;
 use crate::emit::width;
 
 pub(super) fn patterns(set: &mut ConversionSet) {
-    set.add_fn("InWiderType", |ir, op: Op, _| wider_type(ir, op).ok_or("its types suit it"), in_wider_type);
-    set.add_fn("IndexAsArith", |ir, op: Op, _| arith_twin(ir, op).ok_or("it has no twin in `arith`"), as_twin);
+    set.add_fn("InWiderType", |ir, op: Op, _| wider_type(ir, op).ok_or("its types suit it".into()), in_wider_type);
+    set.add_fn("IndexAsArith", |ir, op: Op, _| arith_twin(ir, op).ok_or("it has no twin in `arith`".into()), as_twin);
     add::<index::CmpOp>(set, |b, op| {
         let predicate = IntPredicate::from_keyword(op.pred(b).keyword()).expect("both dialects have each predicate");
         cmpi(b, predicate, op.lhs(b), op.rhs(b))
@@ -27,9 +27,14 @@ pub(super) fn patterns(set: &mut ConversionSet) {
     add_if::<arith::ScalingTruncFOp>(set, |_, _| true, expand_scaling);
     // `FMax` and `FMin` may give either operand if one is a NaN, or if both are zeros.
     let minds_nans = |ir: &Ir, op| !arith::fastmath_of(ir, op).contains(FastMath::Nnan);
-    let minds_more = |ir: &Ir, op| ![FastMath::Nnan, FastMath::Nsz].iter().all(|&it| arith::fastmath_of(ir, op).contains(it));
-    add_if::<arith::MaximumFOp>(set, minds_more, |b, op| against_constant(b, op, true).or_else(|| expand_extreme(b, op)));
-    add_if::<arith::MinimumFOp>(set, minds_more, |b, op| against_constant(b, op, false).or_else(|| expand_extreme(b, op)));
+    let minds_more =
+        |ir: &Ir, op| ![FastMath::Nnan, FastMath::Nsz].iter().all(|&it| arith::fastmath_of(ir, op).contains(it));
+    add_if::<arith::MaximumFOp>(set, minds_more, |b, op| {
+        against_constant(b, op, true).or_else(|| expand_extreme(b, op))
+    });
+    add_if::<arith::MinimumFOp>(set, minds_more, |b, op| {
+        against_constant(b, op, false).or_else(|| expand_extreme(b, op))
+    });
     add_if::<arith::MaxNumFOp>(set, minds_nans, expand_extreme);
     add_if::<arith::MinNumFOp>(set, minds_nans, expand_extreme);
     let from_brain = |ir: &Ir, op: Op| is_brain(ir, op.operand(ir, 0).ty(ir));
@@ -55,7 +60,11 @@ pub(super) fn add<Root: OpView + 'static>(set: &mut ConversionSet, expand: fn(&m
 }
 
 /// The same for each `Root` that is `wanted`, for which `expand` must give a value.
-fn add_if<Root: OpView>(set: &mut ConversionSet, wanted: fn(&Ir, Op) -> bool, expand: fn(&mut Builder, Op) -> Option<Value>) {
+fn add_if<Root: OpView>(
+    set: &mut ConversionSet,
+    wanted: fn(&Ir, Op) -> bool,
+    expand: fn(&mut Builder, Op) -> Option<Value>,
+) {
     let find = move |ir: &Ir, root: Root, _: &_| require(wanted(ir, root.op()), "an instruction does it");
     set.add_fn("Expand", find, move |c, root, ()| {
         let value = expand(c, root.op()).expect("the op is one that it expands");
@@ -183,7 +192,8 @@ fn truncate(b: &mut Builder, op: Op) -> Option<Value> {
     let nearest = arith::truncf(b, input, step);
     let (bits, widened) = (bits_of(b, nearest), arith::extf(b, nearest, input.ty(b)));
     let (exact, rounded) = (absf(b, input), absf(b, widened));
-    let (is_too_large, smaller, larger) = (cmpf(b, Ogt, rounded, exact), arith::subi(b, bits, 1), arith::addi(b, bits, 1));
+    let (is_too_large, smaller, larger) =
+        (cmpf(b, Ogt, rounded, exact), arith::subi(b, bits, 1), arith::addi(b, bits, 1));
     if is_nearest {
         // A single that is rounded to an odd last bit can be rounded again without a second error.
         let (below, is_inexact) = (select(b, is_too_large, smaller, bits), cmpf(b, One, rounded, exact));

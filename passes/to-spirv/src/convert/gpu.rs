@@ -34,7 +34,8 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         replace_by_index(c, *op, size)
     });
     set.add_always(|c, op: gpu::BarrierOp| {
-        let memory = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY;
+        let memory =
+            MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY;
         let (scope, semantics) = (emit::scope(c, Scope::Workgroup), emit::semantics(c, memory));
         let attrs = [("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", semantics)];
         emit::with_attrs(c, Opcode::ControlBarrier, &[], &attrs, None);
@@ -61,7 +62,8 @@ pub(crate) fn declare_size_constants(ir: &mut Ir, from: Op) {
 /// Replaces `op` by a built-in variable, or by one `dimension` of it.
 fn read(c: &mut Converter, op: Op, built_in: &'static str, dimension: Option<Dimension>) -> Result<()> {
     let pointee = dimension.map_or(Type::I32, |_| Type::vector(c, &[3], Type::I32));
-    let (name, ty) = (Name::new(c, &format!("__builtin__{built_in}__")), emit::pointer_type(c, pointee, StorageClass::Input));
+    let (name, ty) =
+        (Name::new(c, &format!("__builtin__{built_in}__")), emit::pointer_type(c, pointee, StorageClass::Input));
     c.declare_symbol(op, name, move |b| {
         let (variable, built_in) = (emit::global_variable(b, name, ty), Attr::string(b, built_in));
         b.set_attr(variable, "built_in", Some(built_in));

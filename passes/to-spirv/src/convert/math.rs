@@ -21,14 +21,20 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         terrace_vector::FmaOp => Fma,
     );
     table!(set, Piece::as_instruction, Opcode, math::IsNaNOp => IsNan, math::IsInfOp => IsInf);
-    set.add_fn("Glsl", |ir, op: Op, _| instruction(ir, op).ok_or("no instruction does it"), |c, op, opcode| {
-        elementwise::convert(c, op, &|b, piece| Values::from_elem(as_glsl(piece, b, opcode), 1))
-    });
-    set.add_fn("Polynomial", |ir, op: Op, _| require(is_approximated(ir, op), "it has no polynomial"), |c, op, ()| {
-        let values = approximate_standalone(c, op).expect("the op has a polynomial");
-        c.replace_op(op, &values);
-        Ok(())
-    });
+    set.add_fn(
+        "Glsl",
+        |ir, op: Op, _| instruction(ir, op).ok_or("no instruction does it".into()),
+        |c, op, opcode| elementwise::convert(c, op, &|b, piece| Values::from_elem(as_glsl(piece, b, opcode), 1)),
+    );
+    set.add_fn(
+        "Polynomial",
+        |ir, op: Op, _| require(is_approximated(ir, op), "it has no polynomial"),
+        |c, op, ()| {
+            let values = approximate_standalone(c, op).expect("the op has a polynomial");
+            c.replace_op(op, &values);
+            Ok(())
+        },
+    );
     add::<math::CtPopOp>(set, |b, piece| by_words(b, piece, count_ones));
     add::<math::CountLeadingZerosOp>(set, |b, piece| by_words(b, piece, count_leading_zeros));
     add::<math::CountTrailingZerosOp>(set, |b, piece| by_words(b, piece, count_trailing_zeros));
@@ -45,17 +51,19 @@ pub(super) fn patterns(set: &mut ConversionSet) {
 
 fn expansions(set: &mut ConversionSet) {
     expand::add::<math::CopySignOp>(set, |b, op| {
-        let (x, y) = (op.operand(b, 0), op.operand(b, 1));
+        let (x, y) = (op.op().operand(b, 0), op.op().operand(b, 1));
         let highest = -1_i64 << (emit::width(b, x.ty(b)) - 1);
         let (magnitude, sign) = (bits_of(b, x), bits_of(b, y));
         let (magnitude, sign) = (arith::andi(b, magnitude, !highest), arith::andi(b, sign, highest));
         let bits = arith::ori(b, magnitude, sign);
         arith::bitcast(b, bits, x.ty(b))
     });
-    expand::add::<math::TruncOp>(set, |b, op| nested!(copysign(b, floor(b, absf(b, op.operand(b, 0))), op.operand(b, 0))));
+    expand::add::<math::TruncOp>(set, |b, op| {
+        nested!(copysign(b, floor(b, absf(b, op.op().operand(b, 0))), op.op().operand(b, 0)))
+    });
     // `Round` may take a half either way.
     expand::add::<math::RoundOp>(set, |b, op| {
-        let x = op.operand(b, 0);
+        let x = op.op().operand(b, 0);
         let magnitude = absf(b, x);
         let below = floor(b, magnitude);
         let (rest, above) = (arith::subf(b, magnitude, below), arith::addf(b, below, 1.0));
@@ -64,13 +72,13 @@ fn expansions(set: &mut ConversionSet) {
         copysign(b, rounded, x)
     });
     expand::add::<math::ClampFOp>(set, |b, op| {
-        let [x, low, high] = [0, 1, 2].map(|position| op.operand(b, position));
+        let [x, low, high] = [0, 1, 2].map(|position| op.op().operand(b, position));
         let below = arith::minimumf(b, x, high);
         arith::maximumf(b, below, low)
     });
-    expand::add::<math::IsFiniteOp>(set, |b, op| nested!(cmpf(b, Olt, absf(b, op.operand(b, 0)), f64::INFINITY)));
+    expand::add::<math::IsFiniteOp>(set, |b, op| nested!(cmpf(b, Olt, absf(b, op.op().operand(b, 0)), f64::INFINITY)));
     expand::add::<math::IsNormalOp>(set, |b, op| {
-        let x = op.operand(b, 0);
+        let x = op.op().operand(b, 0);
         let least = Float::smallest_normal(x.ty(b).element(b).float_format(b).expect("a float is tested"));
         let magnitude = absf(b, x);
         let (is_large, is_finite) = (cmpf(b, Oge, magnitude, least.to_f64()), cmpf(b, Olt, magnitude, f64::INFINITY));
@@ -130,7 +138,8 @@ fn positions(b: &mut Builder, words: &[Value], find: Glsl) -> Vec<Value> {
 
 fn count_leading_zeros(b: &mut Builder, words: &[Value], width: i64) -> Value {
     let found = positions(b, words, Glsl::FindUMsb);
-    let highest = found.into_iter().reduce(|low, high| emit::glsl(b, Glsl::SMax, &[low, high])).expect("there is a word");
+    let highest =
+        found.into_iter().reduce(|low, high| emit::glsl(b, Glsl::SMax, &[low, high])).expect("there is a word");
     let last = emit::number(b, highest.ty(b), width - 1);
     emit::binary(b, Opcode::ISub, last, highest)
 }

@@ -234,7 +234,12 @@ fn global(c: &mut Converter, op: memref::GetGlobalOp) -> Result<()> {
     let array = spirv::pointee_type(c, ty).expect("it is a pointer");
     let (unit, count) = (spirv::part_type(c, array, 0).expect("it is an array"), dense.count(c));
     let numbers = (0..count).map(|at| arith::converted_number(c, *op, dense.element(c, at), unit));
-    ensure!(c, op, count <= MAX_CONSTANT_LENGTH, "gives more than {MAX_CONSTANT_LENGTH} constants; pass them as an argument");
+    ensure!(
+        c,
+        op,
+        count <= MAX_CONSTANT_LENGTH,
+        "gives more than {MAX_CONSTANT_LENGTH} constants; pass them as an argument"
+    );
     let contents = Attr::dense(c, Type::tensor(c, &[count as i64], unit), numbers.collect::<Result<Vec<_>>>()?);
     let initializer = (count > 0).then(|| spirv::constant(c, contents, array));
     replace_by_variable(c, *op, initializer, ty);

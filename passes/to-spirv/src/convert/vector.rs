@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use terrace_arith::{self as arith, IntPredicate};
-use terrace_ir::Signedness::Unsigned;
+use terrace_ir::numeric::Signedness::Unsigned;
 use terrace_ir::prelude::*;
 use terrace_spirv::spec::Op as Opcode;
 use terrace_vector::{self as vector, BitcastOp, ExtractOp, InsertOp, RearrangeOp, ReductionOp};
@@ -45,7 +45,8 @@ pub(super) fn choose(b: &mut Builder, position: Value, options: &[Value]) -> Val
 
 /// Builds each piece of the results from the lanes that it takes.
 fn rearrange(c: &mut Converter, op: RearrangeOp, (): ()) -> Result<()> {
-    let operands: HashMap<Value, Values> = op.operands(c).to_vec().into_iter().map(|it| (it, c.converted_parts(it))).collect();
+    let operands: HashMap<Value, Values> =
+        op.operands(c).to_vec().into_iter().map(|it| (it, c.converted_parts(it))).collect();
     let mut results = Vec::new();
     for (number, result) in op.results(c).iter().enumerate() {
         let (ty, mut pieces) = (result.ty(c), Values::new());
@@ -53,7 +54,8 @@ fn rearrange(c: &mut Converter, op: RearrangeOp, (): ()) -> Result<()> {
         let trace = |position: Vec<i64>| {
             let lane = op.source_of(c, number, &position)?;
             let (from, lanes) = (lane.value.ty(c), piece_lanes(c, lane.value.ty(c)));
-            let place = from.shape(c).iter().zip(&lane.position).fold(0, |outer, (size, at)| outer * size + at) as usize;
+            let place =
+                from.shape(c).iter().zip(&lane.position).fold(0, |outer, (size, at)| outer * size + at) as usize;
             Some((*operands[&lane.value].get(place / lanes)?, place % lanes))
         };
         let sources: Vec<Option<(Value, usize)>> = vector::positions(ty.shape(c)).map(trace).collect();

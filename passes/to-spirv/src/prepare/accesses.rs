@@ -3,7 +3,7 @@
 //! A buffer of SPIR-V has one type, and so a vector cannot be loaded from an array of scalars.
 
 use terrace_arith as arith;
-use terrace_ir::Signedness;
+use terrace_ir::numeric::Signedness;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf as scf;
@@ -59,8 +59,12 @@ struct Row {
 impl Row {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
         let group = |field| op.operand_group(ir, field);
-        let plain = |base: usize, given| {
-            Self { base: group(base)[0], indices: group(base + 1).to_vec(), spread: Spread::InOrder, mask: None, given }
+        let plain = |base: usize, given| Self {
+            base: group(base)[0],
+            indices: group(base + 1).to_vec(),
+            spread: Spread::InOrder,
+            mask: None,
+            given,
         };
         let spread = match () {
             () if op.is::<vector::LoadOp>(ir) => return Some(plain(vector::LoadOp::BASE, None)),

@@ -42,7 +42,7 @@ impl Run for FlattenKernelArgs {
 /// Without a layout the strides follow from the sizes, and are left out.
 fn numbers_of(ctx: &Context, ty: Type) -> Option<Vec<i64>> {
     let (shape, layout) = (ty.ranked_shape(ctx)?, ty.strides(ctx)?);
-    Some([&[layout.offset], shape, if ty.layout(ctx).is_some() { &layout.strides } else { &[] }].concat())
+    Some([&[layout.offset][..], shape, if ty.layout(ctx).is_some() { &layout.strides[..] } else { &[] }].concat())
 }
 
 fn flat_types(ctx: &Context, ty: Type) -> Option<Types> {
@@ -86,11 +86,14 @@ fn flatten_parameters(ir: &mut Ir, kernel: gpu::FuncOp) -> Result<()> {
 }
 
 fn put_together(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
-    let Some(numbers) = numbers_of(b, ty).filter(|_| ty.is_memref(b)) else { return vector::from_elements(b, parts, ty) };
+    let Some(numbers) = numbers_of(b, ty).filter(|_| ty.is_memref(b)) else {
+        return vector::from_elements(b, parts, ty);
+    };
     let (numbers, rank) = (IndexValue::merge(&numbers, &parts[1..]), ty.rank(b));
     let (sizes, mut strides) = (numbers[1..=rank].to_vec(), numbers[rank + 1..].to_vec());
     if ty.layout(b).is_none() {
-        let (known, sizes, one) = (ty.strides(b).expect("it is dense").strides, arith::index_values(b, &sizes), arith::const_index(b, 1));
+        let (known, sizes, one) =
+            (ty.strides(b).expect("it is dense").strides, arith::index_values(b, &sizes), arith::const_index(b, 1));
         let fitted = |(value, known): (Value, i64)| if known == DYNAMIC { value.into() } else { known.into() };
         strides = dense_strides(b, &sizes, one).into_iter().zip(known).map(fitted).collect();
     }
@@ -108,7 +111,8 @@ fn take_apart(b: &mut Builder, argument: Value) -> Vec<Value> {
     let (query, layout) = (ExtractStridedMetadataOp::build(b, argument), ty.strides(b).expect("the kernel takes it"));
     let (asked, rank) = (query.results(b).to_vec(), ty.rank(b));
     let known = [&[layout.offset], ty.shape(b), &layout.strides].concat();
-    let value = |(&number, &asked): (&i64, &Value)| if number == DYNAMIC { asked } else { arith::const_index(b, number) };
+    let value =
+        |(&number, &asked): (&i64, &Value)| if number == DYNAMIC { asked } else { arith::const_index(b, number) };
     let values: Vec<Value> = known.iter().zip(&asked[1..]).map(value).collect();
 
     let [zero, one, minus_one] = [0, 1, -1].map(|number| arith::const_index(b, number));

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use terrace_arith::{self as arith, IntPredicate};
-use terrace_ir::Signedness;
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::conversion::{Target, convert_partially, reconcile_casts};
 use terrace_ir::indexing::kept;
+use terrace_ir::numeric::Signedness;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf as scf;
@@ -98,7 +98,8 @@ struct Roots {
 impl Roots {
     /// Moves the roots to the start of `function`, and makes their users see views. Notes the memrefs that may stay.
     fn gather(ir: &mut Ir, function: Op, entry: Block, is_whole: &mut HashSet<Value>) -> Result<Self> {
-        let is_root = |op: &Op| op.is::<memref::AllocOp>(ir) || op.is::<memref::AllocaOp>(ir) || op.is::<memref::GetGlobalOp>(ir);
+        let is_root =
+            |op: &Op| op.is::<memref::AllocOp>(ir) || op.is::<memref::AllocaOp>(ir) || op.is::<memref::GetGlobalOp>(ir);
         let made: Vec<Op> = function.walk(ir).filter(is_root).collect();
         let mut roots: Vec<Value> = entry.args(ir).iter().copied().filter(|arg| arg.ty(ir).is_memref(ir)).collect();
         for &op in made.iter().rev() {
@@ -115,7 +116,12 @@ impl Roots {
         let point = made.last().map_or(Point::start(ir, entry), |&last| Point::after(ir, last));
         let mut flat = Vec::new();
         for root in roots {
-            let stays = |ir: &Ir, user: Op| user.is::<CallOp>(ir) || user.parent(ir) == Some(function) && user.has(ir, Trait::Terminator) && user.successors(ir).is_empty();
+            let stays = |ir: &Ir, user: Op| {
+                user.is::<CallOp>(ir)
+                    || user.parent(ir) == Some(function)
+                        && user.has(ir, Trait::Terminator)
+                        && user.successors(ir).is_empty()
+            };
             let uses: Vec<Use> = root.uses(ir).filter(|it| !stays(ir, it.op)).collect();
             let b = &mut Builder::new(ir, point, root.loc(ir));
             let (whole, view) = Self::view_of(b, root, flat.len())?;
@@ -131,13 +137,19 @@ impl Roots {
     fn view_of(b: &mut Builder, root: Value, number: usize) -> Result<(Value, View)> {
         let ty = root.ty(b);
         let Some((length, layout)) = extent(b, ty).zip(ty.strides(b)) else {
-            let hint = "its offset and strides must be static and not negative; `gpu-flatten-kernel-args` makes them so";
-            return Err(Diagnostic::error(b.loc(), format!("'{}' cannot be a buffer of SPIR-V: {hint}", ty.display(b))));
+            let hint =
+                "its offset and strides must be static and not negative; `gpu-flatten-kernel-args` makes them so";
+            return Err(Diagnostic::error(
+                b.loc(),
+                format!("'{}' cannot be a buffer of SPIR-V: {hint}", ty.display(b)),
+            ));
         };
         let sizes = memref::sizes_of(b, root);
-        let (sizes, mut constant) = (arith::index_values(b, &sizes), |number: i64| arith::const_index(b, number.max(0)));
+        let (sizes, mut constant) =
+            (arith::index_values(b, &sizes), |number: i64| arith::const_index(b, number.max(0)));
         let strides = layout.strides.iter().map(|&stride| constant(stride)).collect();
-        let view = View { root: constant(number as i64), shift: constant(0), offset: constant(layout.offset), sizes, strides };
+        let view =
+            View { root: constant(number as i64), shift: constant(0), offset: constant(layout.offset), sizes, strides };
         if ty.rank(b) == 1 && ty.layout(b).is_none() {
             return Ok((root, view));
         }
@@ -151,7 +163,8 @@ impl Roots {
         let (view, element) = (View::of(c, op, memref)?, memref.ty(c).element(c));
         let (known, position) = (view.root.constant_i64(c), view.position(c, &indices));
         let holds = |ty: Type| ty == element || self.has_byte_views && ty.int_width(c) == Some(8);
-        let can_be = |&(number, root): &(i64, Value)| known.is_none_or(|it| it == number) && holds(root.ty(c).element(c));
+        let can_be =
+            |&(number, root): &(i64, Value)| known.is_none_or(|it| it == number) && holds(root.ty(c).element(c));
         let candidates: Vec<(i64, Value)> = (0..).zip(self.flat.iter().copied()).filter(can_be).collect();
         let Some((&(_, last), others)) = candidates.split_last() else {
             return Err(op.error(c, "works on a memref that comes from no parameter, allocation or global"));
@@ -199,7 +212,10 @@ fn access_bytes(b: &mut Builder, op: Op, bytes: Value, shift: Value, position: V
     let stored = op.cast::<memref::StoreOp>(b).map(|store| store.value(b));
     let ty = stored.unwrap_or_else(|| op.result_at(b, 0)).ty(b);
     let size = byte_size(b, ty).expect("the caller has checked it");
-    let (row, raw) = (if ty.is_vector(b) { ty } else { Type::vector(b, &[1], ty) }, Type::vector(b, &[size], bytes.ty(b).element(b)));
+    let (row, raw) = (
+        if ty.is_vector(b) { ty } else { Type::vector(b, &[1], ty) },
+        Type::vector(b, &[size], bytes.ty(b).element(b)),
+    );
     let start = arith::muli(b, position, size);
     let start = sum(b, start, shift);
     let places: Vec<Value> = (0..size).map(|byte| arith::addi(b, start, byte)).collect();
@@ -235,13 +251,18 @@ fn add_view<Root: OpView + Copy + 'static>(set: &mut ConversionSet, derive: fn(&
 
 fn patterns(roots: Arc<Roots>) -> ConversionSet {
     let mut set = ConversionSet::new();
-    set.add_fn("Access", |ir, op: Op, _| Ok(memref_field(ir, op).ok_or("it is no access")?), move |c, op, field| roots.access(c, op, field));
+    set.add_fn(
+        "Access",
+        |ir, op: Op, _| memref_field(ir, op).ok_or("it is no access".into()),
+        move |c, op, field| roots.access(c, op, field),
+    );
     views(&mut set);
     queries(&mut set);
     set.add_always(|c, op: arith::SelectOp| {
         let (condition, yes, no) = (op.condition(c), op.true_value(c), op.false_value(c));
         let pairs = c.converted_parts(yes).into_iter().zip(c.converted_parts(no));
-        let parts: Values = pairs.map(|(yes, no)| if yes == no { yes } else { arith::select(c, condition, yes, no) }).collect();
+        let parts: Values =
+            pairs.map(|(yes, no)| if yes == no { yes } else { arith::select(c, condition, yes, no) }).collect();
         c.replace_op_parts(*op, &[&parts]);
         Ok(())
     });
@@ -251,8 +272,16 @@ fn patterns(roots: Arc<Roots>) -> ConversionSet {
     });
     crate::convert::erase::<memref::DeallocOp>(&mut set);
     crate::convert::erase::<memref::PrefetchOp>(&mut set);
-    let carries = |ir: &Ir, op: Op| std::ptr::eq(op.def(ir).dialect, &scf::DIALECT) || op.is::<memref::AllocaScopeOp>(ir) || op.is::<memref::AllocaScopeReturnOp>(ir);
-    set.add_fn("Carry", move |ir, op: Op, _| require(carries(ir, op), "it is no structured control flow"), |c, op, ()| c.retype(op).map(drop));
+    let carries = |ir: &Ir, op: Op| {
+        std::ptr::eq(op.def(ir).dialect, &scf::DIALECT)
+            || op.is::<memref::AllocaScopeOp>(ir)
+            || op.is::<memref::AllocaScopeReturnOp>(ir)
+    };
+    set.add_fn(
+        "Carry",
+        move |ir, op: Op, _| require(carries(ir, op), "it is no structured control flow"),
+        |c, op, ()| c.retype(op).map(drop),
+    );
     set
 }
 
@@ -273,14 +302,21 @@ fn views(set: &mut ConversionSet) {
     add_view::<memref::AssumeAlignmentOp>(set, |_, _, source| source);
     add_view::<memref::ReinterpretCastOp>(set, |b, op, source| {
         let slice = op.slice(b);
-        let [offsets, sizes, strides] = [slice.offsets, slice.sizes, slice.strides].map(|it| arith::index_values(b, &it));
+        let [offsets, sizes, strides] =
+            [slice.offsets, slice.sizes, slice.strides].map(|it| arith::index_values(b, &it));
         View { offset: offsets[0], sizes, strides, ..source }
     });
     add_view::<memref::SubViewOp>(set, |b, op, source| {
         let (slice, dropped) = (op.slice(b), op.dropped_dims(b));
         let [offsets, sizes, steps] = [slice.offsets, slice.sizes, slice.strides].map(|it| arith::index_values(b, &it));
-        let strides: Vec<Value> = steps.iter().zip(&source.strides).map(|(&step, &stride)| product(b, step, stride)).collect();
-        View { offset: source.position(b, &offsets), sizes: kept(&sizes, &dropped), strides: kept(&strides, &dropped), ..source }
+        let strides: Vec<Value> =
+            steps.iter().zip(&source.strides).map(|(&step, &stride)| product(b, step, stride)).collect();
+        View {
+            offset: source.position(b, &offsets),
+            sizes: kept(&sizes, &dropped),
+            strides: kept(&strides, &dropped),
+            ..source
+        }
     });
     add_view::<memref::TransposeOp>(set, |b, op, source| {
         let order = op.permutation(b).results(b).iter().filter_map(|it| it.as_dim(b));
@@ -291,7 +327,8 @@ fn views(set: &mut ConversionSet) {
         let (sizes, groups, one) = (op.output_sizes(b), op.groups(b), arith::const_index(b, 1));
         let sizes = arith::index_values(b, &sizes);
         let split = groups.iter().zip(&source.strides);
-        let mut strides: Vec<Value> = split.flat_map(|(group, &stride)| dense_strides(b, &sizes[group.clone()], stride)).collect();
+        let mut strides: Vec<Value> =
+            split.flat_map(|(group, &stride)| dense_strides(b, &sizes[group.clone()], stride)).collect();
         strides.resize(sizes.len(), one);
         View { sizes, strides, ..source }
     });
@@ -299,10 +336,13 @@ fn views(set: &mut ConversionSet) {
     add_view::<memref::CollapseShapeOp>(set, |b, op, source| {
         let groups = op.groups(b);
         let merged = groups.iter().map(|group| {
-            group.clone().skip(1).fold((source.sizes[group.start], source.strides[group.start]), |(size, outer), dim| {
-                let is_unit = arith::cmpi(b, IntPredicate::Eq, source.sizes[dim], 1);
-                (product(b, size, source.sizes[dim]), arith::select(b, is_unit, outer, source.strides[dim]))
-            })
+            group.clone().skip(1).fold(
+                (source.sizes[group.start], source.strides[group.start]),
+                |(size, outer), dim| {
+                    let is_unit = arith::cmpi(b, IntPredicate::Eq, source.sizes[dim], 1);
+                    (product(b, size, source.sizes[dim]), arith::select(b, is_unit, outer, source.strides[dim]))
+                },
+            )
         });
         let (sizes, strides) = merged.unzip();
         View { sizes, strides, ..source }
@@ -329,7 +369,13 @@ fn queries(set: &mut ConversionSet) {
         let (source, dim) = (op.source(c), op.index(c));
         let sizes = View::of(c, *op, source)?.sizes;
         let size = (1_i64..).zip(&sizes[1..]).fold(sizes[0], |size, (candidate, &other)| match dim.constant_i64(c) {
-            Some(known) => if known == candidate { other } else { size },
+            Some(known) => {
+                if known == candidate {
+                    other
+                } else {
+                    size
+                }
+            }
             None => nested!(arith::select(c, arith::cmpi(c, IntPredicate::Eq, dim, candidate), other, size)),
         });
         c.replace_op(*op, &[size]);
