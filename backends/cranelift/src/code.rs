@@ -59,13 +59,24 @@ impl Translated {
 }
 
 impl Compiled {
+    fn referent(&self, relocation: &FinalizedMachReloc) -> Option<(&Reference, Loc)> {
+        let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = relocation.target else { return None };
+        self.references.get(name.as_u32() as usize)
+    }
+
     /// The instructions as Cranelift prints them, with names for what they refer to.
     pub(crate) fn listing(&self, name: &str) -> String {
         let mut text = format!("{name}:\n");
+        let mut arm_calls = self.code.buffer.relocs().iter().filter(|relocation| relocation.kind == Reloc::Arm64Call);
         for line in self.code.vcode.as_deref().unwrap_or_default().lines().map(str::trim) {
             match line.split_once("userextname") {
                 _ if line.starts_with("unwind ") => continue,
                 _ if line.ends_with(':') => text += line,
+                None if line == "bl 0"
+                    && let Some((callee, _)) = arm_calls.next().and_then(|it| self.referent(it)) =>
+                {
+                    text += &format!("    bl {callee}")
+                }
                 None => text += &format!("    {line}"),
                 Some((before, rest)) => {
                     let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
@@ -79,6 +90,13 @@ impl Compiled {
         }
         text
     }
+}
+
+/// On x86-64, Cranelift copies a large argument with `memcpy`, whose address it wants in the code. The builder gives it no
+/// cause to call any other function of its own accord.
+fn is_address_of_memcpy(relocation: &FinalizedMachReloc) -> bool {
+    let memcpy = FinalizedRelocTarget::ExternalName(ExternalName::LibCall(ir::LibCall::Memcpy));
+    relocation.kind == Reloc::Abs8 && relocation.target == memcpy
 }
 
 /// Adds functions to an image.
@@ -99,6 +117,12 @@ impl<'a> Emitter<'a> {
             if compiled.has_variadic_entry { thunks::variadic_entry() } else { Default::default() };
         let (buffer, skipped) = (&compiled.code.buffer, bytes.len() as u32);
         bytes.extend_from_slice(buffer.data());
+        for relocation in buffer.relocs().iter().filter(|relocation| is_address_of_memcpy(relocation)) {
+            // `movabs REGISTER, memcpy` becomes `mov REGISTER, [rip + word]` and a `nop`.
+            let code = &mut bytes[relocation.offset as usize - 2..][..10];
+            let (prefix, operands) = (0x48 | (code[0] & 1) << 2, (code[1] & 7) << 3 | 5);
+            code.copy_from_slice(&[prefix, 0x8b, operands, 0, 0, 0, 0, 0x0f, 0x1f, 0]);
+        }
         let start = self.append_code(&bytes, buffer.alignment);
         for relocation in buffer.relocs() {
             self.relocate(compiled, start.after(skipped as usize), relocation)?;
@@ -121,32 +145,27 @@ impl<'a> Emitter<'a> {
 
     fn relocate(&mut self, compiled: &Compiled, start: Place, relocation: &FinalizedMachReloc) -> Result<()> {
         use Reloc::*;
-        let is_near = match relocation.kind {
+        let (mut at, mut addend) = (start.after(relocation.offset as usize), relocation.addend);
+        let (reference, loc) = match relocation.kind {
             // The image sees both instructions of an address as one field.
             Aarch64AddAbsLo12Nc | RiscvPCRelLo12I => return Ok(()),
-            X86CallPCRel4 | Arm64Call | Aarch64AdrPrelPgHi21 => true,
-            kind => matches!(kind, RiscvCallPlt | RiscvPCRelHi20 | S390xPCRel32Dbl | S390xPLTRel32Dbl),
-        };
-        let found = match relocation.target {
-            FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
-                compiled.references.get(name.as_u32() as usize).map(|(reference, loc)| (reference.clone(), loc))
+            _ if is_address_of_memcpy(relocation) => {
+                (at, addend) = (at.after(1), -4);
+                Some((Reference::Word(Symbol::library("memcpy")), compiled.loc))
             }
-            // Cranelift copies large arguments with this. The builder gives it no cause for any other call.
-            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(ir::LibCall::Memcpy)) => {
-                Some((Reference::Callee(Symbol::library("memcpy")), compiled.loc))
-            }
+            X86CallPCRel4 | Arm64Call | Aarch64AdrPrelPgHi21 | RiscvCallPlt | RiscvPCRelHi20 | S390xPCRel32Dbl
+            | S390xPLTRel32Dbl => compiled.referent(relocation).map(|(reference, loc)| (reference.clone(), loc)),
             _ => None,
-        };
-        let unknown =
-            || Diagnostic::error(compiled.loc, format!("needs a relocation that is not supported: {relocation:?}"));
-        let (reference, loc) = found.filter(|_| is_near).ok_or_else(unknown)?;
+        }
+        .ok_or_else(|| {
+            Diagnostic::error(compiled.loc, format!("needs a relocation that is not supported: {relocation:?}"))
+        })?;
         let (kind, referent) = match reference {
             Reference::Callee(symbol) => (RelocationKind::Call, Referent::Symbol(symbol, loc)),
             Reference::Address(symbol) => (RelocationKind::Address, Referent::Symbol(symbol, loc)),
             // Only x86-64 calls thunks, and its calls hold a distance as its addresses do.
             shared => (RelocationKind::Address, Referent::Place(self.share(shared, loc))),
         };
-        let (at, addend) = (start.after(relocation.offset as usize), relocation.addend);
         self.image.relocate(Relocation { at, kind, referent, addend });
         Ok(())
     }

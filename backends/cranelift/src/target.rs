@@ -115,8 +115,6 @@ fn shared_flags(triple: Triple, opt_level: &str) -> settings::Flags {
         ("opt_level", opt_level),
         ("enable_verifier", checks),
         ("regalloc_checker", checks),
-        // With this and without `is_pic`, every reference is relative to the code. `symbols` adds what else is needed.
-        ("use_colocated_libcalls", "true"),
         // Variadic arguments are found from the frame pointer.
         ("preserve_frame_pointers", "true"),
         ("enable_llvm_abi_extensions", "true"),

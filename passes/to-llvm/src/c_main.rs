@@ -39,14 +39,17 @@ impl Run for AddCMain {
         }
         let (end, loc) = (Point::End(module.region_at(ir, 0).block(ir)), function.loc(ir));
         let c_signature = llvm::FunctionType::of(ir, &signature.parameters(ir), Some(Type::I32));
-        llvm::func(&mut Builder::new(ir, end, loc), main, c_signature, |b, arguments| {
+        let mut printed = None;
+        let start = llvm::func(&mut Builder::new(ir, end, loc), main, c_signature, |b, arguments| {
             let result = llvm::call(b, function.sym_name(b), signature, arguments).result(b);
-            let status = result.filter(|result| result.ty(b) == Type::I32).unwrap_or_else(|| {
-                result.into_iter().for_each(|result| print(b, result));
-                llvm::number(b, Type::I32, 0)
-            });
+            printed = result.filter(|result| result.ty(b) != Type::I32);
+            let status = result.filter(|_| printed.is_none()).unwrap_or_else(|| llvm::number(b, Type::I32, 0));
             llvm::ret(b, Some(status));
         });
+        // Only from within the module can `printf` be declared.
+        if let (Some(result), Some(end)) = (printed, start.body(ir).block(ir).last_op(ir)) {
+            print(&mut Builder::before(ir, end), result);
+        }
         Ok(())
     }
 }
