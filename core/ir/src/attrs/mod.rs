@@ -58,7 +58,7 @@ pub enum AttrKind<'c> {
     IntegerSet { constraints: AffineMap, equalities: &'c [bool] },
     /// `strided<[4, 1], offset: ?>`.
     Strided { strides: &'c [i64], offset: i64 },
-    /// `array<i64: 1, 2>`, laid out as in [`Dense`].
+    /// `array<i64: 1, 2>`, laid out as in [`Dense`] but in this machine's byte order, so that it is a Rust slice.
     DenseArray { element: Type, data: &'c [u8] },
     /// `dense<[1, 2]> : tensor<2xi32>`; see [`Dense`].
     Dense { ty: Type, data: &'c [u8], splat: bool },

@@ -301,7 +301,7 @@ impl Parser<'_, '_> {
             self.each(|p| p.scalar(scalar, &mut data))?;
         }
         self.expect_in(">", "to close an array attribute")?;
-        Ok(Attr::new(self, AttrKind::DenseArray { element, data: &data }))
+        Ok(self.dense_array_of(element, data))
     }
 
     /// Reads `[1, 2]` as a dense array of the integer or float type `element`.
@@ -309,7 +309,15 @@ impl Parser<'_, '_> {
         let scalar = Scalar::of(element.kind(self)).expect("a dense array holds numbers");
         let mut data = ArrayBytes::new();
         self.each_in("[", "]", "", |p| p.scalar(scalar, &mut data))?;
-        Ok(Attr::new(self, AttrKind::DenseArray { element, data: &data }))
+        Ok(self.dense_array_of(element, data))
+    }
+
+    /// The dense array of the little-endian numbers in `data`.
+    fn dense_array_of(&self, element: Type, mut data: ArrayBytes) -> Attr {
+        if cfg!(target_endian = "big") {
+            data.chunks_exact_mut(crate::Dense::element_size(self, element).unwrap_or(1)).for_each(<[u8]>::reverse);
+        }
+        Attr::new(self, AttrKind::DenseArray { element, data: &data })
     }
 }
 

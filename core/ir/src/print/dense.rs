@@ -66,7 +66,10 @@ impl Printer<'_> {
     /// Writes the elements of a dense array, with commas between them.
     pub(super) fn array_elements(&mut self, element: Type, data: &[u8]) -> &mut Self {
         let (scalar, size) = (Scalar::of(self.ctx, element), Dense::element_size(self.ctx, element).unwrap_or(1));
-        self.list(data.chunks_exact(size.max(1)), |p, bytes| p.scalar(scalar, bytes))
+        self.list(data.chunks_exact(size.max(1)), |p, bytes| match cfg!(target_endian = "big") {
+            true => p.scalar(scalar, &bytes.iter().rev().copied().collect::<Vec<_>>()),
+            false => p.scalar(scalar, bytes),
+        })
     }
 
     fn has_more_elements(&self, attr: Attr, limit: Option<u64>) -> bool {
