@@ -1,5 +1,6 @@
 //! The keywords and attributes of functions, globals, parameters and calls.
 
+use terrace_ir::numeric::Signedness;
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, CallingConvention, Linkage, UnnamedAddress, Visibility};
 
@@ -26,8 +27,16 @@ pub(crate) fn convention(convention: CallingConvention) -> String {
 }
 
 /// Each flag of an op, with the attribute that it is in LLVM.
-const FUNCTION_FLAGS: [(&str, &str); 7] = [
+const FUNCTION_FLAGS: [(&str, &str); 15] = [
     ("always_inline", "alwaysinline"),
+    ("arm_streaming", "\"aarch64_pstate_sm_enabled\""),
+    ("arm_locally_streaming", "\"aarch64_pstate_sm_body\""),
+    ("arm_streaming_compatible", "\"aarch64_pstate_sm_compatible\""),
+    ("arm_new_za", "\"aarch64_new_za\""),
+    ("arm_in_za", "\"aarch64_in_za\""),
+    ("arm_out_za", "\"aarch64_out_za\""),
+    ("arm_inout_za", "\"aarch64_inout_za\""),
+    ("arm_preserves_za", "\"aarch64_preserves_za\""),
     ("convergent", "convergent"),
     ("inline_hint", "inlinehint"),
     ("no_inline", "noinline"),
@@ -65,26 +74,65 @@ pub(crate) fn function_attributes(ir: &Ir, op: Op) -> String {
         ("frame-pointer", function.frame_pointer(ir).map(|kind| kind.keyword().as_bytes())),
         ("denormal-fp-math", function.denormal_fp_math(ir).map(|name| name.bytes(ir))),
         ("denormal-fp-math-f32", function.denormal_fp_math_f32(ir).map(|name| name.bytes(ir))),
+        ("reciprocal-estimates", function.reciprocal_estimates(ir).map(|name| name.bytes(ir))),
+        ("prefer-vector-width", function.prefer_vector_width(ir).map(|name| name.bytes(ir))),
+        ("fp-contract", function.fp_contract(ir).map(|name| name.bytes(ir))),
+        ("instrument-function-entry", function.instrument_function_entry(ir).map(|name| name.bytes(ir))),
+        ("instrument-function-exit", function.instrument_function_exit(ir).map(|name| name.bytes(ir))),
     ];
     for (key, value) in pairs {
         text += &optional(&format!(" \"{key}\"="), value.map(quoted));
     }
-    for &item in function.passthrough(ir).unwrap_or_default() {
+    let switches = [
+        ("no-infs-fp-math", function.no_infs_fp_math(ir)),
+        ("no-nans-fp-math", function.no_nans_fp_math(ir)),
+        ("no-signed-zeros-fp-math", function.no_signed_zeros_fp_math(ir)),
+    ];
+    text.extend(switches.into_iter().filter_map(|(key, is_on)| Some(format!(" \"{key}\"=\"{}\"", is_on?))));
+    let scales = function.vscale_range(ir).and_then(|it| it.min(ir).as_i64(ir).zip(it.max(ir).as_i64(ir)));
+    text.extend(scales.map(|(min, max)| format!(" vscale_range({min},{max})")));
+    text + &passed_attributes(ir, function.passthrough(ir).unwrap_or_default())
+}
+
+/// The attributes in a `passthrough` list, each after a space.
+pub(crate) fn passed_attributes(ir: &Ir, items: &[Attr]) -> String {
+    let attribute = |item: &Attr| {
         let parts = item.cast::<Vec<Name>>(ir).unwrap_or_else(|| item.as_name(ir).into_iter().collect());
-        text += &match parts.iter().map(|part| part.as_str(ir)).collect::<Vec<_>>()[..] {
+        match parts.iter().map(|part| part.as_str(ir)).collect::<Vec<_>>()[..] {
             [keyword] if PASSED_KEYWORDS.split(' ').any(|known| known == keyword) => format!(" {keyword}"),
-            ["alignstack", bytes] if let Ok(bytes) = bytes.parse::<u32>() => format!(" alignstack({bytes})"),
+            [keyword, number] if let Some(text) = number.parse().ok().and_then(|it| with_number(keyword, it)) => text,
             _ => optional(" ", Some(parts.iter().map(|it| quoted(it.bytes(ir))).collect::<Vec<_>>().join("="))),
-        };
-    }
-    text
+        }
+    };
+    items.iter().map(attribute).collect()
+}
+
+/// An attribute whose arguments LLVM packs into one number.
+fn with_number(keyword: &str, number: u64) -> Option<String> {
+    Some(match keyword {
+        "alignstack" => format!(" alignstack({number})"),
+        "allocsize" => {
+            format!(" allocsize({}{})", number >> 32, optional(",", Some(number as u32).filter(|&it| it != u32::MAX)))
+        }
+        "allockind" => {
+            let kinds = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"].into_iter().enumerate();
+            let kinds: Vec<&str> = kinds.filter(|(bit, _)| number >> bit & 1 == 1).map(|kind| kind.1).collect();
+            format!(" allockind(\"{}\")", kinds.join(","))
+        }
+        _ => return None,
+    })
 }
 
 /// The strings of `passthrough` that are keywords in LLVM. Any other stays a string.
-const PASSED_KEYWORDS: &str = "alwaysinline builtin cold convergent hot inlinehint minsize mustprogress naked \
-    nobuiltin nocallback noduplicate nofree noimplicitfloat noinline nomerge nonlazybind norecurse noredzone noreturn \
-    nosync nounwind null_pointer_is_valid optnone optsize returns_twice safestack speculatable ssp sspreq sspstrong \
-    strictfp willreturn";
+const PASSED_KEYWORDS: &str = "alwaysinline builtin cold convergent coro_elide_safe coro_only_destroy_when_complete \
+    disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable inlinehint jumptable minsize \
+    mustprogress naked nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
+    noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds \
+    nosanitize_coverage nosync nounwind null_pointer_is_valid optdebug optforfuzzing optnone optsize \
+    presplitcoroutine returns_twice safestack sanitize_address sanitize_alloc_token sanitize_hwaddress \
+    sanitize_memory sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking \
+    sanitize_thread sanitize_type shadowcallstack skipprofile speculatable speculative_load_hardening ssp sspreq \
+    sspstrong strictfp uwtable willreturn";
 
 impl Writer<'_, '_> {
     /// The attributes of a parameter or result, each after a space. `list` is `arg_attrs` or `res_attrs`.
@@ -102,8 +150,16 @@ impl Writer<'_, '_> {
                 ("dereferenceable" | "dereferenceable_or_null" | "alignstack", _, Some(bytes)) => {
                     format!(" {name}({bytes})")
                 }
+                ("range", ..) if let Some(range) = value.cast::<llvm::ConstantRangeAttr>(ir) => {
+                    let bounds = [range.lower(ir), range.upper(ir)];
+                    // Equal bounds would stand for all numbers, or for none.
+                    let Some(ty) = bounds[0].ty(ir).filter(|_| bounds[0] != bounds[1]) else { continue };
+                    let bounds = bounds.iter().filter_map(|it| Some(it.as_int(ir)?.to_decimal(Signedness::Signed)));
+                    format!(" range({} {})", self.ty(ty)?, bounds.collect::<Vec<_>>().join(", "))
+                }
                 ("nocapture", ..) => " captures(none)".into(),
                 ("noalias" | "noundef" | "nonnull" | "nofree" | "nest" | "returned" | "inreg", ..)
+                | ("allocalign" | "allocptr", ..)
                 | ("signext" | "zeroext" | "readonly" | "readnone" | "writeonly", ..) => format!(" {name}"),
                 _ => continue,
             };

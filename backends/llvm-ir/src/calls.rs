@@ -23,18 +23,17 @@ const IMMEDIATES: [&str; 11] = [
     "pos",
 ];
 
+/// What stands before `call`.
+fn tail_kind(kind: TailCall) -> String {
+    if kind == TailCall::None { String::new() } else { format!("{} ", kind.keyword()) }
+}
+
 impl Body<'_, '_, '_> {
     pub(crate) fn call(&mut self, op: Op) -> Result<String> {
         let ir = self.ir;
         if let Some(call) = op.cast::<llvm::CallOp>(ir) {
             let callee = self.callee(call.symbol(ir), call.pointer(ir))?;
-            let tail = when(call.tail(ir) != TailCall::None, call.tail(ir).keyword());
-            let start = format!(
-                "{tail}{}call{}{}",
-                when(!tail.is_empty(), " "),
-                flags(ir, op),
-                convention(call.convention(ir))
-            );
+            let start = format!("{}call{}{}", tail_kind(call.tail(ir)), flags(ir, op), convention(call.convention(ir)));
             let (ty, arguments) =
                 (self.callee_type(op, call.variadic_signature(ir))?, self.arguments(op, call.arguments(ir))?);
             let end = function_attributes(ir, op) + &self.bundles(call.bundle_tags(ir), call.bundles(ir))?;
@@ -59,7 +58,7 @@ impl Body<'_, '_, '_> {
             let element = element.map(|ty| self.ty(ty)).transpose()?.map(|ty| format!("elementtype({ty})"));
             arguments.push(self.argument(value, &optional(" ", element))?);
         }
-        self.plain_call(op, &callee.concat(), &arguments)
+        Ok(tail_kind(asm.tail_call_kind(ir)) + &self.plain_call(op, &callee.concat(), &arguments)?)
     }
 
     /// An `invoke` up to its labels.
@@ -97,11 +96,20 @@ impl Body<'_, '_, '_> {
             arguments.truncate(1);
             end = self.bundles(assume.bundle_tags(ir), assume.bundles(ir))?;
         }
+        if let Some(size) = op.attr(ir, "size").and_then(|it| it.as_i64(ir)).filter(|_| name.starts_with("invariant."))
+        {
+            arguments.insert(arguments.len() - 1, format!("i64 {size}"));
+        }
+        // LLVM has no such intrinsic any more.
+        if name == "ssa.copy" {
+            return Ok(format!("select i1 true, {0}, {0}", arguments[0]));
+        }
         let fields = op.def(ir).attrs.iter().zip(op.slots(ir)).filter(|(field, _)| IMMEDIATES.contains(&field.name));
         for (attr, ty) in fields.filter_map(|(_, &attr)| Some((attr?, attr?.ty(ir)?))) {
             arguments.push(format!("{} {}", self.ty(ty)?, self.constant(attr, ty)?));
         }
-        let name = name.strip_prefix("va").map_or(name.into(), |rest| format!("va_{rest}"));
+        let name =
+            name.strip_prefix("va").filter(|rest| !rest.contains('.')).map_or(name.into(), |rest| format!("va_{rest}"));
         Ok(self.plain_call(op, &format!("@llvm.{name}"), &arguments)? + &end)
     }
 

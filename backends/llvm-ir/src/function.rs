@@ -12,7 +12,7 @@ use terrace_llvm as llvm;
 
 use crate::Writer;
 use crate::attributes::{convention, function_attributes, linkage, unnamed_address};
-use crate::text::{list, optional, quoted};
+use crate::text::{list, optional, quoted, when};
 
 /// What lasts through the writing of one function.
 pub(crate) struct Body<'w, 'a, 'c> {
@@ -52,8 +52,11 @@ impl Writer<'_, '_> {
             parameters.push(self.ty(ty)? + &self.parameter_attributes(op, "arg_attrs", position)? + &name);
         }
         parameters.extend(signature.variadic(ir).then(|| "...".into()));
+        let mut attachments = self.enter_subprogram(op, !region.is_empty(ir))?;
+        attachments += &if region.is_empty(ir) { String::new() } else { self.function_attachments(function) };
         let header = [
             if region.is_empty(ir) { "\ndeclare" } else { "\ndefine" },
+            when(region.is_empty(ir), &attachments),
             &linkage(function.linkage(ir), function.dso_local(ir), function.visibility(ir)),
             &convention(function.convention(ir)),
             &self.parameter_attributes(op, "res_attrs", 0)?,
@@ -71,7 +74,7 @@ impl Writer<'_, '_> {
             return Ok(header.concat() + "\n");
         }
         let mut body = Body { writer: self, numbers: SideTable::default(), labels: SideTable::default() };
-        Ok(format!("{} {{\n{}}}\n", header.concat(), body.blocks(region)?))
+        Ok(format!("{}{attachments} {{\n{}}}\n", header.concat(), body.blocks(region)?))
     }
 }
 
@@ -95,6 +98,10 @@ impl Body<'_, '_, '_> {
             let mut text = String::new();
             for op in instructions(block) {
                 self.at = op;
+                if llvm::debug::is_debug_intrinsic(ir, op) {
+                    text += &self.record(op)?;
+                    continue;
+                }
                 let result = op.results(ir).get(0).filter(|result| !result.ty(ir).is::<llvm::VoidType>(ir));
                 let result = result.map(|result| format!("%v{} = ", self.numbers.get(result)));
                 let branch = op.cast::<BranchOp>(ir);
@@ -185,5 +192,5 @@ fn is_constant(ir: &Ir, op: Op) -> bool {
 }
 
 fn is_instruction(ir: &Ir, op: Op) -> bool {
-    !(is_constant(ir, op) || op.is::<llvm::BlockTagOp>(ir) || llvm::debug::is_debug_intrinsic(ir, op))
+    !(is_constant(ir, op) || op.is::<llvm::BlockTagOp>(ir))
 }

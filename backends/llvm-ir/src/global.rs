@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
 use crate::Writer;
-use crate::attributes::{linkage, unnamed_address};
+use crate::attributes::{linkage, passed_attributes, unnamed_address};
 use crate::constants::MAX_EXPANDED;
 use crate::text::{address_space, list, optional, quoted, when};
 
@@ -49,6 +49,8 @@ impl Writer<'_, '_> {
             &optional(", section ", global.section(ir).map(|name| quoted(name.bytes(ir)))),
             &optional(", ", self.comdat(global.comdat(ir))?),
             &optional(", align ", global.alignment(ir)),
+            &self.global_variables(global.dbg_exprs(ir).unwrap_or_default())?,
+            &passed_attributes(ir, global.target_specific_attrs(ir).unwrap_or_default()),
             "\n",
         ];
         Ok(parts.concat())
@@ -131,7 +133,7 @@ impl Writer<'_, '_> {
                 let indices = gep.indices(ir).into_iter().map(index).filter_map(Result::transpose);
                 let operands =
                     list([self.ty(gep.element(ir)), Ok(typed[0].clone())].into_iter().chain(indices), |it| it)?;
-                format!("getelementptr ({operands})")
+                format!("getelementptr{} ({operands})", crate::instructions::flags(ir, op))
             }
             _ => return Err(self.error("has no constant expression in LLVM, so it cannot initialize a global")),
         };

@@ -1,27 +1,30 @@
 //! Writes a module of the `llvm` dialect as LLVM IR text, for LLVM 22 to compile for any of its targets.
 //!
-//! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them. Debug information is
-//! left out.
+//! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them.
 
 mod attributes;
 mod calls;
 mod constants;
+mod debug;
 mod function;
 mod global;
 mod instructions;
 mod linking;
+mod locations;
 mod metadata;
+mod target;
 mod text;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
 
 /// The text of `module`, which has been verified. It is an error if it holds an op of another dialect.
 pub fn translate(ir: &Ir, module: Op) -> Result<String> {
-    let (structs, metadata, nodes, described) = Default::default();
-    let mut writer = Writer { ir, at: module, structs, metadata, nodes, described };
+    let (structs, metadata, nodes, described, debug, subprogram, attached, places) = Default::default();
+    let mut writer =
+        Writer { ir, at: module, structs, metadata, nodes, described, debug, subprogram, attached, places };
     let (mut globals, mut functions) = (String::new(), String::new());
     for op in module.regions(ir).iter().flat_map(|body| body.ops(ir)) {
         writer.at = op;
@@ -33,12 +36,11 @@ pub fn translate(ir: &Ir, module: Op) -> Result<String> {
             _ => globals += &writer.linker_directive(op)?,
         }
     }
-    let mut header = String::new();
-    for (attribute, key) in [("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")] {
-        if let Some(value) = module.attr(ir, attribute).and_then(|value| value.as_name(ir)) {
-            header += &format!("target {key} = {}\n", text::quoted(value.bytes(ir)));
-        }
-    }
+    let is_version = |flag: &llvm::ModuleFlagAttr| flag.key(ir).as_str(ir) == "Debug Info Version";
+    let flags =
+        module.regions(ir).iter().flat_map(|body| body.ops(ir)).filter_map(|op| op.cast::<llvm::ModuleFlagsOp>(ir));
+    globals += &writer.finish_debug({ flags }.any(|op| op.flags(ir).iter().any(is_version)));
+    let header = writer.header(module);
     let structs: String = writer.structs.iter().map(|(name, (_, body))| format!("{name} = type {body}\n")).collect();
     let metadata = writer
         .metadata
@@ -59,8 +61,15 @@ struct Writer<'a, 'c> {
     metadata: Vec<String>,
     /// The number of each node that is not distinct, by its text.
     nodes: HashMap<String, usize>,
-    /// The reference to the node for each attribute that has one.
-    described: HashMap<Attr, String>,
+    /// The reference to the node for each attribute that has one. Loop hints hold locations, so each subprogram has its own.
+    described: HashMap<(Attr, Option<Attr>), String>,
+    debug: debug::Debug,
+    /// The subprogram of the function being written, and its node.
+    subprogram: Option<(Attr, String)>,
+    /// The nodes of the subprograms that have a function.
+    attached: HashSet<String>,
+    /// The node for a location of this function, by its scope and the call that it is inlined at.
+    places: HashMap<(Loc, Option<Attr>, Option<String>), Option<locations::Place>>,
 }
 
 impl Writer<'_, '_> {

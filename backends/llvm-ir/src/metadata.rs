@@ -49,7 +49,12 @@ fn string(ctx: &Context, name: Name) -> String {
 impl Writer<'_, '_> {
     /// The reference to the node with these operands.
     pub(crate) fn node(&mut self, operands: &str) -> String {
-        let (text, next) = (format!("!{{{operands}}}"), self.metadata.len());
+        self.unique(format!("!{{{operands}}}"))
+    }
+
+    /// The reference to the one node with this text.
+    pub(crate) fn unique(&mut self, text: String) -> String {
+        let next = self.metadata.len();
         let number = *self.nodes.entry(text.clone()).or_insert(next);
         self.metadata.extend((number == next).then_some(text));
         format!("!{number}")
@@ -91,7 +96,20 @@ impl Writer<'_, '_> {
             let kind = if readable.may_be_null(ir) { "dereferenceable_or_null" } else { "dereferenceable" };
             attach(kind, self.node(&format!("i64 {}", readable.bytes(ir))));
         }
-        Ok(text)
+        Ok(text + &self.location(op)?)
+    }
+
+    /// The attachments of `function` for its profile and for OpenCL, each after a space.
+    pub(crate) fn function_attachments(&mut self, function: llvm::FuncOp) -> String {
+        let ir = self.ir;
+        let numbers = |all: &[i32]| all.iter().map(|it| format!("i32 {it}")).collect::<Vec<_>>().join(", ");
+        let nodes = [
+            ("prof", function.function_entry_count(ir).map(|it| format!("!\"function_entry_count\", i64 {it}"))),
+            ("work_group_size_hint", function.work_group_size_hint(ir).map(numbers)),
+            ("reqd_work_group_size", function.reqd_work_group_size(ir).map(numbers)),
+            ("intel_reqd_sub_group_size", function.intel_reqd_sub_group_size(ir).map(|it| numbers(&[it]))),
+        ];
+        nodes.into_iter().filter_map(|(kind, operands)| Some(format!(" !{kind} {}", self.node(&operands?)))).collect()
     }
 
     /// The reference to a node that lists those of `attrs`.
@@ -101,18 +119,21 @@ impl Writer<'_, '_> {
     }
 
     /// The reference to the node for an attribute.
-    fn describe(&mut self, attr: Attr) -> Result<String> {
-        if let Some(known) = self.described.get(&attr) {
+    pub(crate) fn describe(&mut self, attr: Attr) -> Result<String> {
+        let owner = attr.cast::<llvm::LoopAnnotationAttr>(self.ir).and(self.subprogram.as_ref()).map(|it| it.0);
+        if let Some(known) = self.described.get(&(attr, owner)) {
             return Ok(known.clone());
         }
         let node = self.new_node(attr)?;
-        self.described.insert(attr, node.clone());
+        self.described.insert((attr, owner), node.clone());
         Ok(node)
     }
 
     fn new_node(&mut self, attr: Attr) -> Result<String> {
         let ir = self.ir;
-        Ok(if let Some(tag) = attr.cast::<llvm::TbaaTagAttr>(ir) {
+        Ok(if let Some((kind, _)) = crate::debug::parts(ir, attr) {
+            self.debug_node(kind, attr)?
+        } else if let Some(tag) = attr.cast::<llvm::TbaaTagAttr>(ir) {
             let types = list([tag.base_type(ir), tag.access_type(ir)], |ty| self.describe(ty.into()))?;
             self.node(&format!("{types}, i64 {}{}", tag.offset(ir), if tag.constant(ir) { ", i64 1" } else { "" }))
         } else if let Some(ty) = attr.cast::<llvm::TbaaTypeAttr>(ir) {
@@ -152,8 +173,16 @@ impl Writer<'_, '_> {
     fn add_hints(&mut self, attr: Attr, hints: &mut Vec<String>) -> Result<()> {
         let ir = self.ir;
         let AttrKind::Dialect { def, params } = attr.kind(ir) else { return Ok(()) };
-        let group = def.name.trim_start_matches("llvm.loop_");
+        let (group, mut has_start) = (def.name.trim_start_matches("llvm.loop_"), false);
         for (field, value) in def.params.iter().zip(params).filter_map(|(field, &value)| Some((field.name, value?))) {
+            if let Some(loc) = value.as_loc(ir) {
+                // They come first, in the order of start and end.
+                let place = self.place(loc)?.map(|place| place.node);
+                let position = usize::from(field == "endLoc" && has_start);
+                has_start = place.is_some();
+                hints.splice(position..position, place);
+                continue;
+            }
             let (name, truth) = hint(group, field, value.as_bool());
             let operands = match (value.as_bool(), truth) {
                 (Some(false), Truth::Presence) if field != "disable" || !name.ends_with("enable") => continue,

@@ -41,8 +41,10 @@ fn values() -> Vec<(&'static OpDef, Rule)> {
         ZeroOp => i.define(Item::Zero);
         AddressOfOp => i.symbol(op.symbol(i.ir)).and_then(|(address, _)| i.define(address));
         FreezeOp | ExpectOp | ExpectWithProbabilityOp => i.define(i.items.get(i.op.operand(i.ir, 0)));
+        SsaCopyOp | LaunderGroupOp | StripGroupOp | AnnotationOp | PtrAnnotationOp =>
+            i.define(i.items.get(i.op.operand(i.ir, 0)));
         ThreadLocalAddressOp => i.define(i.items.get(op.global(i.ir)));
-        IsConstantOp => i.define(Item::Zero);
+        IsConstantOp | InvariantStartOp => i.define(Item::Zero);
         BlockAddressOp => i.block_address(op);
         CallIntrinsicOp => i.named_intrinsic(op);
         ExtractValueOp => i.extract_value(op);
@@ -230,6 +232,7 @@ fn control() -> Vec<(&'static OpDef, Rule)> {
         TrapOp | UbsanTrapOp | UnreachableOp => i.operands().map(|[]| i.b.trap());
         DebugTrapOp => i.operands().map(|[]| i.b.breakpoint());
         AssumeOp | LifetimeStartOp | LifetimeEndOp | NoAliasScopeOp | VaEndOp | BlockTagOp => Ok(());
+        InvariantEndOp | VarAnnotationOp => Ok(());
     })
 }
 

@@ -1,11 +1,13 @@
 //! The ops that stand for LLVM's intrinsic functions. Their builders go without the `intr.` of their names.
 
+mod annotations;
 mod float;
 mod integer;
 mod memory;
 mod system;
 mod vector;
 
+pub use self::annotations::*;
 pub use self::float::*;
 pub use self::integer::*;
 pub use self::memory::*;
