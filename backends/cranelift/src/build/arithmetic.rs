@@ -14,10 +14,13 @@ impl Arithmetic for Builder<'_> {
             result
         } else if a.ty.lanes.is_some() {
             self.by_lane(a.ty, [a, b], |builder, [a, b]| builder.int(op, a, b))
-        } else if a.ty.bits() > 64 {
-            self.wide_op(op, a, b)
-        } else {
+        } else if a.ty.bits() <= 64 {
             self.register_op(op, a, b)
+        } else if let Some(cond) = op.chooses_first() {
+            let is_first = self.compare(cond, a, b);
+            self.select(is_first, a, b)
+        } else {
+            self.wide_op(op, a, b)
         }
     }
 

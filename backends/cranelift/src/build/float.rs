@@ -75,7 +75,16 @@ impl Builder<'_> {
             let fails = self.compare_native(opposite, a, b);
             return self.map(Opcode::Bnot, [fails]);
         }
-        self.zip([a, b], |b, [x, y]| b.ins().fcmp(condition_code(cond), x, y)).retyped(a.ty.with_int(1))
+        // Cranelift folds an unaligned load into `cmpps`, which then faults, but not through a cast. FMA implies AVX.
+        let hides_loads = a.is_packed() && self.is_x86 && !self.has_fma();
+        let compare = |b: &mut Self, mut operands: [Value; 2]| {
+            if hides_loads {
+                let ty = b.type_of(operands[0]);
+                operands = operands.map(|operand| b.ins().bitcast(ty, ir::MemFlagsData::new(), operand));
+            }
+            b.ins().fcmp(condition_code(cond), operands[0], operands[1])
+        };
+        self.zip([a, b], compare).retyped(a.ty.with_int(1))
     }
 
     pub(super) fn round_native(&mut self, rounding: Rounding, val: Val) -> Val {

@@ -36,7 +36,7 @@ impl Builder<'_> {
                         let earlier = self.reinterpret(earlier, view);
                         self.ins().insertlane(earlier, piece, within as u8 / size)
                     }
-                    None => self.ins().scalar_to_vector(view, piece),
+                    None => self.assemble(view, &[piece]),
                 };
                 parts.push(self.reinterpret(register, register_type(ty, lane)));
             }

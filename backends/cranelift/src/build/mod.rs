@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
             func: ir::Function::new(),
             isa,
             is_x86: isa.name() == "x64",
-            has_vectors: isa.name() != "riscv64",
+            has_vectors: target.has_vectors(),
             status: Status { loc, failure: None },
             locs: vec![loc],
             blocks: Vec::new(),

@@ -78,7 +78,8 @@ impl Builder<'_> {
     /// The register that starts with `scalars`.
     pub(super) fn assemble(&mut self, ty: ir::Type, scalars: &[Value]) -> Value {
         let known: SmallVec<[_; 16]> = scalars.iter().map(|&scalar| self.known(scalar, 0)).collect();
-        let (mut register, done) = match known.iter().any(Option::is_some) {
+        // On x86-64, a narrow scalar can only be inserted.
+        let (mut register, done) = match known.iter().any(Option::is_some) || ty.lane_bits() < 32 {
             true => (self.numbers(ty, known.iter().map(|bits| bits.unwrap_or(0))), 0),
             false => (self.ins().scalar_to_vector(ty, scalars[0]), 1),
         };
