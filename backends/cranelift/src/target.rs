@@ -82,6 +82,16 @@ impl Target {
         }
     }
 
+    /// Whether the code uses vector instructions. Most RISC-V processors have none.
+    pub fn has_vectors(&self) -> bool {
+        self.triple.architecture != Architecture::RiscV64
+    }
+
+    /// Whether one instruction multiplies and adds floats.
+    pub fn has_fma(&self) -> bool {
+        self.isa.has_native_fma()
+    }
+
     /// Checks that this machine runs the target's code.
     pub fn runs_on_host(&self) -> Result<(), String> {
         if !self.triple.is_native() {

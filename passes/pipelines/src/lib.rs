@@ -38,6 +38,10 @@ pub struct Options {
     pub vector_bits: u32,
     /// The number of vector registers.
     pub vector_registers: u32,
+    /// Whether vectors are more than rows of scalar registers. If not, they only serve to tile kernels.
+    pub has_vectors: bool,
+    /// Whether one instruction multiplies and adds. If not, elementary functions are left to the C library.
+    pub has_fma: bool,
     /// Whether the most significant byte of a number comes first in memory.
     pub big_endian: bool,
     /// The number of threads that the code is meant for. With one, parallel loops become plain loops.
@@ -59,6 +63,8 @@ impl Default for Options {
             strict_fp: false,
             vector_bits: 256,
             vector_registers: 16,
+            has_vectors: true,
+            has_fma: true,
             big_endian: false,
             threads: 1,
             time_kernels: false,
@@ -126,20 +132,20 @@ const AFTER_VECTORIZING: &[&str] =
     &["llvm-carry-loads", "llvm-reduce-strength", "llvm-unroll", "llvm-combine", "llvm-gvn", "llvm-simplify-cfg"];
 
 /// The passes that make loops over vectors of each structured op.
-fn kernel_passes(&Options { vector_bits, vector_registers, strict_fp, threads, .. }: &Options) -> Vec<String> {
-    let machine = format!("{{vector-bits={vector_bits} vector-registers={vector_registers} strict-fp={strict_fp}}}");
+fn kernel_passes(&Options { vector_bits, vector_registers, has_fma, strict_fp, threads, .. }: &Options) -> Vec<String> {
+    let machine = format!("vector-bits={vector_bits} vector-registers={vector_registers} strict-fp={strict_fp}");
     vec![
         "canonicalize".into(),
         "linalg-pair-products".into(),
         "linalg-hoist-conversions".into(),
         format!("linalg-unfold-windows{{vector-bits={vector_bits}}}"),
         "linalg-collapse-loops".into(),
-        format!("linalg-choose-register-tiles{machine}"),
+        format!("linalg-choose-register-tiles{{{machine}}}"),
         "linalg-pack-contractions{invariant-only}".into(),
         format!("linalg-tile-for-cache{{threads={threads}}}"),
         "linalg-pack-contractions".into(),
         "linalg-decompose-pad".into(),
-        format!("linalg-vectorize{machine}"),
+        format!("linalg-vectorize{{{machine}{}}}", if has_fma { "" } else { " no-fma" }),
     ]
 }
 
@@ -196,7 +202,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, functions, &["convert-linalg-to-loops", "memref-expand"]),
         (optimize, functions, &["canonicalize"]),
         (ALWAYS, functions, &["convert-vector-to-scf", "unroll-vectors", "lower-affine"]),
-        (optimize && !strict_fp, functions, &["math-polynomial-approximation"]),
+        (optimize && !strict_fp && options.has_fma, functions, &["math-polynomial-approximation"]),
         (optimize, functions, &["canonicalize", "cse"]),
         (ALWAYS, module, &["convert-to-llvm"]),
         // While loops are still ops, the parts of addresses that do not change in them can be hoisted.
@@ -208,9 +214,10 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, lowered, BEFORE_INLINING),
         (optimize, module, ACROSS_FUNCTIONS),
         (optimize, lowered, BEFORE_VECTORIZING),
-        (optimize, lowered, &[&vectorize]),
+        (optimize && options.has_vectors, lowered, &[&vectorize]),
         (optimize, lowered, AFTER_VECTORIZING),
-        (optimize, lowered, &[&format!("llvm-vectorize-slp{{vector-bits={vector_bits}}}"), "llvm-combine-vectors"]),
+        (optimize && options.has_vectors, lowered, &[&format!("llvm-vectorize-slp{{vector-bits={vector_bits}}}")]),
+        (optimize, lowered, &["llvm-combine-vectors"]),
         (ALWAYS, module, &["add-runtime"]),
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);

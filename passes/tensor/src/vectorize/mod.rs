@@ -28,6 +28,8 @@ pub struct Vectorize {
     vector_registers: u32,
     /// Keeps the terms of a sum of floats in their order, and rounds each product before it is added.
     strict_fp: bool,
+    /// Rounds each product before it is added, for a machine that cannot do both in one instruction.
+    no_fma: bool,
     /// About the most instructions that an op before or after a reduction may have to be repeated for each accumulator.
     #[pass(default = 16)]
     max_fused_weight: u32,
@@ -45,7 +47,7 @@ impl Run for Vectorize {
             }
             let (loc, b) = (op.loc(ir), &mut Builder::before(ir, *kernel.last().op));
             b.use_loc(loc);
-            let results = Vectorizer::new(b, &kernel, &tile, machine.strict_fp).run(b);
+            let results = Vectorizer::new(b, &kernel, &tile, machine.strict_fp, !self.no_fma).run(b);
             kernel.replace(b, &results);
         }
         Ok(())

@@ -33,7 +33,13 @@ pub(super) struct Vectorizer<'a> {
 }
 
 impl<'a> Vectorizer<'a> {
-    pub(super) fn new(b: &mut Builder, kernel: &'a Kernel, tile: &'a RegisterTile, strict_fp: bool) -> Self {
+    pub(super) fn new(
+        b: &mut Builder,
+        kernel: &'a Kernel,
+        tile: &'a RegisterTile,
+        strict_fp: bool,
+        has_fma: bool,
+    ) -> Self {
         let (nest, root) = (&kernel.root, &kernel.root.stage);
         let ranges = root.op.loop_ranges(b);
         let under = |init: &Access| {
@@ -66,7 +72,7 @@ impl<'a> Vectorizer<'a> {
         vector_order.sort_by_key(|&dim| (largest.is_none_or(|access| !access.uses(dim)), dim == tile.lane));
         let combiners =
             nest.reductions.contains(&tile.lane).then(|| Combiner::of_each(b, root.op, strict_fp)).flatten();
-        let fuses = !strict_fp && !nest.reductions.is_empty();
+        let fuses = has_fma && !strict_fp && !nest.reductions.is_empty();
         Self { kernel, tile, ranges, outputs, vector_order, combiners, fuses, may_repeat }
     }
 

@@ -55,7 +55,9 @@ impl Compiler {
         let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
         let threads = if target.triple().system == System::Bare { 1 } else { threads };
         let big_endian = target.triple().architecture.is_big_endian();
-        Self { target, options: Options { vector_bits, vector_registers, big_endian, threads, ..Options::default() } }
+        let (has_vectors, has_fma, usual) = (target.has_vectors(), target.has_fma(), Options::default());
+        let options = Options { vector_bits, vector_registers, has_vectors, has_fma, big_endian, threads, ..usual };
+        Self { target, options }
     }
 
     /// Optimizes for this processor. Fails if no back end serves it.

@@ -98,6 +98,26 @@ impl Target {
         }
     }
 
+    /// Whether the code uses vector instructions.
+    pub fn has_vectors(&self) -> bool {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(_) => true,
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => target.has_vectors(),
+        }
+    }
+
+    /// Whether one instruction multiplies and adds floats.
+    pub fn has_fma(&self) -> bool {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(_) => true,
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => target.has_fma(),
+        }
+    }
+
     /// Checks that this machine runs the target's code.
     pub fn runs_on_host(&self) -> Result<(), String> {
         match &self.processor {
