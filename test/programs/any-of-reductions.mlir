@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/any-of-reductions.out
 // RUN: terrace run %s -O0 | diff - %S/any-of-reductions.out
+// RUN: terrace run %s --backend cranelift | diff - %S/any-of-reductions.out
 
 // Any-of reductions by or and by select, and a last-match index, keep their start value when
 // nothing matches.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/bf16-rounding-and-nan.out
 // RUN: terrace run %s -O0 | diff - %S/bf16-rounding-and-nan.out
+// RUN: terrace run %s --backend cranelift | diff - %S/bf16-rounding-and-nan.out
 
 // Narrowing f32 to bf16 rounds ties to even, and a NaN whose payload is only in the low bits stays
 // a NaN (printed as -1).

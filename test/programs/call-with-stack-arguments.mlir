@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/call-with-stack-arguments.out
 // RUN: terrace run %s -O0 | diff - %S/call-with-stack-arguments.out
+// RUN: terrace run %s --backend cranelift | diff - %S/call-with-stack-arguments.out
 
 // A recursive call passes eleven integers and eleven floats, interleaved, rotating them between
 // registers and stack slots.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/conv-with-stride-and-dilation.out
 // RUN: terrace run %s -O0 | diff - %S/conv-with-stride-and-dilation.out
+// RUN: terrace run %s --backend cranelift | diff - %S/conv-with-stride-and-dilation.out
 
 // A 2-D convolution applies different strides and dilations to height and width, at odd dynamic
 // sizes.

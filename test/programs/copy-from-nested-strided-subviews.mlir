@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/copy-from-nested-strided-subviews.out
 // RUN: terrace run %s -O0 | diff - %S/copy-from-nested-strided-subviews.out
+// RUN: terrace run %s --backend cranelift | diff - %S/copy-from-nested-strided-subviews.out
 
 // Offsets and strides of nested subviews compose, and memref.copy honours them down to rank 0.
 memref.global "private" @inputs : memref<2xindex> = dense<[0, 2]>

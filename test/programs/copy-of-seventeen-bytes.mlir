@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/copy-of-seventeen-bytes.out
 // RUN: terrace run %s -O0 | diff - %S/copy-of-seventeen-bytes.out
+// RUN: terrace run %s --backend cranelift | diff - %S/copy-of-seventeen-bytes.out
 
 // A byte loop of exactly 17 iterations copies the 17th byte and none after it.
 memref.global "private" @inputs : memref<4xindex> = dense<[0, 1, 15, 47]>

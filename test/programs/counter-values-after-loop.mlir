@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/counter-values-after-loop.out
 // RUN: terrace run %s -O0 | diff - %S/counter-values-after-loop.out
+// RUN: terrace run %s --backend cranelift | diff - %S/counter-values-after-loop.out
 
 // A while loop returns the first counter value that fails its test; a for loop with a nonzero
 // start can scale its counter by a negative number.

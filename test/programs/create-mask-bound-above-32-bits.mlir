@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/create-mask-bound-above-32-bits.out
 // RUN: terrace run %s -O0 | diff - %S/create-mask-bound-above-32-bits.out
+// RUN: terrace run %s --backend cranelift | diff - %S/create-mask-bound-above-32-bits.out
 
 // The bound of create_mask is a full index: values that do not fit in 32 bits are clamped to the
 // vector size, not truncated.

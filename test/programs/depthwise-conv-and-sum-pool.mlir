@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/depthwise-conv-and-sum-pool.out
 // RUN: terrace run %s -O0 | diff - %S/depthwise-conv-and-sum-pool.out
+// RUN: terrace run %s --backend cranelift | diff - %S/depthwise-conv-and-sum-pool.out
 
 // A strided, dilated depthwise convolution and a sum pooling share one input and one initial
 // output.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/division-at-edge-values.out
 // RUN: terrace run %s -O0 | diff - %S/division-at-edge-values.out
+// RUN: terrace run %s --backend cranelift | diff - %S/division-at-edge-values.out
 
 // Signed, unsigned, floor and ceiling division and remainder at the edges of i8, i32 and i64. The
 // one overflowing pair is skipped.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/division-by-constants.out
 // RUN: terrace run %s -O0 | diff - %S/division-by-constants.out
+// RUN: terrace run %s --backend cranelift | diff - %S/division-by-constants.out
 
 // Division by powers of two, by odd constants and by the extreme constants is exact for negative
 // and extreme dividends.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/f16-rounding-and-subnormals.out
 // RUN: terrace run %s -O0 | diff - %S/f16-rounding-and-subnormals.out
+// RUN: terrace run %s --backend cranelift | diff - %S/f16-rounding-and-subnormals.out
 
 // Narrowing f32 to f16 rounds ties to even, overflows to infinity and keeps subnormals; widening
 // is exact. Bits are printed.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/filled-tensor-survives-loop.out
 // RUN: terrace run %s -O0 | diff - %S/filled-tensor-survives-loop.out
+// RUN: terrace run %s --backend cranelift | diff - %S/filled-tensor-survives-loop.out
 
 // A tensor filled before a loop keeps its value although the loop writes into the same
 // tensor.empty.

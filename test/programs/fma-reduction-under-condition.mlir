@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/fma-reduction-under-condition.out
 // RUN: terrace run %s -O0 | diff - %S/fma-reduction-under-condition.out
+// RUN: terrace run %s --backend cranelift | diff - %S/fma-reduction-under-condition.out
 
 // A fused multiply-add joins the sum only in iterations where a condition holds. All values are
 // small integers, so the sum is exact.

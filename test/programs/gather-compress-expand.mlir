@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/gather-compress-expand.out
 // RUN: terrace run %s -O0 | diff - %S/gather-compress-expand.out
+// RUN: terrace run %s --backend cranelift | diff - %S/gather-compress-expand.out
 
 // Gather, compressing store and expanding load follow a mask computed from the data.
 memref.global "private" @inputs : memref<4xindex> = dense<[1, 2, 3, 50]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/generic-with-floordiv-and-mod-maps.out
 // RUN: terrace run %s -O0 | diff - %S/generic-with-floordiv-and-mod-maps.out
+// RUN: terrace run %s --backend cranelift | diff - %S/generic-with-floordiv-and-mod-maps.out
 
 // Input maps with floordiv and mod repeat elements correctly at every length, also across any tile
 // boundary.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/gep-with-several-indices.out
 // RUN: terrace run %s -O0 | diff - %S/gep-with-several-indices.out
+// RUN: terrace run %s --backend cranelift | diff - %S/gep-with-several-indices.out
 
 // A GEP with several variable indices, one of them a narrow negative integer, addresses the same
 // words as flat indexing.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/heapsort.out
 // RUN: terrace run %s -O0 | diff - %S/heapsort.out
+// RUN: terrace run %s --backend cranelift | diff - %S/heapsort.out
 
 // Heapsort written with branches: an inner loop with two exits nested in two outer loops.
 memref.global "private" @inputs : memref<9xindex> = dense<[0, 1, 7, 8, 17, 33, 1000, 2, 20000]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/index-and-affine-rounding-division.out
 // RUN: terrace run %s -O0 | diff - %S/index-and-affine-rounding-division.out
+// RUN: terrace run %s --backend cranelift | diff - %S/index-and-affine-rounding-division.out
 
 // Ceiling and floor division in the index dialect and in affine maps round correctly for negative
 // values, the most negative included; mod is never negative.

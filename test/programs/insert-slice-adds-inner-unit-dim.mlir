@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/insert-slice-adds-inner-unit-dim.out
 // RUN: terrace run %s -O0 | diff - %S/insert-slice-adds-inner-unit-dim.out
+// RUN: terrace run %s --backend cranelift | diff - %S/insert-slice-adds-inner-unit-dim.out
 
 // An insert_slice that adds a unit dimension in the middle keeps its meaning when its dynamic
 // sizes turn out to be constants.

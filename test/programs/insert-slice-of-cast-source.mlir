@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/insert-slice-of-cast-source.out
 // RUN: terrace run %s -O0 | diff - %S/insert-slice-of-cast-source.out
+// RUN: terrace run %s --backend cranelift | diff - %S/insert-slice-of-cast-source.out
 
 // A source cast to a less static type can be inserted with dynamic sizes and a stride.
 memref.global "private" @inputs : memref<3xindex> = dense<[0, 1, 3]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/large-struct-returned-by-value.out
 // RUN: terrace run %s -O0 | diff - %S/large-struct-returned-by-value.out
+// RUN: terrace run %s --backend cranelift | diff - %S/large-struct-returned-by-value.out
 
 // A struct too large for return registers comes back intact from a recursive function.
 !state = !llvm.struct<(i8, array<6 x i64>, f64)>

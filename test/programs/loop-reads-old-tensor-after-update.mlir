@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/loop-reads-old-tensor-after-update.out
 // RUN: terrace run %s -O0 | diff - %S/loop-reads-old-tensor-after-update.out
+// RUN: terrace run %s --backend cranelift | diff - %S/loop-reads-old-tensor-after-update.out
 
 // A loop body computes the next value of a carried tensor and then still reads the old one.
 #id = affine_map<(d0) -> (d0)>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/loop-with-three-exits.out
 // RUN: terrace run %s -O0 | diff - %S/loop-with-three-exits.out
+// RUN: terrace run %s --backend cranelift | diff - %S/loop-with-three-exits.out
 
 // A branch loop leaves at its header, its middle or its latch, and each exit carries its own live
 // values.

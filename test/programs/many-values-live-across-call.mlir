@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/many-values-live-across-call.out
 // RUN: terrace run %s -O0 | diff - %S/many-values-live-across-call.out
+// RUN: terrace run %s --backend cranelift | diff - %S/many-values-live-across-call.out
 
 // Twenty integers and eighteen floats stay live around a loop and across a call in it, more than
 // there are registers.

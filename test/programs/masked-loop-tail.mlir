@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/masked-loop-tail.out
 // RUN: terrace run %s -O0 | diff - %S/masked-loop-tail.out
+// RUN: terrace run %s --backend cranelift | diff - %S/masked-loop-tail.out
 
 // Masked loads and stores handle the last partial vector of a loop and leave the elements after it
 // alone.

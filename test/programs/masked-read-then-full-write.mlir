@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/masked-read-then-full-write.out
 // RUN: terrace run %s -O0 | diff - %S/masked-read-then-full-write.out
+// RUN: terrace run %s --backend cranelift | diff - %S/masked-read-then-full-write.out
 
 // Reading a tensor under a mask and writing the vector over another tensor is not a plain copy:
 // lanes that are off hold the padding.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/masked-transfer-with-broadcast-dims.out
 // RUN: terrace run %s -O0 | diff - %S/masked-transfer-with-broadcast-dims.out
+// RUN: terrace run %s --backend cranelift | diff - %S/masked-transfer-with-broadcast-dims.out
 
 // A masked transfer_read whose map broadcasts middle dimensions takes a mask of lower rank than
 // its result.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/matmul-dynamic-odd-sizes.out
 // RUN: terrace run %s -O0 | diff - %S/matmul-dynamic-odd-sizes.out
+// RUN: terrace run %s --backend cranelift | diff - %S/matmul-dynamic-odd-sizes.out
 
 // Matmul with dynamic, odd and empty sizes adds its product to the initial output.
 memref.global "private" @test_lhs : memref<5xindex> = dense<[0, 1, 7, 17, 65]>

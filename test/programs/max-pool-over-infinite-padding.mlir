@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/max-pool-over-infinite-padding.out
 // RUN: terrace run %s -O0 | diff - %S/max-pool-over-infinite-padding.out
+// RUN: terrace run %s --backend cranelift | diff - %S/max-pool-over-infinite-padding.out
 
 // Max pooling over an input padded with minus infinity never lets the padding reach the output.
 memref.global "private" @inputs : memref<4xindex> = dense<[1, 3, 7, 17]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/memcpy-through-temporary.out
 // RUN: terrace run %s -O0 | diff - %S/memcpy-through-temporary.out
+// RUN: terrace run %s --backend cranelift | diff - %S/memcpy-through-temporary.out
 
 // A copy through a temporary cannot be forwarded when the source changes in between or the callee
 // can see the final destination.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/nan-in-compare-min-max.out
 // RUN: terrace run %s -O0 | diff - %S/nan-in-compare-min-max.out
+// RUN: terrace run %s --backend cranelift | diff - %S/nan-in-compare-min-max.out
 
 // Every cmpf predicate and every kind of min and max, with NaN on either side. A NaN result is
 // printed as 999.

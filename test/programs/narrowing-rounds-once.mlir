@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/narrowing-rounds-once.out
 // RUN: terrace run %s -O0 | diff - %S/narrowing-rounds-once.out
+// RUN: terrace run %s --backend cranelift | diff - %S/narrowing-rounds-once.out
 
 // Narrowing f64 to f16 or bf16 rounds once: going through f32 would turn values just above a tie
 // into a tie.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/negated-fma-keeps-zero-sign.out
 // RUN: terrace run %s -O0 | diff - %S/negated-fma-keeps-zero-sign.out
+// RUN: terrace run %s --backend cranelift | diff - %S/negated-fma-keeps-zero-sign.out
 
 // Negating an fma is not the same as an fma of negated operands when the result is zero, and
 // adding zero is not a no-op.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/one-bit-arithmetic.out
 // RUN: terrace run %s -O0 | diff - %S/one-bit-arithmetic.out
+// RUN: terrace run %s --backend cranelift | diff - %S/one-bit-arithmetic.out
 
 // In i1, true is -1 when signed and 1 when unsigned: this decides comparisons, min, max,
 // extensions and conversions.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/overlapping-source-and-destination.out
 // RUN: terrace run %s -O0 | diff - %S/overlapping-source-and-destination.out
+// RUN: terrace run %s --backend cranelift | diff - %S/overlapping-source-and-destination.out
 
 // A simple elementwise loop keeps its sequential meaning when its two arguments are overlapping
 // views of one buffer.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/pack-unpack-then-slice.out
 // RUN: terrace run %s -O0 | diff - %S/pack-unpack-then-slice.out
+// RUN: terrace run %s --backend cranelift | diff - %S/pack-unpack-then-slice.out
 
 // Packing pads the last partial tile; a slice of the unpacked result may also cut a dimension that
 // was not tiled.

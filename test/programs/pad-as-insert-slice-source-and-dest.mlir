@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/pad-as-insert-slice-source-and-dest.out
 // RUN: terrace run %s -O0 | diff - %S/pad-as-insert-slice-source-and-dest.out
+// RUN: terrace run %s --backend cranelift | diff - %S/pad-as-insert-slice-source-and-dest.out
 
 // One padded tensor is the source of one insert_slice and the destination of another, and is
 // itself unchanged by both.

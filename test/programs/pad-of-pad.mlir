@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/pad-of-pad.out
 // RUN: terrace run %s -O0 | diff - %S/pad-of-pad.out
+// RUN: terrace run %s --backend cranelift | diff - %S/pad-of-pad.out
 
 // Two pads in a row add up; when their padding values differ both borders stay visible.
 memref.global "private" @inputs : memref<3xindex> = dense<[0, 1, 2]>

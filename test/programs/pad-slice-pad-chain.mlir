@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/pad-slice-pad-chain.out
 // RUN: terrace run %s -O0 | diff - %S/pad-slice-pad-chain.out
+// RUN: terrace run %s --backend cranelift | diff - %S/pad-slice-pad-chain.out
 
 // Slicing and padding the columns, then slicing and padding the rows, gives one tile padded on
 // both sides.

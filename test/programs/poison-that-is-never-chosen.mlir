@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/poison-that-is-never-chosen.out
 // RUN: terrace run %s -O0 | diff - %S/poison-that-is-never-chosen.out
+// RUN: terrace run %s --backend cranelift | diff - %S/poison-that-is-never-chosen.out
 
 // A poison start value or lane does no harm when it is replaced or not selected before anything
 // uses it.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/rank-reducing-subview-of-cast.out
 // RUN: terrace run %s -O0 | diff - %S/rank-reducing-subview-of-cast.out
+// RUN: terrace run %s --backend cranelift | diff - %S/rank-reducing-subview-of-cast.out
 
 // A rank-reducing subview of a memref cast to dynamic shape addresses the same elements as one of
 // the static memref.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | FileCheck %s
 // RUN: terrace run %s -O0 | FileCheck %s
+// RUN: terrace run %s --backend cranelift | FileCheck %s
 
 func.func @layouts(%one: index) {
   %seven = arith.constant 7 : i32

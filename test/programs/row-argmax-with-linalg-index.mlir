@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/row-argmax-with-linalg-index.out
 // RUN: terrace run %s -O0 | diff - %S/row-argmax-with-linalg-index.out
+// RUN: terrace run %s --backend cranelift | diff - %S/row-argmax-with-linalg-index.out
 
 // A two-result reduction finds the maximum of each row and, through linalg.index, its first
 // position.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/second-loop-overwrites-first-loops-input.out
 // RUN: terrace run %s -O0 | diff - %S/second-loop-overwrites-first-loops-input.out
+// RUN: terrace run %s --backend cranelift | diff - %S/second-loop-overwrites-first-loops-input.out
 
 // Two affine loops cannot be fused when the second writes an element that every iteration of the
 // first reads.

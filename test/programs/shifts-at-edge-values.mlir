@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/shifts-at-edge-values.out
 // RUN: terrace run %s -O0 | diff - %S/shifts-at-edge-values.out
+// RUN: terrace run %s --backend cranelift | diff - %S/shifts-at-edge-values.out
 
 // Shifts by 0 up to width - 1 in i8, i16, i32 and i64; bits shifted out of a narrow type do not
 // come back.

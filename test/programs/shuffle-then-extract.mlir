@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/shuffle-then-extract.out
 // RUN: terrace run %s -O0 | diff - %S/shuffle-then-extract.out
+// RUN: terrace run %s --backend cranelift | diff - %S/shuffle-then-extract.out
 
 // Slices and elements taken from a two-input shuffle come from the right lanes of the right input.
 memref.global "private" @inputs : memref<3xindex> = dense<[0, 7, 13]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/strided-copy-of-odd-width-integers.out
 // RUN: terrace run %s -O0 | diff - %S/strided-copy-of-odd-width-integers.out
+// RUN: terrace run %s --backend cranelift | diff - %S/strided-copy-of-odd-width-integers.out
 
 // A strided memref.copy of 24-bit integers uses the same element size as loads and stores do.
 memref.global "private" @inputs : memref<4xindex> = dense<[0, 1, 7, 33]>

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/strings-printed-from-branches.out
 // RUN: terrace run %s -O0 | diff - %S/strings-printed-from-branches.out
+// RUN: terrace run %s --backend cranelift | diff - %S/strings-printed-from-branches.out
 
 // Strings are printed byte for byte, without an added newline, in program order with the numbers
 // around them.

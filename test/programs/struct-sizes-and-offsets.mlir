@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/struct-sizes-and-offsets.out
 // RUN: terrace run %s -O0 | diff - %S/struct-sizes-and-offsets.out
+// RUN: terrace run %s --backend cranelift | diff - %S/struct-sizes-and-offsets.out
 
 // Sizes and field offsets of plain, packed, nested and empty structs, and a store to a misaligned
 // packed field.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/subtracting-reductions.out
 // RUN: terrace run %s -O0 | diff - %S/subtracting-reductions.out
+// RUN: terrace run %s --backend cranelift | diff - %S/subtracting-reductions.out
 
 // acc - x is a reduction, x - acc alternates in sign, and a chain may mix adding and subtracting.
 memref.global "private" @inputs : memref<7xindex> = dense<[0, 1, 7, 8, 17, 33, 1000]>

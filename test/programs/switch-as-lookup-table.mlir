@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/switch-as-lookup-table.out
 // RUN: terrace run %s -O0 | diff - %S/switch-as-lookup-table.out
+// RUN: terrace run %s --backend cranelift | diff - %S/switch-as-lookup-table.out
 
 // A nearly dense switch of constants has negative cases, a hole and one far case; everything else
 // takes the default.

@@ -1,6 +1,7 @@
 // RUN: terrace run %s --threads 4 | FileCheck %s
 // RUN: terrace run %s --threads 1 | FileCheck %s
 // RUN: terrace run %s -O0 | FileCheck %s
+// RUN: terrace run %s --backend cranelift | FileCheck %s
 // RUN: terrace run %s -e rounding --threads 1 > %t.1 && terrace run %s -e rounding --threads 3 | diff %t.1 -
 // RUN: terrace run %s -e many_loops --threads 5 | FileCheck %s --check-prefix=MANY
 

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/tiled-matmul-with-remainders.out
 // RUN: terrace run %s -O0 | diff - %S/tiled-matmul-with-remainders.out
+// RUN: terrace run %s --backend cranelift | diff - %S/tiled-matmul-with-remainders.out
 
 // A matmul tiled by 4 rows and 3 reduction steps handles the smaller last tiles.
 memref.global "private" @inputs : memref<7xindex> = dense<[0, 1, 7, 8, 12, 17, 33]>

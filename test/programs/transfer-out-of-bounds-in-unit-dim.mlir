@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/transfer-out-of-bounds-in-unit-dim.out
 // RUN: terrace run %s -O0 | diff - %S/transfer-out-of-bounds-in-unit-dim.out
+// RUN: terrace run %s --backend cranelift | diff - %S/transfer-out-of-bounds-in-unit-dim.out
 
 // A transfer that is out of bounds in a trailing dimension of size one writes nothing and reads
 // padding.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/two-entry-loop-rotates-arguments.out
 // RUN: terrace run %s -O0 | diff - %S/two-entry-loop-rotates-arguments.out
+// RUN: terrace run %s --backend cranelift | diff - %S/two-entry-loop-rotates-arguments.out
 
 // A loop with two entry blocks swaps and rotates its block arguments, which are all assigned at
 // once.

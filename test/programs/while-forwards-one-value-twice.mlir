@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/while-forwards-one-value-twice.out
 // RUN: terrace run %s -O0 | diff - %S/while-forwards-one-value-twice.out
+// RUN: terrace run %s --backend cranelift | diff - %S/while-forwards-one-value-twice.out
 
 // When scf.condition forwards one scf.if result twice, both arguments of the body get the value of
 // the taken branch.

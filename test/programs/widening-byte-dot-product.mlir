@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/widening-byte-dot-product.out
 // RUN: terrace run %s -O0 | diff - %S/widening-byte-dot-product.out
+// RUN: terrace run %s --backend cranelift | diff - %S/widening-byte-dot-product.out
 
 // Bytes are widened to i32 before a multiply-accumulate, as signed, as unsigned and as one of
 // each.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/zero-d-compare-select-bitcast.out
 // RUN: terrace run %s -O0 | diff - %S/zero-d-compare-select-bitcast.out
+// RUN: terrace run %s --backend cranelift | diff - %S/zero-d-compare-select-bitcast.out
 
 // Broadcast, cmpi, select, bitcast and extract work on 0-D vectors as on one scalar.
 memref.global "private" @test_lhs : memref<3xi32> = dense<[-5, 0, 1078530011]>

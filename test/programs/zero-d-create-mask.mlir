@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/zero-d-create-mask.out
 // RUN: terrace run %s -O0 | diff - %S/zero-d-create-mask.out
+// RUN: terrace run %s --backend cranelift | diff - %S/zero-d-create-mask.out
 
 // A 0-D create_mask is set exactly when its one operand is positive; a 0-D constant_mask is fixed.
 memref.global "private" @inputs : memref<6xindex> = dense<[0, 1, 2, -1, -7, 1000]>

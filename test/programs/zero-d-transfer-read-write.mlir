@@ -1,5 +1,6 @@
 // RUN: terrace run %s | diff - %S/zero-d-transfer-read-write.out
 // RUN: terrace run %s -O0 | diff - %S/zero-d-transfer-read-write.out
+// RUN: terrace run %s --backend cranelift | diff - %S/zero-d-transfer-read-write.out
 
 // 0-D transfers move exactly one element, to and from 0-D memrefs and single positions of a 1-D
 // memref.

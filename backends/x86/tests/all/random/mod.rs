@@ -1,21 +1,24 @@
 //! Random programs, held against an evaluation with `terrace-numeric`'s software arithmetic.
 //!
 //! A program is evaluated while it is generated, so the generator can steer clear of poison. It reads an input buffer
-//! and writes many of its values to an output buffer. `TERRACE_X86_SEEDS=FIRST..END` runs other seeds.
+//! and writes many of its values to an output buffer. Both back ends compile it, Cranelift for each of its
+//! instruction sets. `TERRACE_SEEDS=FIRST..END` runs other seeds.
 
 mod flow;
+mod machine;
 mod numbers;
 mod program;
 mod vectors;
 
 use terrace_x86::Target;
 
+use self::machine::Machine;
 use self::program::Program;
 
 const STEPS: usize = 40;
 
-fn generate(seed: u64) -> Program {
-    let mut program = Program::new(seed);
+fn generate(seed: u64, is_big_endian: bool) -> Program {
+    let mut program = Program::new(seed, is_big_endian);
     for _ in 0..STEPS {
         let steps: &[fn(&mut Program)] = &[
             Program::int_binary,
@@ -41,30 +44,56 @@ fn generate(seed: u64) -> Program {
     program
 }
 
-fn check(target: Target) {
-    let seeds = std::env::var("TERRACE_X86_SEEDS").unwrap_or("0..25".to_owned());
+fn check(machine: Machine, usual_seeds: &str) {
+    let seeds = std::env::var("TERRACE_SEEDS").unwrap_or(usual_seeds.to_owned());
     let (first, end) = seeds.split_once("..").expect("the seeds are FIRST..END");
-    let runs = target.runs_on_host().inspect_err(|error| eprintln!("compiling without running: {error}")).is_ok();
+    let runs = machine.can_run().inspect_err(|error| eprintln!("compiling without running: {error}")).is_ok();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let mut program = generate(seed);
+        let mut program = generate(seed, machine.triple().architecture.is_big_endian());
         let text = program.text();
-        let code = crate::compile(&text, target).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
-        if runs {
-            let mut output = vec![program::UNTOUCHED; program.expected.len()];
-            crate::run(&code, &mut [&mut program.input, &mut output]);
-            if let Some(mismatch) = program.mismatch(&output) {
-                panic!("{text}\nseed {seed} on {target}: {mismatch}");
-            }
+        let mut output = vec![program::UNTOUCHED; program.expected.len()];
+        let outcome = machine.try_out(&text, runs, [&mut program.input, &mut output]);
+        if let Some(failure) = outcome.err().or_else(|| program.mismatch(&output).filter(|_| runs)) {
+            panic!("{text}\nseed {seed} on {machine:?}: {failure}");
         }
     }
 }
 
+fn cranelift(triple: &str, cpu: &str) -> Machine {
+    Machine::Cranelift(terrace_cranelift::Target::new(triple.parse().unwrap(), Some(cpu)).unwrap())
+}
+
 #[test]
 fn random_programs_on_v3() {
-    check(Target::V3);
+    check(Machine::X86(Target::V3), "0..25");
 }
 
 #[test]
 fn random_programs_on_v4() {
-    check(Target::V4);
+    check(Machine::X86(Target::V4), "0..25");
+}
+
+#[test]
+fn random_programs_through_cranelift_on_sse2() {
+    check(cranelift("x86_64", "x86-64"), "0..4");
+}
+
+#[test]
+fn random_programs_through_cranelift_on_v3() {
+    check(cranelift("x86_64", "x86-64-v3"), "4..8");
+}
+
+#[test]
+fn random_programs_through_cranelift_on_aarch64() {
+    check(cranelift("aarch64", "armv8-a"), "8..12");
+}
+
+#[test]
+fn random_programs_through_cranelift_on_riscv64() {
+    check(cranelift("riscv64", "rv64gc"), "12..16");
+}
+
+#[test]
+fn random_programs_through_cranelift_on_s390x() {
+    check(cranelift("s390x", "z14"), "16..20");
 }

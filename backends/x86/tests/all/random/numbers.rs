@@ -64,7 +64,7 @@ impl Program {
         let a = self.operand(ty);
         let b = match name {
             "shl" | "lshr" | "ashr" => self.fresh_with(ty, |p| Int::from_u64(ty.bits, p.rng.u64(..u64::from(ty.bits)))),
-            "udiv" | "urem" | "sdiv" | "srem" if !(2..=128).contains(&ty.bits) => return,
+            "udiv" | "urem" | "sdiv" | "srem" if ty.bits == 1 => return,
             "udiv" | "urem" | "sdiv" | "srem" => self.fresh_with(ty, |program| {
                 let divisor = program.lane(ty);
                 if divisor.is_zero() || divisor.is_all_ones() { Int::one(ty.bits) } else { divisor }
@@ -239,7 +239,6 @@ impl Program {
                 let lanes = each(to, |lane| a.float(lane).convert(format, Rounding::NearestEven).0.to_int_bits());
                 (if to.bits < from.bits { "fptrunc" } else { "fpext" }.to_owned(), lanes)
             }
-            _ if from.bits.max(to.bits) > 128 => return,
             (None, Some(format)) => (
                 format!("{letter}itofp"),
                 each(to, |lane| Float::from_int(format, &a.lanes[lane], signedness).0.to_int_bits()),
@@ -268,11 +267,11 @@ impl Program {
         };
         let to = if to.count() == 1 && self.rng.bool() { to.element() } else { to };
         let a = self.operand(from);
-        let all = concatenate(&a.lanes);
+        let all = concatenate(&self.ordered(a.lanes.clone()));
         self.define(
             &format!("llvm.bitcast {a} : {from} to {to}"),
             to,
-            each(to, |lane| all.lshr(lane as u32 * to.bits).zext(to.bits)),
+            self.ordered(each(to, |lane| all.lshr(lane as u32 * to.bits).zext(to.bits))),
         );
     }
 }

@@ -75,6 +75,7 @@ pub(super) fn concatenate(lanes: &[Int]) -> Int {
 
 pub(super) struct Program {
     pub(super) rng: fastrand::Rng,
+    is_big_endian: bool,
     pub(super) input: Vec<u8>,
     pub(super) expected: Vec<u8>,
     /// Functions that `@main` calls.
@@ -91,16 +92,16 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub(super) fn new(seed: u64) -> Program {
+    pub(super) fn new(seed: u64, is_big_endian: bool) -> Program {
         let mut rng = fastrand::Rng::with_seed(seed);
         let shapes = [None, rng.choice(LENGTHS).copied(), rng.choice(LENGTHS).copied()];
         let (input, expected, helpers, body, names, pool, deferred, writes) = Default::default();
-        Program { rng, input, expected, helpers, body, names, shapes, pool, deferred, writes }
+        Program { rng, is_big_endian, input, expected, helpers, body, names, shapes, pool, deferred, writes }
     }
 
     pub(super) fn text(&self) -> String {
         format!(
-            "{}llvm.func @main(%slots: !llvm.ptr) {{
+            "{}llvm.func @run(%slots: !llvm.ptr) {{
   %in = llvm.load %slots : !llvm.ptr -> !llvm.ptr
   %second = llvm.getelementptr %slots[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr
   %out = llvm.load %second : !llvm.ptr -> !llvm.ptr
@@ -117,6 +118,20 @@ impl Program {
         let bytes = self.writes[next - 1].0..self.writes.get(next).map_or(output.len(), |write| write.0);
         let (expected, found) = (&self.expected[bytes.clone()], &output[bytes]);
         Some(format!("{} should be\n{expected:02x?} but is\n{found:02x?}", self.writes[next - 1].1))
+    }
+
+    /// Turns lanes, or bytes, in the order of memory into the order of their significance, or back.
+    pub(super) fn ordered<T>(&self, mut items: Vec<T>) -> Vec<T> {
+        if self.is_big_endian {
+            items.reverse();
+        }
+        items
+    }
+
+    pub(super) fn in_memory(&self, lanes: &[Int]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        concatenate(&self.ordered(lanes.to_vec())).write_le_bytes(&mut bytes);
+        self.ordered(bytes)
     }
 
     pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -199,8 +214,7 @@ impl Program {
     }
 
     fn write(&mut self, value: &Value) {
-        let mut bytes = Vec::new();
-        concatenate(&value.lanes).write_le_bytes(&mut bytes);
+        let bytes = self.in_memory(&value.lanes);
         let address = self.reserve_output(&bytes, value);
         self.line(&format!("llvm.store {value}, {address} {{alignment = 1 : i64}} : {}, !llvm.ptr", value.ty));
     }
@@ -228,8 +242,7 @@ impl Program {
         if self.rng.usize(..4) == 0 {
             return self.constant(ty, lanes);
         }
-        let mut bytes = Vec::new();
-        concatenate(&lanes).write_le_bytes(&mut bytes);
+        let bytes = self.in_memory(&lanes);
         let address = self.reserve_input(&bytes);
         Value { name: self.op(&format!("llvm.load {address} {{alignment = 1 : i64}} : !llvm.ptr -> {ty}")), ty, lanes }
     }

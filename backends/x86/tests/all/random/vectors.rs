@@ -4,7 +4,7 @@ use terrace_ir::numeric::Int;
 use terrace_ir::numeric::Signedness::{Signed, Unsigned};
 
 use super::numbers::IntRule;
-use super::program::{LENGTHS, Program, Ty, UNTOUCHED, Value, concatenate};
+use super::program::{LENGTHS, Program, Ty, UNTOUCHED, Value};
 
 impl Program {
     fn vector_type(&mut self) -> Ty {
@@ -110,11 +110,10 @@ impl Program {
             1 => (0..ty.count()).map(|_| self.rng.usize(..ty.count())).collect(),
             _ => (0..ty.count()).map(|lane| (0..lane).filter(|&before| is_on(before)).count()).collect(),
         };
-        let (mut bytes, flags, aligned) =
-            (Vec::new(), mask.ty, if style == 2 { "" } else { "<{alignment = 1 : i32}>" });
+        let (flags, aligned) = (mask.ty, if style == 2 { "" } else { "<{alignment = 1 : i32}>" });
         if self.rng.bool() {
             let memory: Vec<Int> = (0..ty.count()).map(|_| self.lane(ty)).collect();
-            concatenate(&memory).write_le_bytes(&mut bytes);
+            let bytes = self.in_memory(&memory);
             let base = self.reserve_input(&bytes);
             let (pointer, pointer_type) = self.pointers(base, ty, (style == 1).then_some(&places));
             let read = |lane: usize| if is_on(lane) { &memory[places[lane]] } else { &vector.lanes[lane] }.clone();
@@ -130,7 +129,7 @@ impl Program {
             (0..ty.count())
                 .filter(|&lane| is_on(lane))
                 .for_each(|lane| memory[places[lane]] = vector.lanes[lane].clone());
-            concatenate(&memory).write_le_bytes(&mut bytes);
+            let bytes = self.in_memory(&memory);
             let base =
                 self.reserve_output(&bytes, &Value { name: format!("the masked store of {vector}"), ..vector.clone() });
             let (pointer, pointer_type) = self.pointers(base, ty, (style == 1).then_some(&places));
