@@ -139,6 +139,8 @@ impl Instance {
         // SAFETY: the queue family and the features are those that the device reported.
         let raw = unsafe { self.raw.create_device(candidate.handle, &info, None) }.map_err(failed("vkCreateDevice"))?;
 
+        let widths = [features_1_2.shader_float16, vk::TRUE, core.shader_float64];
+        let for_all_floats = |flags: [vk::Bool32; 3]| flags.iter().zip(widths).all(|(&flag, exists)| flag >= exists);
         let features = Features {
             int8: features_1_2.shader_int8 != 0,
             int16: core.shader_int16 != 0,
@@ -149,11 +151,21 @@ impl Instance {
             storage16: features_1_1.storage_buffer16_bit_access | storage16.storage_buffer16_bit_access != 0,
             atomics64: features_1_2.shader_buffer_int64_atomics != 0,
             subgroup_operations: subgroups.supported_operations.as_raw(),
-            special_floats: [
-                floats.shader_signed_zero_inf_nan_preserve_float16 != 0,
-                floats.shader_signed_zero_inf_nan_preserve_float32 != 0,
-                floats.shader_signed_zero_inf_nan_preserve_float64 != 0,
-            ],
+            special_floats: for_all_floats([
+                floats.shader_signed_zero_inf_nan_preserve_float16,
+                floats.shader_signed_zero_inf_nan_preserve_float32,
+                floats.shader_signed_zero_inf_nan_preserve_float64,
+            ]),
+            subnormals: for_all_floats([
+                floats.shader_denorm_preserve_float16,
+                floats.shader_denorm_preserve_float32,
+                floats.shader_denorm_preserve_float64,
+            ]),
+            round_to_even: for_all_floats([
+                floats.shader_rounding_mode_rte_float16,
+                floats.shader_rounding_mode_rte_float32,
+                floats.shader_rounding_mode_rte_float64,
+            ]),
         };
         let per_stage = limits.max_per_stage_descriptor_storage_buffers.min(limits.max_per_stage_resources);
         let limits = Limits {

@@ -54,28 +54,50 @@ pub struct Features {
     pub atomics64: bool,
     /// The kinds of operation across a subgroup, as the bits of `VkSubgroupFeatureFlags`.
     pub subgroup_operations: u32,
-    /// Whether a shader can ask to keep signed zeros, infinities and NaNs, in floats of 16, 32 and 64 bits.
-    pub special_floats: [bool; 3],
+    /// Keeping signed zeros, infinities and NaNs on request, in each float type that the device has.
+    pub special_floats: bool,
+    /// Likewise, keeping subnormal numbers.
+    pub subnormals: bool,
+    /// Likewise, rounding to the nearest even number.
+    pub round_to_even: bool,
 }
 
 impl Features {
-    /// Checks a SPIR-V capability. Those that are not listed here are the caller's business.
+    /// The optional SPIR-V capabilities: the number and the name of each, whether the device has it, and what it is.
+    fn table(&self) -> [(u32, &'static str, bool, &'static str); 19] {
+        let subgroup =
+            |bit: u32, name| (61 + bit, name, self.subgroup_operations >> bit & 1 == 1, "a kind of subgroup operation");
+        [
+            (9, "Float16", self.float16, "16-bit floats (shaderFloat16)"),
+            (10, "Float64", self.float64, "64-bit floats (shaderFloat64)"),
+            (11, "Int64", self.int64, "64-bit integers (shaderInt64)"),
+            (12, "Int64Atomics", self.atomics64 && self.int64, "64-bit atomics (shaderBufferInt64Atomics)"),
+            (22, "Int16", self.int16, "16-bit integers (shaderInt16)"),
+            (39, "Int8", self.int8, "8-bit integers (shaderInt8)"),
+            subgroup(0, "GroupNonUniform"),
+            subgroup(1, "GroupNonUniformVote"),
+            subgroup(2, "GroupNonUniformArithmetic"),
+            subgroup(3, "GroupNonUniformBallot"),
+            subgroup(4, "GroupNonUniformShuffle"),
+            subgroup(5, "GroupNonUniformShuffleRelative"),
+            subgroup(6, "GroupNonUniformClustered"),
+            subgroup(7, "GroupNonUniformQuad"),
+            (4433, "StorageBuffer16BitAccess", self.storage16, "16-bit elements in buffers (storageBuffer16BitAccess)"),
+            (4448, "StorageBuffer8BitAccess", self.storage8, "8-bit elements in buffers (storageBuffer8BitAccess)"),
+            (4464, "DenormPreserve", self.subnormals, "control over subnormal numbers"),
+            (4466, "SignedZeroInfNanPreserve", self.special_floats, "control over signed zeros and NaNs"),
+            (4467, "RoundingModeRTE", self.round_to_even, "control over rounding"),
+        ]
+    }
+
+    /// The names of the optional SPIR-V capabilities that these features allow.
+    pub fn capabilities(&self) -> Vec<&'static str> {
+        self.table().into_iter().filter(|row| row.2).map(|row| row.1).collect()
+    }
+
+    /// Checks a SPIR-V capability. Those that no feature here stands for are the caller's business.
     pub(crate) fn require(&self, capability: u32) -> Result<(), Error> {
-        let (is_present, name) = match capability {
-            9 => (self.float16, "16-bit floats (shaderFloat16)"),
-            10 => (self.float64, "64-bit floats (shaderFloat64)"),
-            11 => (self.int64, "64-bit integers (shaderInt64)"),
-            12 => (self.atomics64, "64-bit atomics (shaderBufferInt64Atomics)"),
-            22 => (self.int16, "16-bit integers (shaderInt16)"),
-            39 => (self.int8, "8-bit integers (shaderInt8)"),
-            // The capabilities and the bits come in the same order.
-            61..=68 => (self.subgroup_operations >> (capability - 61) & 1 == 1, "a kind of subgroup operation"),
-            4433 => (self.storage16, "16-bit elements in buffers (storageBuffer16BitAccess)"),
-            4448 => (self.storage8, "8-bit elements in buffers (storageBuffer8BitAccess)"),
-            4466 => (self.special_floats.contains(&true), "control over NaNs (shaderSignedZeroInfNanPreserve)"),
-            5612 | 5613 | 6033 | 6034 => (false, "atomics on floats, which need an extension that is not turned on"),
-            _ => return Ok(()),
-        };
-        if is_present { Ok(()) } else { Err(Error::MissingFeature(name)) }
+        let missing = self.table().into_iter().find(|row| row.0 == capability && !row.2);
+        missing.map_or(Ok(()), |row| Err(Error::MissingFeature(row.3)))
     }
 }

@@ -105,13 +105,12 @@ impl Mirror {
     }
 }
 
-/// A device, and the allocations of the host that it may work on.
+/// The allocations of the host that a device may work on. All calls must pass the same device.
 ///
 /// The methods that move data are `unsafe` for one reason: each address that they are given must be in live memory,
 /// which nothing else uses meanwhile, and which is writable if a kernel or a copy writes it.
+#[derive(Default)]
 pub struct Mirrors {
-    /// The device.
-    pub device: Device,
     /// By address.
     table: BTreeMap<usize, Mirror>,
     /// The static allocations that were evicted, and so stay out of the table.
@@ -119,11 +118,6 @@ pub struct Mirrors {
 }
 
 impl Mirrors {
-    /// A table with no allocation.
-    pub fn new(device: Device) -> Self {
-        Mirrors { device, table: BTreeMap::new(), evicted: BTreeSet::new() }
-    }
-
     /// The start of the allocation that holds `address`.
     fn find(&self, address: usize) -> Option<usize> {
         self.table.range(..=address).next_back().filter(|(_, it)| address < it.span.end()).map(|(&start, _)| start)
@@ -139,12 +133,12 @@ impl Mirrors {
         }
     }
 
-    fn mirror(&mut self, start: usize) -> (&mut Mirror, &mut Device) {
-        (self.table.get_mut(&start).expect("it was found"), &mut self.device)
+    fn mirror(&mut self, start: usize) -> &mut Mirror {
+        self.table.get_mut(&start).expect("it was found")
     }
 
     /// Adds an allocation. Those that it overlaps have ended, but for borrowed ones that overlap each other, which merge.
-    pub fn announce(&mut self, mut span: Span, origin: Origin) -> Result<(), Error> {
+    pub fn announce(&mut self, device: &mut Device, mut span: Span, origin: Origin) -> Result<(), Error> {
         let is_listed = || self.table.get(&span.address).is_some_and(|it| it.span == span && it.origin == origin);
         if span.bytes == 0 || origin.is_static() && (is_listed() || self.evicted.contains(&span.address)) {
             return Ok(());
@@ -156,40 +150,45 @@ impl Mirrors {
                 let address = start.min(span.address);
                 span = Span { address, bytes: old.span.end().max(span.end()) - address };
             }
-            self.forget(start);
+            self.forget(device, start);
         }
-        let buffer = (origin == Origin::Device).then(|| self.device.allocate(span.bytes as u64)).transpose()?;
+        let buffer = (origin == Origin::Device).then(|| device.allocate(span.bytes as u64)).transpose()?;
         let on_device = origin != Origin::Borrowed && !origin.is_static();
         self.table.insert(span.address, Mirror { span, origin, buffer, on_host: true, on_device });
         Ok(())
     }
 
     /// Forgets the allocation that starts at `address`, with whatever only the device holds of it, unless it is static.
-    pub fn release(&mut self, address: usize) {
+    pub fn release(&mut self, device: &mut Device, address: usize) {
         if self.table.get(&address).is_some_and(|it| !it.origin.is_static()) {
-            self.forget(address);
+            self.forget(device, address);
         }
     }
 
-    fn forget(&mut self, address: usize) {
+    fn forget(&mut self, device: &mut Device, address: usize) {
         if let Some(buffer) = self.find(address).and_then(|start| self.table.remove(&start)?.buffer) {
-            self.device.release(buffer);
+            device.release(buffer);
         }
     }
 
-    /// Forgets the allocations that may end without notice.
-    pub fn release_transient(&mut self) {
-        let transient = self.table.extract_if(.., |_, it| matches!(it.origin, Origin::Stack | Origin::Borrowed));
-        transient.filter_map(|(_, mirror)| mirror.buffer).for_each(|buffer| self.device.release(buffer));
+    /// Forgets all allocations.
+    pub fn clear(&mut self, device: &mut Device) {
+        std::mem::take(self).table.into_values().filter_map(|it| it.buffer).for_each(|buffer| device.release(buffer));
+    }
+
+    /// Forgets the allocations of these origins.
+    pub fn release_all(&mut self, device: &mut Device, origins: &[Origin]) {
+        let chosen = self.table.extract_if(.., |_, it| origins.contains(&it.origin));
+        chosen.filter_map(|(_, mirror)| mirror.buffer).for_each(|buffer| device.release(buffer));
     }
 
     /// Makes the allocation at `address` current on the host, which may then read it, or also write it.
     ///
     /// # Safety
     /// See [`Mirrors`].
-    pub unsafe fn touch(&mut self, address: usize, access: Access) -> Result<(), Error> {
+    pub unsafe fn touch(&mut self, device: &mut Device, address: usize, access: Access) -> Result<(), Error> {
         let Some(start) = self.find(address) else { return Ok(()) };
-        let (mirror, device) = self.mirror(start);
+        let mirror = self.mirror(start);
         // SAFETY: the caller vouches for the address.
         unsafe { mirror.bring_to_host(device) }?;
         mirror.on_device &= access != Access::Write;
@@ -200,15 +199,15 @@ impl Mirrors {
     ///
     /// # Safety
     /// See [`Mirrors`].
-    pub unsafe fn evict(&mut self, address: usize) -> Result<(), Error> {
+    pub unsafe fn evict(&mut self, device: &mut Device, address: usize) -> Result<(), Error> {
         // SAFETY: the caller vouches for the address.
-        unsafe { self.touch(address, Access::Read) }?;
+        unsafe { self.touch(device, address, Access::Read) }?;
         match self.find(address).map(|start| (start, self.table[&start].origin)) {
             None | Some((_, Origin::Constant)) => return Ok(()),
             Some((start, Origin::Static)) => _ = self.evicted.insert(start),
             Some(_) => {}
         }
-        self.forget(address);
+        self.forget(device, address);
         Ok(())
     }
 
@@ -216,7 +215,7 @@ impl Mirrors {
     ///
     /// # Safety
     /// See [`Mirrors`].
-    pub unsafe fn copy(&mut self, from: Span, to: usize) -> Result<(), Error> {
+    pub unsafe fn copy(&mut self, device: &mut Device, from: Span, to: usize) -> Result<(), Error> {
         let to = Span { address: to, ..from };
         if from.bytes == 0 {
             return Ok(());
@@ -229,7 +228,7 @@ impl Mirrors {
         // SAFETY: the caller vouches for both spans. Their slices are not alive at the same time.
         unsafe {
             if let Some(start) = target {
-                let (mirror, device) = self.mirror(start);
+                let mirror = self.mirror(start);
                 let keep = mirror.span != to || source == target;
                 match to_device {
                     true => _ = mirror.bring_to_device(device, keep)?,
@@ -242,9 +241,9 @@ impl Mirrors {
                 |it: &&Mirror| it.buffer.is_some() && if to_device { it.on_device } else { !it.on_host };
             let source = source.map(|it| &self.table[&it]).filter(is_read_there).map(|it| it.place(from.address));
             match (source, target.filter(|_| to_device).map(|it| self.table[&it].place(to.address))) {
-                (Some(source), Some(target)) => self.device.copy(source, target, from.bytes as u64),
-                (Some((buffer, offset)), None) => self.device.download(buffer, offset, to.contents()),
-                (None, Some((buffer, offset))) => self.device.upload(buffer, offset, from.view()),
+                (Some(source), Some(target)) => device.copy(source, target, from.bytes as u64),
+                (Some((buffer, offset)), None) => device.download(buffer, offset, to.contents()),
+                (None, Some((buffer, offset))) => device.upload(buffer, offset, from.view()),
                 (None, None) => {
                     ptr::copy(from.view().as_ptr(), ptr::with_exposed_provenance_mut(to.address), from.bytes);
                     Ok(())
@@ -259,30 +258,31 @@ impl Mirrors {
     /// See [`Mirrors`].
     pub unsafe fn launch(
         &mut self,
+        device: &mut Device,
         kernel: Kernel,
         workgroups: [u64; 3],
         spans: &[Span],
         push_constants: &[u8],
     ) -> Result<(), Error> {
-        let used = |(number, &span): (usize, &Span)| (span, self.device.access(kernel, number));
+        let used = |(number, &span): (usize, &Span)| (span, device.access(kernel, number));
         let uses: Vec<_> = spans.iter().enumerate().map(used).collect();
         let mut unknown = Vec::new();
         for (number, &(span, _)) in uses.iter().enumerate().filter(|(_, it)| it.1 != Access::Nothing && it.0.bytes > 0)
         {
-            within(format_args!("the size of buffer {number}"), span.bytes as u64, self.device.limits.buffer_bytes)?;
+            within(format_args!("the size of buffer {number}"), span.bytes as u64, device.limits.buffer_bytes)?;
             if self.find_span(span)?.is_none() {
                 unknown.push(span);
             }
         }
-        unknown.iter().try_for_each(|&span| self.announce(span, Origin::Borrowed))?;
+        unknown.iter().try_for_each(|&span| self.announce(device, span, Origin::Borrowed))?;
         let mut spares = Vec::new();
         // SAFETY: the caller vouches for the spans.
-        let mut outcome = unsafe { self.launch_known(kernel, workgroups, &uses, push_constants, &mut spares) };
-        spares.into_iter().flatten().for_each(|spare| self.device.release(spare));
+        let mut outcome = unsafe { self.launch_known(device, kernel, workgroups, &uses, push_constants, &mut spares) };
+        spares.into_iter().flatten().for_each(|spare| device.release(spare));
         for span in unknown {
             // SAFETY: as above.
-            outcome = outcome.and_then(|()| unsafe { self.touch(span.address, Access::Read) });
-            self.forget(span.address);
+            outcome = outcome.and_then(|()| unsafe { self.touch(device, span.address, Access::Read) });
+            self.forget(device, span.address);
         }
         outcome
     }
@@ -290,6 +290,7 @@ impl Mirrors {
     /// A span that Vulkan cannot bind, since it is empty or starts at an odd offset, goes through a spare buffer.
     unsafe fn launch_known(
         &mut self,
+        device: &mut Device,
         kernel: Kernel,
         workgroups: [u64; 3],
         uses: &[(Span, Access)],
@@ -302,10 +303,10 @@ impl Mirrors {
         let starts: Vec<_> = uses.iter().map(start_of).collect();
         for (&(span, access), &start) in uses.iter().zip(&starts) {
             let Some(start) = start else {
-                spares.push((access != Access::Nothing).then(|| self.device.allocate(0)).transpose()?);
+                spares.push((access != Access::Nothing).then(|| device.allocate(0)).transpose()?);
                 continue;
             };
-            let (mirror, device) = self.mirror(start);
+            let mirror = self.mirror(start);
             // SAFETY: the caller vouches for the spans.
             unsafe { mirror.bring_to_device(device, true) }?;
             mirror.on_host &= access != Access::Write || mirror.origin == Origin::Constant;
@@ -334,10 +335,10 @@ impl Mirrors {
             }),
         };
         let bindings: Vec<_> = (0..uses.len()).map(binding).collect();
-        self.device.launch(kernel, workgroups, &bindings, push_constants)?;
+        device.launch(kernel, workgroups, &bindings, push_constants)?;
         for (number, spare) in spares.iter().enumerate() {
             if let (Some(spare), Some(place), (span, Access::Write)) = (spare, place(number), uses[number]) {
-                self.device.copy((spare, 0), place, span.bytes as u64)?;
+                device.copy((spare, 0), place, span.bytes as u64)?;
             }
         }
         Ok(())

@@ -23,8 +23,8 @@ pub(crate) fn trials(lavapipe: &Lavapipe) -> Vec<Trial> {
 }
 
 fn agrees_with_arrays(staging: bool) -> Result<(), Failed> {
-    let mut mirrors = Mirrors::new(crate::open(staging)?);
-    let kernel = Dispatch::new(&compile(MIX, "vulkan1.1")?, [1; 3]).kernel(&mut mirrors.device)?;
+    let (mut mirrors, device) = (Mirrors::default(), &mut crate::open(staging)?);
+    let kernel = Dispatch::new(&compile(MIX, "vulkan1.1")?, [1; 3]).kernel(device)?;
     let (mut expected, mut memory) = ([[0_u32; WORDS]; ORIGINS.len()], [[0_u32; WORDS]; ORIGINS.len()]);
     let base = memory.as_mut_ptr();
     let span = |array: usize, start: usize, count: usize| Span {
@@ -32,8 +32,8 @@ fn agrees_with_arrays(staging: bool) -> Result<(), Failed> {
         bytes: 4 * count,
     };
     for (array, origin) in ORIGINS.into_iter().enumerate() {
-        origin.map_or(Ok(()), |origin| mirrors.announce(span(array, 0, WORDS), origin))?;
-        unsafe { mirrors.touch(span(array, 0, 0).address, Access::Write) }?;
+        origin.map_or(Ok(()), |origin| mirrors.announce(device, span(array, 0, WORDS), origin))?;
+        unsafe { mirrors.touch(device, span(array, 0, 0).address, Access::Write) }?;
     }
     let mut rng = fastrand::Rng::with_seed(staging.into());
     for step in 0..2000 {
@@ -44,27 +44,27 @@ fn agrees_with_arrays(staging: bool) -> Result<(), Failed> {
         let (source, target, words) = (span(a, from, count), span(b, to, count), expected[a]);
         match rng.usize(..kinds) {
             0..3 if a != b => {
-                unsafe { mirrors.launch(kernel, [count as u64, 1, 1], &[source, target], &[]) }?;
+                unsafe { mirrors.launch(device, kernel, [count as u64, 1, 1], &[source, target], &[]) }?;
                 for (word, added) in expected[b][to..][..count].iter_mut().zip(&words[from..]) {
                     *word = word.wrapping_mul(3).wrapping_add(*added).wrapping_add(1);
                 }
             }
             3..6 => {
-                unsafe { mirrors.copy(source, target.address) }?;
+                unsafe { mirrors.copy(device, source, target.address) }?;
                 expected[b][to..][..count].copy_from_slice(&words[from..][..count]);
             }
             6 => unsafe {
-                mirrors.touch(span(a, 0, 0).address, Access::Write)?;
+                mirrors.touch(device, span(a, 0, 0).address, Access::Write)?;
                 ((*base.add(a))[0], expected[a][0]) = (step, step);
             },
             7 => unsafe {
-                mirrors.touch(span(a, 0, 0).address, Access::Read)?;
+                mirrors.touch(device, span(a, 0, 0).address, Access::Read)?;
                 assert_eq!(*base.add(a), words, "step {step}");
             },
             _ => {}
         }
     }
-    (0..ORIGINS.len()).try_for_each(|array| unsafe { mirrors.evict(span(array, 0, 0).address) })?;
+    (0..ORIGINS.len()).try_for_each(|array| unsafe { mirrors.evict(device, span(array, 0, 0).address) })?;
     assert_eq!(memory, expected);
-    Ok(mirrors.device.wait()?)
+    Ok(device.wait()?)
 }
