@@ -16,13 +16,14 @@ pub(crate) fn defined_callee(ir: &Ir, op: Op) -> Option<Op> {
 }
 
 /// The ops that pass a test, and the calls that may come to run such an op.
-pub(crate) struct Reaching {
+pub struct Reaching {
     test: fn(&Ir, Op) -> bool,
     functions: HashSet<Op>,
 }
 
 impl Reaching {
-    pub(crate) fn new(ir: &Ir, module: Op, test: fn(&Ir, Op) -> bool) -> Self {
+    /// Finds the functions of `module` that may run an op that passes `test`.
+    pub fn new(ir: &Ir, module: Op, test: fn(&Ir, Op) -> bool) -> Self {
         let (mut callers, mut pending) = (HashMap::<Op, Vec<Op>>::default(), Vec::new());
         for function in module.find_all::<FunctionLikeOp>(ir) {
             for op in function.walk(ir).skip(1) {
@@ -43,9 +44,14 @@ impl Reaching {
 
     /// Whether running the regions of `op` may run an op that passes the test.
     pub(crate) fn is_inside(&self, ir: &Ir, op: Op) -> bool {
-        op.walk(ir).skip(1).any(|inner| match defined_callee(ir, inner) {
+        op.walk(ir).skip(1).any(|inner| self.includes(ir, inner))
+    }
+
+    /// Whether `op` passes the test, or calls a function that may run an op that does.
+    pub fn includes(&self, ir: &Ir, op: Op) -> bool {
+        match defined_callee(ir, op) {
             Some(callee) => self.functions.contains(&callee),
-            None => (self.test)(ir, inner),
-        })
+            None => (self.test)(ir, op),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod parallel;
 mod sharing;
 mod timing;
 
+pub use crate::calls::Reaching;
 pub use crate::checks::{CheckInputShapes, GenerateRuntimeVerification};
 pub use crate::parallel::{ConvertScfToOpenMp, OutlineParallelLoops};
 pub use crate::sharing::ShareRepeatedLoops;

@@ -29,6 +29,8 @@ pub struct Device {
     pub storage8: bool,
     /// Whether buffers can hold elements of 16 bits.
     pub storage16: bool,
+    /// The other optional SPIR-V capabilities that it has, such as `GroupNonUniformArithmetic`.
+    pub capabilities: Vec<&'static str>,
 }
 
 impl Default for Device {
@@ -47,6 +49,7 @@ impl Default for Device {
             float64: false,
             storage8: false,
             storage16: false,
+            capabilities: Vec::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ mod device;
 mod gpu;
 mod structured;
 mod upstream;
+mod vulkan;
 
 use terrace_ir::pass::{Pipeline, PipelineError};
 // The passes register themselves, provided that their crates are linked.
@@ -20,6 +21,7 @@ pub use crate::device::Device;
 pub use crate::gpu::{KernelPipeline, kernel_steps};
 pub use crate::structured::IfStructured;
 pub use crate::upstream::LowerToLlvm;
+pub use crate::vulkan::{spirv_steps, vulkan_steps};
 
 /// What the pipeline is put together for.
 #[derive(Clone, Debug)]

@@ -73,6 +73,8 @@ pub mod passes {
     #[cfg(feature = "passes")]
     pub use terrace_execution_passes as execution;
     #[cfg(feature = "passes")]
+    pub use terrace_gpu_host as gpu_host;
+    #[cfg(feature = "passes")]
     pub use terrace_gpu_passes as gpu;
     #[cfg(feature = "passes")]
     pub use terrace_llvm_passes as llvm;

@@ -54,6 +54,9 @@ enum Kind {
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let triple = arguments.text("target").map(|name| name.parse()).transpose().map_err(Failure::new)?;
+    if arguments.text("backend").as_deref() == Some("vulkan") {
+        return Err(Failure::new("`--backend vulkan` is for `terrace run`; `--target spirv` writes the kernels"));
+    }
     let (compiler, observer) = (compile::compiler(&arguments, triple, Some(1))?, Observer::new(&arguments)?);
     let triple = compiler.target.triple();
     let (output, kind) = (arguments.output(), kind(&arguments, triple)?);

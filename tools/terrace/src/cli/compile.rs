@@ -19,7 +19,11 @@ pub(super) const FLAGS: &[Flag] = &[
     Flag::switch("O3", "Optimize (the default)"),
     Flag::switch("strict-fp", "Round each product of a linalg reduction before adding it"),
     Flag::switch("checked", "Stop at an index out of bounds, a mismatch of shapes or a division by zero"),
-    Flag::value("backend", "x86|cranelift", "The back end (default: x86 wherever it can serve)"),
+    Flag::value(
+        "backend",
+        "x86|cranelift|vulkan",
+        "The back end (default: x86 wherever it can serve); vulkan is for `run`",
+    ),
     Flag::value("target-cpu", "NAME", "native (the default for this machine), or a level such as x86-64-v2"),
     Flag::switch("print-pipeline", "Print the passes, as `terrace opt --pass-pipeline` takes them, and exit"),
     Flag::switch("verify-each", "Verify the IR after each pass, not only after the last"),
@@ -32,7 +36,9 @@ pub(super) fn compiler(
     triple: Option<Triple>,
     threads: Option<u32>,
 ) -> Result<Compiler, Failure> {
-    let backend = arguments.text("backend").map(|name| name.parse()).transpose().map_err(Failure::new)?;
+    // The host of a GPU's kernels gets the default.
+    let backend = arguments.text("backend").filter(|name| name != "vulkan");
+    let backend = backend.map(|name| name.parse()).transpose().map_err(Failure::new)?;
     let target = Target::new(backend, triple, arguments.text("target-cpu").as_deref()).map_err(Failure::new)?;
     let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?.map(NonZeroU32::get).or(threads);
     let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();

@@ -9,14 +9,16 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
-use terrace_execution_passes::KERNEL_TIMES;
-use terrace_ir::{Result, Strides};
+use terrace_execution_passes::{KERNEL_TIMES, timed_kernels};
+use terrace_ir::{Ir, Loc, Result, Strides};
 use terrace_native::{Executable, Image};
 use terrace_to_llvm::{ENTRY_POINT, STOP_THREADS};
 
+#[cfg(feature = "vulkan")]
+use super::gpu::{Gpu, Runtime};
 use super::signature::{Passing, Signature, Slot};
 use super::values::Data;
-use super::{Array, Element, Input, Inputs, Outputs, for_each_offset};
+use super::{Array, Compiler, Element, Input, Inputs, Outputs, for_each_offset};
 
 /// The words of a descriptor before its sizes.
 const HEADER_WORDS: usize = 3;
@@ -29,14 +31,27 @@ unsafe extern "C" {
 pub struct Function {
     signature: Signature,
     executable: Executable,
+    #[cfg(feature = "vulkan")]
+    runtime: Option<Runtime>,
 }
 
 impl Function {
-    /// `image` is for this processor, and has an entry point for a function of `signature`.
-    pub(crate) fn load(signature: Signature, image: &Image) -> Result<Function> {
+    /// `compiler` has made `image` of `lowered`, for this processor, with an entry point for a function of `signature`.
+    #[cfg_attr(not(feature = "vulkan"), allow(unused_variables, reason = "only a device needs them"))]
+    pub(crate) fn load(compiler: &Compiler, signature: Signature, lowered: &Ir, image: &Image) -> Result<Function> {
+        #[cfg(feature = "vulkan")]
+        if let Some(gpu) = &compiler.gpu {
+            let (runtime, executable) = Runtime::load(gpu, lowered, image, compiler.options.time_kernels)?;
+            return Ok(Function { signature, executable, runtime: Some(runtime) });
+        }
         let executable = image.load()?;
         match executable.function(ENTRY_POINT) {
-            Some(_) => Ok(Function { signature, executable }),
+            Some(_) => Ok(Function {
+                signature,
+                executable,
+                #[cfg(feature = "vulkan")]
+                runtime: None,
+            }),
             None => Err(signature.error(format!("the pipeline left no `{ENTRY_POINT}` to call"))),
         }
     }
@@ -73,10 +88,9 @@ impl Function {
         };
         let mut slots: Vec<_> = descriptors.iter_mut().zip(arguments).map(pointer).collect();
         slots.extend(words.iter_mut().map(|words| words.as_mut_ptr().cast::<c_void>()));
-        let entry = self.executable.function(ENTRY_POINT).expect("`load` found it");
         let start = Instant::now();
         // SAFETY: there is a slot of the right form for each argument and result, and the caller vouches for the rest.
-        unsafe { entry.call(&mut slots) };
+        let outcome = unsafe { self.enter(&mut slots, inputs, &words) };
         let elapsed = start.elapsed();
         terrace_native::flush_c_output();
         for (input, slot) in inputs.iter_mut().zip(arguments) {
@@ -84,11 +98,54 @@ impl Function {
                 normalize(bytes, slot);
             }
         }
-        Ok(Returned { slots: results, words, elapsed, inputs: PhantomData })
+        outcome.map(|()| Returned { slots: results, words, elapsed, inputs: PhantomData })
+    }
+
+    /// Calls the entry point.
+    ///
+    /// # Safety
+    /// As for `call`. `slots` must point at the `inputs` and the `results`.
+    #[cfg_attr(not(feature = "vulkan"), allow(unused_variables, reason = "only a device needs them"))]
+    unsafe fn enter(&self, slots: &mut [*mut c_void], inputs: &[Input], results: &[Vec<i64>]) -> Result<()> {
+        let entry = self.executable.function(ENTRY_POINT).expect("the pipeline adds it");
+        #[cfg(feature = "vulkan")]
+        if let Some(runtime) = &self.runtime {
+            let arguments = || inputs.iter().map(Input::bytes).zip(&self.signature.arguments);
+            let arrays: Vec<_> = arguments().filter(|it| it.1.passing != Passing::Scalar).map(|it| it.0).collect();
+            let outputs = || {
+                let written = arguments().filter(|it| it.1.passing == Passing::MemRef && !it.0.is_empty());
+                let results = results.iter().zip(&self.signature.results).filter(|it| it.1.passing != Passing::Scalar);
+                written.map(|it| it.0.as_ptr().addr()).chain(results.map(|it| it.0[1] as usize)).collect()
+            };
+            // SAFETY: the caller vouches for the program, and so for its results being alive.
+            return unsafe { runtime.call((&self.executable, entry, self.signature.loc), slots, &arrays, outputs) };
+        }
+        // SAFETY: the caller vouches for it.
+        unsafe { entry.call(slots) };
+        Ok(())
+    }
+
+    /// The device of its kernels, and what that did in the last call.
+    #[cfg(feature = "vulkan")]
+    pub fn activity(&self) -> Option<(&Gpu, terrace_vulkan::Counters)> {
+        self.runtime.as_ref().map(Runtime::activity)
+    }
+
+    /// The places of the kernels that are timed. `lowered` is the module that it was compiled from.
+    pub(crate) fn timed_kernels(&self, lowered: &Ir) -> Vec<Loc> {
+        #[cfg(feature = "vulkan")]
+        if let Some(runtime) = &self.runtime {
+            return runtime.sites().into();
+        }
+        timed_kernels(lowered, lowered.root())
     }
 
     /// The nanoseconds and the runs of each kernel since this was last asked. `kernels` is their number.
     pub(crate) fn take_kernel_times(&self, kernels: usize) -> Vec<[u64; 2]> {
+        #[cfg(feature = "vulkan")]
+        if let Some(runtime) = &self.runtime {
+            return runtime.take_times();
+        }
         let mut words = vec![std::ptr::null_mut(); 2 * kernels];
         if let Some(take) = self.executable.function(KERNEL_TIMES) {
             // SAFETY: `time-kernels` wrote this function, which stores two words for each kernel.

@@ -17,6 +17,8 @@
 //! ```
 
 mod call;
+#[cfg(feature = "vulkan")]
+mod gpu;
 mod signature;
 mod sizes;
 mod target;
@@ -28,6 +30,8 @@ use terrace_native::{Image, System};
 pub use terrace_pipelines::Options;
 
 pub use self::call::Function;
+#[cfg(feature = "vulkan")]
+pub use self::gpu::Gpu;
 pub(crate) use self::signature::{Passing, Signature};
 pub use self::target::{Backend, Target};
 pub use self::values::{Input, Inputs, Output, Outputs};
@@ -46,6 +50,9 @@ pub struct Compiler {
     pub target: Target,
     /// What the passes are put together for. The `entry` is set by each compilation.
     pub options: Options,
+    /// The device that runs the kernels, if the processor is only to be their host.
+    #[cfg(feature = "vulkan")]
+    pub gpu: Option<Gpu>,
 }
 
 impl Compiler {
@@ -57,7 +64,12 @@ impl Compiler {
         let big_endian = target.triple().architecture.is_big_endian();
         let (has_vectors, has_fma, usual) = (target.has_vectors(), target.has_fma(), Options::default());
         let options = Options { vector_bits, vector_registers, has_vectors, has_fma, big_endian, threads, ..usual };
-        Self { target, options }
+        Self {
+            target,
+            options,
+            #[cfg(feature = "vulkan")]
+            gpu: None,
+        }
     }
 
     /// Optimizes for this processor. Fails if no back end serves it.
@@ -68,6 +80,10 @@ impl Compiler {
     /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
     pub fn pipeline(&self, name: &str) -> Result<Pipeline> {
         let options = Options { entry: Some(name.into()), ..self.options.clone() };
+        #[cfg(feature = "vulkan")]
+        if let Some(gpu) = &self.gpu {
+            return Ok(terrace_pipelines::pipeline(&gpu.steps(&options)?)?);
+        }
         Ok(terrace_pipelines::pipeline(&terrace_pipelines::steps(&options))?)
     }
 
@@ -79,7 +95,7 @@ impl Compiler {
         let signature = Signature::of(ir, Signature::find_function(ir, name).map_err(missing)?)?;
         let options = RunOptions { verify_each: false, ..RunOptions::default() };
         self.pipeline(name)?.run(ir, &options, &mut Emitted::default())?;
-        Function::load(signature, &self.machine_code(ir)?)
+        Function::load(self, signature, ir, &self.machine_code(ir)?)
     }
 
     /// The code for a module that the [pipeline](Self::pipeline) has lowered.

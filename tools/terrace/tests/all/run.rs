@@ -84,7 +84,7 @@ fn refuses_unfit_programs_and_flags() {
         "run others.mlir -e wide",
         "run others.mlir -e plain --output out.npy",
         "run others.mlir -e plain --bench 0",
-        "run others.mlir -e plain --backend vulkan",
+        "run others.mlir -e plain --backend cuda",
     ]));
 }
 

@@ -7,7 +7,6 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use terrace_execution_passes::timed_kernels;
 use terrace_ir::{Ir, Loc, LocKind, Result};
 
 use super::inputs::{self, Argument};
@@ -52,7 +51,7 @@ struct Kernel {
 pub(super) struct Profile(Vec<Kernel>);
 
 impl Profile {
-    /// `function` is compiled from `lowered`, which `time-kernels` has run on.
+    /// `function` is compiled from `lowered`, with its kernels timed.
     pub(super) fn measure(
         (lowered, ops): (&Ir, &Ops),
         function: &Function,
@@ -67,7 +66,7 @@ impl Profile {
             runs: 0,
             time: Duration::MAX,
         };
-        let mut kernels: Vec<_> = timed_kernels(lowered, lowered.root()).into_iter().map(kernel).collect();
+        let mut kernels: Vec<_> = function.timed_kernels(lowered).into_iter().map(kernel).collect();
         for _ in 0..calls.get() {
             inputs::best_of(NonZeroUsize::MIN, function, arguments)?;
             let counters = function.take_kernel_times(kernels.len());
@@ -105,7 +104,7 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
-fn json_string(text: &str) -> String {
+pub(super) fn json_string(text: &str) -> String {
     let escape = |it: char| match it {
         '"' | '\\' => format!("\\{it}"),
         ..' ' => format!("\\u{:04x}", it as u32),

@@ -1,6 +1,7 @@
 //! `terrace run`: compiles a module to machine code and calls one of its functions in this process.
 
 mod arrays;
+mod device;
 mod inputs;
 mod kernels;
 mod process;
@@ -9,6 +10,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
+use self::device::Activity;
 use self::kernels::{Ops, Profile, milliseconds};
 use super::Tool;
 use super::compile::{self, Stages};
@@ -40,6 +42,7 @@ pub(super) const INTERFACE: Interface = Interface {
     sections: &[
         ("Flags", FLAGS),
         ("Compiling", compile::FLAGS),
+        ("With --backend vulkan", device::FLAGS),
         ("Reading", session::FLAGS),
         ("Watching passes", observe::PASS_FLAGS),
         ("Printing IR", observe::PRINTING_FLAGS),
@@ -50,6 +53,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
     let calls = arguments.parsed::<NonZeroUsize>("bench", "a positive count")?;
     let (compiler, observer) = (compile::compiler(&arguments, None, None)?, Observer::new(&arguments)?);
+    let compiler = device::attach(&arguments, compiler)?;
     if !arguments.is_on("print-pipeline") && !arguments.is_on("print-asm") {
         compiler.target.runs_on_host().map_err(Failure::new)?;
     }
@@ -83,7 +87,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         return files::print(&stages.compile(pipeline?, &mut ir, |ir| compiler.listing(ir))?);
     }
     let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir))?;
-    let function = session.check(ctx, Function::load(signature, &code))?;
+    let function = session.check(ctx, Function::load(&compiler, signature, &ir, &code))?;
     compile_time += start.elapsed();
 
     process::keep_freed_memory();
@@ -93,7 +97,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let (results, run_time) = session.check(ctx, outcome)?;
     let compression = if arguments.is_on("compress") { Compression::Deflated } else { Compression::Stored };
     arrays::deliver(&results, &outputs, compression)?;
-    let mut profile = None;
+    let (activity, mut profile) = (Activity::of(&function), None);
     if arguments.is_on("kernels") {
         drop(function);
         let (mut timing, mut ir) = (compiler, session.load(ctx)?);
@@ -105,20 +109,23 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         });
         profile = Some(session.check(ctx, measured)?);
     }
-    report_times(&arguments, calls, [compile_time, run_time], profile)
+    report_times(&arguments, calls, [compile_time, run_time], activity, profile)
 }
 
 fn report_times(
     arguments: &Arguments,
     calls: Option<NonZeroUsize>,
     times: [Duration; 2],
+    activity: Option<Activity>,
     profile: Option<Profile>,
 ) -> Result<(), Failure> {
     let [compile, run] = times.map(milliseconds);
     if arguments.is_on("json") {
         let kernels = profile.map_or(String::new(), |profile| format!(", \"kernels\": {}", profile.json()));
-        return files::print(&format!("{{\"compile_ms\": {compile:.3}, \"run_ms\": {run:.6}{kernels}}}\n"));
+        let activity = activity.map_or(String::new(), |activity| activity.json());
+        return files::print(&format!("{{\"compile_ms\": {compile:.3}, \"run_ms\": {run:.6}{activity}{kernels}}}\n"));
     }
     let best = calls.map(|calls| format!("compiled in {compile:.1} ms; the best of {calls} calls took {run:.3} ms\n"));
-    files::print(&(profile.map(|profile| profile.text()).unwrap_or_default() + &best.unwrap_or_default()))
+    let activity = activity.filter(|_| best.is_some() || profile.is_some()).map(|activity| activity.text());
+    files::print(&[profile.map(|profile| profile.text()), activity, best].into_iter().flatten().collect::<String>())
 }
