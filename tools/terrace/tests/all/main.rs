@@ -22,6 +22,7 @@ mod sandbox;
 mod scalar_programs;
 mod stages;
 mod vector_loops;
+mod vulkan;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,13 @@ const TERRACE: &str = env!("CARGO_BIN_EXE_terrace");
 
 /// A test that panics if it fails, and its name.
 type Test = (&'static str, fn());
+
+fn trial((name, test): Test) -> Trial {
+    Trial::test(name, move || {
+        test();
+        Ok(())
+    })
+}
 
 /// The seeds that `TERRACE_SEEDS` names, or else `usual`.
 fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
@@ -64,15 +72,11 @@ fn main() -> ExitCode {
         scalar_programs::TESTS,
         vector_loops::TESTS,
     ];
-    trials.extend(tests.concat().into_iter().map(|(name, test)| {
-        Trial::test(name, move || {
-            test();
-            Ok(())
-        })
-    }));
+    trials.extend(tests.concat().into_iter().map(trial));
     trials.extend(completions::trials());
     trials.extend(filetest::trials());
     trials.extend(large_files::trials());
     trials.extend(stages::trials());
+    trials.extend(vulkan::trials());
     terrace_filetest::run(trials)
 }

@@ -58,23 +58,15 @@ func.func @main({parameters}) -> ({outputs}, i64) {{
 
 /// Runs `program.mlir` on the inputs beside it, and gives the results.
 fn run(sandbox: &Sandbox, program: &Program, flags: &str) -> Result<Vec<Vec<u8>>, String> {
-    let inputs: String = (0..program.inputs.len()).map(|it| format!(" --input in{it:02}.npy")).collect();
-    let outputs: String = (0..program.results.len()).map(|it| format!(" --output out{it}.npy")).collect();
-    let output = sandbox.command(&format!("run program.mlir{inputs}{outputs} {flags}")).output().unwrap();
-    let [leaked, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    match leaked.trim() {
-        _ if !output.status.success() => Err(format!("{flags}: {}\n{errors}", output.status)),
-        "0" => Ok((0..program.results.len()).map(|it| sandbox.read(&format!("out{it}.npy"))).collect()),
+    let (results, output) = program.run(sandbox, flags)?;
+    match String::from_utf8_lossy(&output.stdout).trim() {
+        "0" => Ok(results),
         leaked => Err(format!("{flags}: {leaked} blocks are not freed")),
     }
 }
 
 fn prepare(program: &Program) -> Sandbox {
-    let sandbox = Sandbox::with(&[("program.mlir", with_leak_count(program).as_bytes())]);
-    for (number, input) in program.inputs.iter().enumerate() {
-        std::fs::write(sandbox.path(&format!("in{number:02}.npy")), input).unwrap();
-    }
-    sandbox
+    program.sandbox(&with_leak_count(program))
 }
 
 fn notices_a_leak() {

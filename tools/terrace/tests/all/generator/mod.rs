@@ -6,6 +6,7 @@
 mod elementwise;
 mod layout;
 mod reductions;
+mod run;
 mod text;
 
 use fastrand::Rng;
