@@ -45,14 +45,14 @@ fn assert_refused<T>(outcome: Result<T>, part: &str) {
 }
 
 fn survives_an_error() {
-    let lower = |limits: &mut Limits| (limits.memory_bytes, limits.workgroups) = (6 << 20, [2, 2, 2]);
+    let lower = |limits: &mut Limits| (limits.memory_bytes, limits.workgroups) = (6 << 20, [4, 4, 16]);
     let square = compile(SQUARE, lower).unwrap();
     let call = |count: usize| {
         let mut squares = vec![0.0; count];
         unsafe { square.call::<()>((&vec![3.0; count], &mut squares)) }.map(|()| squares)
     };
     assert_refused(call(500_000), "the device is out of memory for a buffer of 4000000 bytes");
-    assert_eq!(call(5001), Ok(vec![9.0; 5001]));
+    assert!(call(5001).unwrap() == [9.0; 5001]);
     let (_, counters) = square.activity().unwrap();
     assert_eq!((counters.launches, counters.downloads), (1, 1));
 }
