@@ -1,4 +1,4 @@
-// RUN: terrace opt %s --llvm-combine | FileCheck %s
+// RUN: terrace opt %s --split-input-file --llvm-combine | FileCheck %s
 
 // CHECK-LABEL: @little_endian(
 // CHECK-NEXT: %[[BOTH:.*]] = llvm.load %arg0 {alignment = 1 : i64} : !llvm.ptr -> i16
@@ -95,4 +95,23 @@ llvm.func @bit_missing(%x: i32) -> i32 {
   %abc = llvm.or %ab, %c : i32
   %all = llvm.or %abc, %d : i32
   llvm.return %all : i32
+}
+
+// -----
+
+// CHECK-LABEL: @on_a_big_endian_machine(
+// CHECK-NEXT: %[[BOTH:.*]] = llvm.load %arg0 {{.*}} -> i16
+// CHECK-NEXT: llvm.intr.bswap(%[[BOTH]])
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
+  llvm.func @on_a_big_endian_machine(%p: !llvm.ptr) -> i16 {
+    %eight = llvm.mlir.constant(8 : i16) : i16
+    %other = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i8
+    %a = llvm.load %p : !llvm.ptr -> i8
+    %b = llvm.load %other : !llvm.ptr -> i8
+    %low = llvm.zext %a : i8 to i16
+    %wide = llvm.zext %b : i8 to i16
+    %high = llvm.shl %wide, %eight : i16
+    %both = llvm.or %low, %high : i16
+    llvm.return %both : i16
+  }
 }

@@ -72,14 +72,19 @@ impl Combiner<'_, '_> {
         } else {
             let loads = parts.iter().map(|part| part.0.defined_by::<LoadOp>(ir).map(|load| *load));
             let loads: Vec<Op> = loads.collect::<Option<_>>()?;
-            let address = |at: usize| {
-                Some(sum_of(ir, Access::plain(ir, loads[at])?.pointer).plus(&i64::from(parts[at].1).into(), 1))
+            let is_big_endian = llvm::DataLayout::at(ir, loads[0]).is_big_endian();
+            let offset_in_load = |at: usize| {
+                let (last, byte) =
+                    (i64::from(small_width(ir, parts[at].0).unwrap_or(8) / 8) - 1, i64::from(parts[at].1));
+                if is_big_endian { last - byte } else { byte }
             };
+            let address =
+                |at: usize| Some(sum_of(ir, Access::plain(ir, loads[at])?.pointer).plus(&offset_in_load(at).into(), 1));
             let first = address(0)?;
             let step = address(1)?.distance_from(&first).filter(|step| step.unsigned_abs() == 1)?;
             let is_next = |at: usize| address(at).and_then(|it| it.distance_from(&first)) == Some(step * at as i64);
             let lowest = if step == 1 { 0 } else { size - 1 };
-            let (pointer, offset) = (loads[lowest].operand(ir, 0), i64::from(parts[lowest].1));
+            let (pointer, offset) = (loads[lowest].operand(ir, 0), offset_in_load(lowest));
             ((2..size).all(is_next) && are_current(ir, result.defining_op(ir)?, loads)).then_some(())?;
             let start = if offset == 0 { pointer } else { self.make(|b| llvm::advance(b, Type::I8, pointer, offset)) };
             let loaded = self.make(|b| {
@@ -87,7 +92,7 @@ impl Combiner<'_, '_> {
                 loaded.defined_by::<LoadOp>(b).into_iter().for_each(|load| load.set_alignment(b, Some(1)));
                 loaded
             });
-            (loaded, step == -1)
+            (loaded, (step == -1) != is_big_endian)
         };
         let ordered = if is_reversed { self.make(|b| llvm::bswap(b, joined)) } else { joined };
         Some(self.resize(Cast::ZExt, ordered, ty))
