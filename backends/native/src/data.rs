@@ -73,7 +73,7 @@ impl Module<'_, '_> {
     /// Completes an image that holds the functions: adds the globals, the aliases, and what runs at the start and end.
     pub fn add_data(&self, image: &mut Image) -> Result<()> {
         let ir = self.ir;
-        self.globals.iter().try_for_each(|&global| self.add_global(image, global))?;
+        self.add_globals(image)?;
         self.aliases.iter().try_for_each(|&alias| self.add_alias(image, alias))?;
         let mut hooks = [Vec::new(), Vec::new()];
         for op in self.op.regions(ir).iter().flat_map(|region| region.ops(ir)) {
@@ -94,13 +94,22 @@ impl Module<'_, '_> {
         Ok(())
     }
 
-    fn add_global(&self, image: &mut Image, global: GlobalOp) -> Result<()> {
+    pub(crate) fn alignment(&self, global: GlobalOp) -> Result<u64> {
+        let (ir, ty) = (self.ir, global.ty(self.ir));
+        let least = self.layout_of(global.op(), ty)?.align;
+        Ok(match global.alignment(ir) {
+            // The members of a section may be meant to lie without gaps.
+            Some(asked) if global.section(ir).is_some() => asked as u64,
+            Some(asked) => least.max(asked as u64),
+            None => self.layout.preferred_align(ir, ty).unwrap_or(least),
+        })
+    }
+
+    /// Adds `global` to the section that is `wanted`, or else to the one that suits its value.
+    pub(crate) fn add_global(&self, image: &mut Image, global: GlobalOp, wanted: Option<Section>) -> Result<()> {
         let (ir, op, ty) = (self.ir, global.op(), global.ty(self.ir));
         let (layout, loc) = (self.layout_of(op, ty)?, op.loc(ir));
-        let align = match global.alignment(ir) {
-            Some(asked) => layout.align.max(asked as u64),
-            None => self.layout.preferred_align(ir, ty).unwrap_or(layout.align),
-        };
+        let align = self.alignment(global)?;
         image.check_room(loc, layout.size, align)?;
         let value = match (global.value(ir), global.initial_value(ir)) {
             (Some(value), _) => Constant::of(ir, value),
@@ -109,7 +118,9 @@ impl Module<'_, '_> {
         };
         // Even an empty global has an address of its own.
         let (size, is_constant) = (layout.size as usize, global.constant(ir) || global.thread_local(ir));
+        ensure!(ir, op, wanted != Some(Section::Zeroed) || value.is_zero(ir), "must be zero to be in its section");
         let section = match value {
+            _ if let Some(wanted) = wanted => wanted,
             _ if value.is_zero(ir) => Section::Zeroed,
             _ if !is_constant => Section::Data,
             Constant::Attr(attr) if attr.as_array(ir).is_none() => Section::ReadOnly,

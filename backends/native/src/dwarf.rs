@@ -5,14 +5,15 @@
 use foldhash::HashMap;
 use gimli::write::{
     Address, AttributeValue, CallFrameInstruction, CommonInformationEntry, DwarfUnit, EhFrame, EndianVec, FileId,
-    FrameDescriptionEntry, FrameTable, LineProgram, LineString, RelocateWriter, Relocation, RelocationTarget, Sections,
+    FrameDescriptionEntry, FrameTable, LineProgram, LineString, Range, RangeList, RelocateWriter, Relocation,
+    RelocationTarget, Sections,
 };
 use gimli::{Encoding, Format, LineEncoding, Register, RunTimeEndian};
 use object::{RelocationEncoding, RelocationFlags, RelocationKind, SectionKind};
 use terrace_ir::{Context, Loc, Name};
 
 use crate::elf::{Refusal, Writer};
-use crate::{Architecture, Binding, FrameRule, Image, Section};
+use crate::{Architecture, Binding, Definition, FrameRule, Image, Place, Section};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
@@ -39,8 +40,9 @@ impl RelocateWriter for Buffer {
     }
 }
 
+/// The start of a function. What is added to it stays relative to the function, whichever section that is in.
 fn code_at(offset: usize) -> Address {
-    Address::Symbol { symbol: 0, addend: offset as i64 }
+    Address::Symbol { symbol: offset, addend: 0 }
 }
 
 impl Writer<'_> {
@@ -67,10 +69,13 @@ impl Writer<'_> {
         }
         for (id, .., buffer) in buffers {
             for Relocation { offset, size, target, addend, eh_pe } in buffer.relocations {
-                let symbol = self.object.section_symbol(match target {
-                    RelocationTarget::Symbol(_) => self.sections[Section::Text as usize],
-                    RelocationTarget::Section(id) => added[&id],
-                });
+                let (symbol, addend) = match target {
+                    RelocationTarget::Symbol(offset) => {
+                        let (section, start) = self.place(Place { section: Section::Text, offset });
+                        (section, start + addend)
+                    }
+                    RelocationTarget::Section(id) => (self.object.section_symbol(added[&id]), addend),
+                };
                 let kind = if eh_pe.is_some() { RelocationKind::Relative } else { RelocationKind::Absolute };
                 let flags = RelocationFlags::Generic { kind, encoding: RelocationEncoding::Generic, size: 8 * size };
                 let relocation = object::write::Relocation { offset: offset as u64, symbol, addend, flags };
@@ -115,8 +120,17 @@ fn describe_functions(ctx: &Context, image: &Image, directory: &str) -> DwarfUni
     unit.set(gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C));
     unit.set(gimli::DW_AT_name, AttributeValue::String(file));
     unit.set(gimli::DW_AT_comp_dir, AttributeValue::String(directory));
-    unit.set(gimli::DW_AT_low_pc, AttributeValue::Address(code_at(0)));
-    unit.set(gimli::DW_AT_high_pc, AttributeValue::Udata(image.size(Section::Text) as u64));
+    if image.spans.iter().any(|span| span.start.section == Section::Text) {
+        let range = |(_, it, _): (_, &Definition, _)| Range::StartLength {
+            begin: code_at(it.start.offset),
+            length: it.size as u64,
+        };
+        let ranges = dwarf.unit.ranges.add(RangeList(image.functions().map(range).collect()));
+        dwarf.unit.get_mut(root).set(gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+    } else {
+        unit.set(gimli::DW_AT_low_pc, AttributeValue::Address(code_at(0)));
+        unit.set(gimli::DW_AT_high_pc, AttributeValue::Udata(image.size(Section::Text) as u64));
+    }
 
     for (name, definition, function) in image.functions() {
         let entry = dwarf.unit.add(root, gimli::DW_TAG_subprogram);

@@ -6,6 +6,7 @@ use object::{BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKin
 use terrace_ir::{Context, Diagnostic, Result};
 use terrace_llvm::Visibility;
 
+use crate::sections::Span;
 use crate::{Architecture, Binding, Image, Place, Referent, RelocationKind, Section, Symbol};
 
 const SECTIONS: [(Section, &str, SectionKind); 5] = [
@@ -53,6 +54,32 @@ impl Image {
     }
 }
 
+/// Adds the section for `span`. As for an assembler, some names decide its type.
+fn add_span<'a>(object: &mut Object<'a>, image: &'a Image, span: &Span) -> SectionId {
+    let (section, range) = (span.start.section, span.start.offset..span.start.offset + span.size);
+    let is_patched = || image.relocations.iter().any(|it| it.at.section == section && range.contains(&it.at.offset));
+    let kind = match section {
+        Section::Relocated if !is_patched() => SectionKind::ReadOnlyData,
+        _ => SECTIONS[section as usize].2,
+    };
+    let id = object.add_section(Vec::new(), span.name.clone(), kind);
+    match section {
+        Section::Zeroed => drop(object.append_section_bss(id, span.size as u64, span.align as u64)),
+        _ => object.set_section_data(id, &image.bytes(section)[range], span.align as u64),
+    }
+    let types = [
+        (".preinit_array", elf::SHT_PREINIT_ARRAY),
+        (".init_array", elf::SHT_INIT_ARRAY),
+        (".fini_array", elf::SHT_FINI_ARRAY),
+        (".note", elf::SHT_NOTE),
+    ];
+    if let Some((name, sh_type)) = types.into_iter().find(|it| span.is(it.0)) {
+        let sh_flags = if name == ".note" { elf::SHF_ALLOC } else { elf::SHF_ALLOC | elf::SHF_WRITE };
+        *object.section_flags_mut(id) = SectionFlags::Elf { sh_type, sh_flags };
+    }
+    id
+}
+
 /// What `object` or `gimli` refuses.
 pub(crate) type Refusal = Box<dyn std::error::Error>;
 
@@ -60,6 +87,8 @@ pub(crate) struct Writer<'a> {
     pub(crate) image: &'a Image,
     pub(crate) object: Object<'a>,
     pub(crate) sections: [SectionId; 5],
+    /// The section of each span.
+    named: Vec<SectionId>,
     /// The symbol of each definition.
     defined: Vec<SymbolId>,
     undefined: HashMap<&'a str, SymbolId>,
@@ -82,15 +111,23 @@ impl<'a> Writer<'a> {
         let sections = SECTIONS.map(|(section, name, kind)| {
             let id = object.add_section(Vec::new(), name.into(), kind);
             let align = image.alignments[section as usize] as u64;
+            // Named globals come last. A named function amid others leaves unused bytes behind.
+            let mut size = image.size(section);
+            for span in image.spans.iter().rev().filter(|span| span.start.section == section) {
+                if section != Section::Text || span.start.offset + span.size == size {
+                    size = span.start.offset;
+                }
+            }
             match section {
-                Section::Zeroed => drop(object.append_section_bss(id, image.zeroed as u64, align)),
-                _ => object.set_section_data(id, image.bytes(section), align),
+                Section::Zeroed => drop(object.append_section_bss(id, size as u64, align)),
+                _ => object.set_section_data(id, &image.bytes(section)[..size], align),
             }
             id
         });
+        let named = image.spans.iter().map(|span| add_span(&mut object, image, span)).collect();
         // Without this section, the linker makes the stack executable.
         object.add_section(Vec::new(), ".note.GNU-stack".into(), SectionKind::Other);
-        let mut writer = Writer { image, object, sections, defined: Vec::new(), undefined: HashMap::default() };
+        let mut writer = Writer { image, object, sections, named, defined: Vec::new(), undefined: HashMap::default() };
         for (name, definition) in &image.definitions {
             let id = writer.add_symbol(name, Some(definition.start), definition.size, definition.binding);
             writer.defined.push(id);
@@ -104,9 +141,10 @@ impl<'a> Writer<'a> {
             Binding::Global(visibility) => (false, Some(visibility)),
             Binding::Weak(visibility) => (true, Some(visibility)),
         };
+        let located = start.map(|start| self.locate(start));
         let id = self.object.add_symbol(write::Symbol {
             name: name.into(),
-            value: start.map_or(0, |start| start.offset as u64),
+            value: located.map_or(0, |(_, offset)| offset as u64),
             size: size as u64,
             kind: match start.map(|start| start.section) {
                 None => SymbolKind::Unknown,
@@ -119,8 +157,7 @@ impl<'a> Writer<'a> {
                 Some(_) => object::SymbolScope::Dynamic,
             },
             weak,
-            section: start
-                .map_or(SymbolSection::Undefined, |at| SymbolSection::Section(self.sections[at.section as usize])),
+            section: located.map_or(SymbolSection::Undefined, |(section, _)| SymbolSection::Section(section)),
             flags: SymbolFlags::None,
         });
         if visibility == Some(Visibility::Protected)
@@ -152,7 +189,16 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn place(&mut self, place: Place) -> (SymbolId, i64) {
-        (self.object.section_symbol(self.sections[place.section as usize]), place.offset as i64)
+        let (section, offset) = self.locate(place);
+        (self.object.section_symbol(section), offset as i64)
+    }
+
+    /// The section of the file that holds `place`, and the offset in that.
+    fn locate(&self, place: Place) -> (SectionId, usize) {
+        match self.image.span_at(place) {
+            Some(span) => (self.named[span], place.offset - self.image.spans[span].start.offset),
+            None => (self.sections[place.section as usize], place.offset),
+        }
     }
 
     fn relocate(
@@ -174,17 +220,17 @@ impl<'a> Writer<'a> {
                 Referent::Symbol(symbol, _) => self.resolve(symbol, relocation.kind),
             };
             let (at, addend) = (relocation.at, relocation.addend.wrapping_add(offset));
-            let (section, architecture) = (self.sections[at.section as usize], self.image.architecture);
-            self.relocate(section, at.offset, architecture.relocation_type(relocation.kind), (symbol, addend))?;
+            let ((section, offset), architecture) = (self.locate(at), self.image.architecture);
+            self.relocate(section, offset, architecture.relocation_type(relocation.kind), (symbol, addend))?;
             match (architecture, relocation.kind) {
                 (Architecture::AArch64, RelocationKind::Address) => {
-                    self.relocate(section, at.offset + 4, elf::R_AARCH64_ADD_ABS_LO12_NC, (symbol, addend))?
+                    self.relocate(section, offset + 4, elf::R_AARCH64_ADD_ABS_LO12_NC, (symbol, addend))?
                 }
                 // The second instruction names the first. Tools hide a label of this name.
                 (Architecture::RiscV64, RelocationKind::Address) => {
                     let first = self.add_symbol(".L0 ", Some(at), 0, Binding::Local);
                     self.object.symbol_mut(first).kind = SymbolKind::Label;
-                    self.relocate(section, at.offset + 4, elf::R_RISCV_PCREL_LO12_I, (first, 0))?
+                    self.relocate(section, offset + 4, elf::R_RISCV_PCREL_LO12_I, (first, 0))?
                 }
                 _ => {}
             }

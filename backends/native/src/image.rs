@@ -7,6 +7,7 @@ use terrace_ir::{Diagnostic, Loc, Result};
 use terrace_llvm::Visibility;
 
 use crate::Architecture;
+use crate::sections::Span;
 
 /// The greatest alignment within a section.
 pub(crate) const PAGE: usize = 4096;
@@ -24,6 +25,8 @@ pub struct Image {
     pub(crate) alignments: [usize; 5],
     pub(crate) definitions: IndexMap<String, Definition>,
     pub(crate) relocations: Vec<Relocation>,
+    /// The parts of named sections, in the order of their places.
+    pub(crate) spans: Vec<Span>,
     /// What a debugger needs of each function, with the function's position among the definitions.
     pub(crate) functions: Vec<(usize, Function)>,
     /// The functions that run before any other, in order.
@@ -178,6 +181,7 @@ impl Image {
             alignments,
             definitions,
             relocations,
+            spans: Vec::new(),
             functions,
             constructors,
             destructors,

@@ -26,6 +26,7 @@ mod load;
 pub mod lower;
 mod module;
 mod patch;
+mod sections;
 mod triple;
 
 pub use crate::data::Numbers;

@@ -108,6 +108,10 @@ impl Image {
         let [constructors, destructors] = [&self.constructors, &self.destructors]
             .map(|hooks| hooks.iter().map(|(symbol, loc)| loader.address(symbol, *loc)).collect::<Result<Vec<_>>>());
 
+        let listed = |kind: &str| loader.listed_hooks(&memory, kind);
+        let constructors = [listed(".preinit_array"), listed(".init_array"), constructors?].concat();
+        let destructors = [listed(".fini_array"), destructors?].concat();
+
         let (image, layout) = (MmapRaw::from(memory), loader.layout);
         let [text, read_only, _, data, _] = layout.starts;
         protect(&image, text..read_only, libc::PROT_READ | libc::PROT_EXEC).map_err(failed)?;
@@ -116,13 +120,7 @@ impl Image {
         flush_instruction_caches(&image, read_only);
         let functions = self.definitions.iter().filter(|(_, definition)| definition.start.section == Section::Text);
         let functions = functions.map(|(name, definition)| (name.clone(), layout.offset(definition.start))).collect();
-        Ok(Executable {
-            image,
-            functions,
-            constructors: constructors?,
-            destructors: destructors?,
-            started: Once::new(),
-        })
+        Ok(Executable { image, functions, constructors, destructors, started: Once::new() })
     }
 }
 
@@ -131,6 +129,7 @@ impl<'a> Loader<'a> {
         let name = symbol.name.as_str();
         let address = match self.image.definitions.get(name).filter(|_| !symbol.external) {
             Some(definition) => self.base + self.layout.offset(definition.start),
+            None if let Some(bound) = self.image.section_bound(name) => self.base + self.layout.offset(bound),
             None => *self.externals.entry(name).or_insert_with(|| find_symbol(name)),
         };
         if address == 0 && !symbol.optional {
@@ -138,6 +137,16 @@ impl<'a> Loader<'a> {
             return Err(Diagnostic::error(loc, message));
         }
         Ok(address)
+    }
+
+    /// The addresses in the sections of `kind`, whose names may end in a priority.
+    fn listed_hooks(&self, memory: &[u8], kind: &str) -> Vec<usize> {
+        let mut spans: Vec<_> =
+            self.image.spans.iter().filter(|it| it.is(kind) && it.start.section != Section::Text).collect();
+        let priority = |name: &[u8]| str::from_utf8(name.get(kind.len() + 1..)?).ok()?.parse::<u32>().ok();
+        spans.sort_by_key(|span| priority(&span.name).unwrap_or(u32::MAX));
+        let words = spans.iter().flat_map(|span| memory[self.layout.offset(span.start)..][..span.size].as_chunks().0);
+        words.map(|&word| u64::from_ne_bytes(word) as usize).filter(|&address| address != 0).collect()
     }
 
     fn relocate(&mut self, memory: &mut [u8], relocation: &'a Relocation) -> Result<()> {
