@@ -360,6 +360,7 @@ table! {
     BroadcastQ: Shape::new(&[FULL, Low(8)]), VEX_Vpbroadcastq_xmm_xmmm64, EVEX_Vpbroadcastq_xmm_k1z_xmmm64;
     BroadcastSs: Shape::new(&[FULL, Low(4)]), VEX_Vbroadcastss_xmm_xmm, EVEX_Vbroadcastss_xmm_k1z_xmmm32;
     BroadcastSd: Shape::new(&[FULL, Low(8)]).from(32), VEX_Vbroadcastsd_ymm_xmm, EVEX_Vbroadcastsd_ymm_k1z_xmmm64;
+    SumDistances: BINARY.commuting(), VEX_Vpsadbw_xmm_xmm_xmmm128, EVEX_Vpsadbw_xmm_xmm_xmmm128;
     ShuffleB: BINARY, VEX_Vpshufb_xmm_xmm_xmmm128, EVEX_Vpshufb_xmm_k1z_xmm_xmmm128;
     ShuffleD: UNARY, VEX_Vpshufd_xmm_xmmm128_imm8, EVEX_Vpshufd_xmm_k1z_xmmm128b32_imm8;
     ShufflePs: BINARY, VEX_Vshufps_xmm_xmm_xmmm128_imm8, EVEX_Vshufps_xmm_k1z_xmm_xmmm128b32_imm8;

@@ -106,9 +106,11 @@ impl Machine {
         let int_bits = types().filter_map(|ty| ty.int_width(ir)).max().unwrap_or(0);
         let is_slow_conversion = is_any!(ir, op, SiToFpOp FpToSiOp) && int_bits == 64
             || is_any!(ir, op, UiToFpOp FpToUiOp) && int_bits >= 32;
-        if is_slow_conversion || is_any!(ir, op, CtPopOp CtlzOp CttzOp) {
+        if is_slow_conversion || is_any!(ir, op, CtlzOp CttzOp) {
             3 * lanes
-        } else if is_any!(ir, op, FunnelShlOp FunnelShrOp ByteSwapOp) {
+        } else if is_any!(ir, op, CtPopOp) {
+            7 * registers
+        } else if is_any!(ir, op, FunnelShlOp FunnelShrOp) {
             3 * registers
         } else if is_any!(ir, op, BitcastOp PtrToIntOp FreezeOp) {
             0

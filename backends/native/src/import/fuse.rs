@@ -27,6 +27,11 @@ fn every_second_lane(ir: &Ir, value: Value) -> Option<(Value, i32)> {
 }
 
 impl Importer<'_, '_> {
+    /// Whether the builder has one instruction for a product and a sum of the op's type.
+    fn has_fma(&self) -> bool {
+        self.b.has_fma() && self.leaf_type(self.result_type()).is_ok_and(|ty| !ty.scalar.is_long())
+    }
+
     /// A sum or difference of floats, which takes in a product if both ops have `contract`.
     pub(super) fn add_floats(&mut self, op: FloatOp) -> Result<()> {
         let (ir, sum) = (self.ir, self.op);
@@ -34,7 +39,7 @@ impl Importer<'_, '_> {
             let product = feeding(ir, sum, sum.operand(ir, at)).filter(|op| op.is::<llvm::FMulOp>(ir))?;
             [sum, product].iter().all(|&op| allows(ir, op, FastMath::Contract)).then_some((at, product))
         };
-        let Some((at, product)) = product(1).or_else(|| product(0)).filter(|_| self.b.has_fma()) else {
+        let Some((at, product)) = product(1).or_else(|| product(0)).filter(|_| self.has_fma()) else {
             return self.float(op);
         };
         let (x, y) = (self.val(product.operand(ir, 0))?, self.val(product.operand(ir, 1))?);
@@ -50,8 +55,9 @@ impl Importer<'_, '_> {
 
     /// `x * y + z`, rounded once or twice as is faster.
     pub(super) fn multiply_add(&mut self) -> Result<()> {
+        let has_fma = self.has_fma();
         self.compute(|b, [x, y, z], _| {
-            if b.has_fma() {
+            if has_fma {
                 return b.fma(x, y, z);
             }
             let product = b.float(FloatOp::Mul, x, y);
@@ -63,7 +69,7 @@ impl Importer<'_, '_> {
     pub(super) fn negate(&mut self) -> Result<()> {
         let (ir, negation) = (self.ir, self.op);
         let fused = feeding(ir, negation, negation.operand(ir, 0)).filter(|&op| {
-            self.b.has_fma()
+            self.has_fma()
                 && (op.is::<llvm::FmaOp>(ir) || op.is::<llvm::FMulAddOp>(ir))
                 && (allows(ir, op, FastMath::Nsz) || allows(ir, negation, FastMath::Nsz))
         });

@@ -90,7 +90,11 @@ pub trait Arithmetic {
     fn float(&mut self, op: FloatOp, a: Val, b: Val) -> Val;
     /// Compares floats.
     fn compare_floats(&mut self, cond: FloatCond, a: Val, b: Val) -> Val;
-    /// Whether [`fma`](Self::fma) is an instruction.
+    /// Whether all operations take `f80` and `f128`.
+    fn has_long_floats(&self) -> bool {
+        false
+    }
+    /// Whether [`fma`](Self::fma) is an instruction, for floats of up to 64 bits.
     fn has_fma(&self) -> bool;
     /// `a * b + c`, rounded once.
     fn fma(&mut self, a: Val, b: Val, c: Val) -> Val;

@@ -4,6 +4,17 @@
 
 use super::*;
 
+/// The C library's name for the function on `ty` that is `name` on doubles.
+fn library_name(name: &str, ty: Type) -> String {
+    let suffix = match ty.scalar {
+        Scalar::F32 => "f",
+        Scalar::F80 => "l",
+        Scalar::F128 => "f128",
+        _ => "",
+    };
+    format!("{name}{suffix}")
+}
+
 impl<B: Build + ?Sized> FloatMath for B {}
 
 /// What any builder can do with floats.
@@ -34,15 +45,15 @@ pub trait FloatMath: Build {
     fn math<const N: usize>(&mut self, name: &str, operands: [Val; N]) -> Val {
         self.widened(operands, |b, operands| {
             let ty = operands[0].ty;
-            let name = format!("{name}{}", if ty.scalar == Scalar::F32 { "f" } else { "" });
+            let name = library_name(name, ty);
             b.by_lane(ty, operands, |b, lanes| b.call_library(&name, &lanes, ty.element()))
         })
     }
 
     /// Raises `base` to an integer power, which may be one scalar for all lanes.
     fn power(&mut self, base: Val, exponent: Val) -> Val {
-        let doubles = base.ty.with(Scalar::F64);
-        let exponent = self.int_to_float(exponent, exponent.ty.with(Scalar::F64), true);
+        let doubles = if base.ty.scalar.is_long() { base.ty } else { base.ty.with(Scalar::F64) };
+        let exponent = self.int_to_float(exponent, exponent.ty.with(doubles.scalar), true);
         let exponent = if exponent.ty == doubles { exponent } else { self.splat(doubles, exponent) };
         let operands = [self.resize_float(base, doubles), exponent];
         let result = self.math("pow", operands);
@@ -56,7 +67,7 @@ pub trait FloatMath: Build {
         let exponent = self.int_with(IntOp::SMax, exponent, i32::MIN.into());
         let exponent = self.resize_int(exponent, Type::I32, true);
         self.widened([val], |b, [val]| {
-            let name = if val.ty.scalar == Scalar::F32 { "ldexpf" } else { "ldexp" };
+            let name = &library_name("ldexp", val.ty);
             b.by_lane(val.ty, [val], |b, [lane]| b.call_library(name, &[lane, exponent], lane.ty))
         })
     }
@@ -65,7 +76,7 @@ pub trait FloatMath: Build {
     fn split_exponent(&mut self, val: Val, ty: Type) -> [Val; 2] {
         let (slot, mut exponents) = (self.scratch(4), Vec::new());
         let fraction = self.widened([val], |b, [val]| {
-            let name = if val.ty.scalar == Scalar::F32 { "frexpf" } else { "frexp" };
+            let name = &library_name("frexp", val.ty);
             b.by_lane(val.ty, [val], |b, [lane]| {
                 let fraction = b.call_library(name, &[lane, slot], lane.ty);
                 let exponent = b.load(Type::I32, slot, false);

@@ -69,14 +69,22 @@ pub trait Intrinsics: Build {
             Scalar::BF16 => 7,
             Scalar::F16 => 10,
             Scalar::F32 => 23,
+            Scalar::F80 => 64,
+            Scalar::F128 => 112,
             _ => 52,
         };
-        let (sign, normal) = (1u64 << (val.ty.bits() - 1), 1u64 << fraction);
-        let (infinity, quiet) = (sign - normal, sign - normal / 2);
+        let (sign, normal) = (1u128 << (val.ty.bits() - 1), 1u128 << fraction);
+        // An `f80` spells out the bit before the point.
+        let top = if val.ty.scalar == Scalar::F80 { normal / 2 } else { normal };
+        let (infinity, quiet) = (sign - top, sign - top / 2);
         // Each class is a range of magnitudes. These are their starts, with the class bits for the two signs.
         let ranges = [(0, 6, 5), (1, 7, 4), (normal, 8, 3), (infinity, 9, 2), (infinity + 1, 0, 0), (quiet, 1, 1)];
         let bits = self.bitcast(val, val.ty.with_int(val.ty.bits()));
-        let magnitude = self.int_with(IntOp::And, bits, (sign - 1) as i64);
+        let number = |b: &mut Self, it: u128| {
+            b.constant(bits.ty, &[it as u64, (it >> 64) as u64][..bits.ty.bits().div_ceil(64) as usize])
+        };
+        let unsigned = number(self, sign - 1);
+        let magnitude = self.int(IntOp::And, bits, unsigned);
         let mut result = self.zero(val.ty.with_int(1));
         for (index, &(start, positive, negative)) in ranges.iter().enumerate() {
             let length = ranges.get(index + 1).map_or(sign, |next| next.0) - start;
@@ -86,7 +94,8 @@ pub trait Intrinsics: Build {
                 (0, 1) => (bits, start | sign),
                 _ => (magnitude, start),
             };
-            let (offset, length) = (self.int_with(IntOp::Sub, tested, start as i64), self.ints(bits.ty, length as i64));
+            let (start, length) = (number(self, start), number(self, length));
+            let offset = self.int(IntOp::Sub, tested, start);
             let is_inside = self.compare(IntCond::Ult, offset, length);
             result = self.int(IntOp::Or, is_inside, result);
         }

@@ -13,6 +13,10 @@ pub enum Scalar {
     F32,
     /// Double precision.
     F64,
+    /// The x87's extended precision, for a builder that [has it](super::Arithmetic::has_long_floats). It is never a lane.
+    F80,
+    /// Quadruple precision, under the same conditions.
+    F128,
 }
 
 impl Scalar {
@@ -23,12 +27,19 @@ impl Scalar {
             Scalar::F16 | Scalar::BF16 => 16,
             Scalar::F32 => 32,
             Scalar::F64 => 64,
+            Scalar::F80 => 80,
+            Scalar::F128 => 128,
         }
     }
 
     /// Whether it is a float of 16 bits.
     pub fn is_half(self) -> bool {
         matches!(self, Scalar::F16 | Scalar::BF16)
+    }
+
+    /// Whether it is a float of more than 64 bits.
+    pub fn is_long(self) -> bool {
+        matches!(self, Scalar::F80 | Scalar::F128)
     }
 
     /// Whether processors compute with floats of this type.

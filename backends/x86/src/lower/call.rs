@@ -30,7 +30,7 @@ impl Builder {
     /// Receives the arguments of the function, whose `results` [fit the registers](Self::fit_registers). If it
     /// `reads_variadic` arguments, the registers that may hold those are saved.
     pub(crate) fn enter(&mut self, params: &[Passed<Type>], results: &[Type], reads_variadic: bool) -> Vec<Val> {
-        self.function.results = results.iter().flat_map(|&ty| self.passed_parts(ty)).collect();
+        self.function.results = self.returned_parts(results).collect();
         let mut places = Arguments::default();
         let receive = |&param: &Passed<Type>| match param {
             Passed::Plain(ty) | Passed::ResultAddress(ty) | Passed::FirstOfArray(ty, _) => {
@@ -65,19 +65,33 @@ impl Builder {
         }
     }
 
-    /// The registers that carry `ty` between functions. C passes a half in a vector register.
+    /// The registers that carry `ty` between functions. C passes a half and an `f128` in a vector register.
     fn passed_parts(&self, ty: Type) -> smallvec::SmallVec<[Part; 4]> {
-        if ty.lanes.is_none() && ty.scalar.is_half() { [Part::vector(4)][..].into() } else { self.layout(ty) }
+        match ty.scalar {
+            Scalar::F16 | Scalar::BF16 if ty.lanes.is_none() => [Part::vector(4)][..].into(),
+            Scalar::F128 => [Part::vector(16)][..].into(),
+            _ => self.layout(ty),
+        }
+    }
+
+    /// The registers that `results` come back in. An `f80` takes none, since it is left on the x87's stack.
+    fn returned_parts(&self, results: &[Type]) -> impl Iterator<Item = Part> {
+        results.iter().filter(|ty| ty.scalar != Scalar::F80).flat_map(|&ty| self.passed_parts(ty))
     }
 
     fn locate(&self, ty: Type, places: &mut Arguments) -> Vec<(Part, Location)> {
         match ty {
             Type { scalar: Scalar::Int(65..=128), lanes: None } => places.pair().map(|at| (Part::WORD, at)).to_vec(),
+            Type { scalar: Scalar::F80, .. } => places.pair_in_memory().map(|at| (Part::WORD, at)).to_vec(),
             _ => self.passed_parts(ty).into_iter().map(|part| (part, places.part(part))).collect(),
         }
     }
 
     fn send(&mut self, val: Val) -> Parts {
+        if val.ty.scalar == Scalar::F128 {
+            let vector = self.bitcast(val, Type::I64.with_lanes(2));
+            return self.parts(vector);
+        }
         match val.ty.scalar.is_half() && !val.is_packed() {
             true => Parts::from_elem(self.simd(Simd::FromGprD, 16, &[self.part(val, 0)]), 1),
             false => self.usual_parts(val),
@@ -88,6 +102,9 @@ impl Builder {
     fn receive(&mut self, ty: Type, parts: &[Value]) -> Val {
         if ty.lanes.is_some() || ty.scalar.is_native_float() {
             self.val(ty, self.usual_lane(ty), parts)
+        } else if ty.scalar == Scalar::F128 {
+            let vector = self.val(Type::I64.with_lanes(2), 8, parts);
+            self.bitcast(vector, ty)
         } else if ty.scalar.is_half() {
             let bits = self.simd_with(Simd::ExtractW, Some(0), 16, parts);
             self.scalar(ty, bits)
@@ -98,7 +115,8 @@ impl Builder {
 
     /// Whether `results` come back in registers. Others need a hidden pointer.
     pub(crate) fn fit_registers(&self, results: &[Type]) -> bool {
-        abi::results(results.iter().flat_map(|&ty| self.passed_parts(ty))).is_some()
+        let on_stack = results.iter().filter(|ty| ty.scalar == Scalar::F80).count();
+        on_stack <= abi::X87_RESULTS && abi::results(self.returned_parts(results)).is_some()
     }
 
     /// Whether C passes `ty` as functions compiled here do.
@@ -110,7 +128,9 @@ impl Builder {
     }
 
     pub(crate) fn ret(&mut self, results: &[Val]) {
-        let values = results.iter().flat_map(|&val| self.send(val)).collect();
+        let is_on_stack = |val: &&Val| val.ty.scalar == Scalar::F80;
+        let values = results.iter().filter(|val| !is_on_stack(val)).flat_map(|&val| self.send(val)).collect();
+        results.iter().rev().filter(is_on_stack).for_each(|&val| self.push(val));
         self.end(End::Return(values), &[]);
     }
 
@@ -134,13 +154,17 @@ impl Builder {
         }
         self.check_stack(places);
         self.append(Op::Call(self.function.calls.len() as u32), Part::WORD, &operands);
-        let fetch =
-            |&ty: &Type| self.passed_parts(ty).into_iter().map(|it| self.detached(Op::Param, it, &[])).collect();
+        let fetch = |ty: &Type| {
+            let parts: smallvec::SmallVec<[Part; 4]> = self.returned_parts(std::slice::from_ref(ty)).collect();
+            parts.into_iter().map(|it| self.detached(Op::Param, it, &[])).collect()
+        };
         let values: Vec<Parts> = results.iter().map(fetch).collect();
         let stack_bytes = places.stack.next_multiple_of(16) as i32;
         let registers = values.iter().flatten().copied().collect();
         self.function.calls.push(Call { params, results: registers, stack_bytes, style });
-        results.iter().zip(values).map(|(&ty, parts)| self.receive(ty, &parts)).collect()
+        let take =
+            |(&ty, parts): (&Type, Parts)| if parts.is_empty() { self.pop(ty) } else { self.receive(ty, &parts) };
+        results.iter().zip(values).map(take).collect()
     }
 
     /// Calls a function of the C library or the compiler's runtime.
@@ -200,6 +224,8 @@ impl Builder {
         }
         let size = if ty.lanes.is_some() || ty.bits() > 64 { 16 } else { 8 };
         let (counter, step, end) = match self.passed_parts(ty)[0] {
+            // No register is ever left for it.
+            _ if ty.scalar == Scalar::F80 => (LIST_VECTORS, 0, 0),
             Part::WORD => (LIST_INTS, size, INTS_END),
             _ => (LIST_VECTORS, 16, VECTORS_END),
         };

@@ -14,6 +14,15 @@ macro_rules! forward {
     };
 }
 
+/// Like `forward!`, but to the second method if one of the types is `f80` or `f128`.
+macro_rules! forward_floats {
+    ($($name:ident($($arg:ident: $ty:ty),*) or $long:ident for $($float:expr),+;)*) => {
+        $(fn $name(&mut self, $($arg: $ty),*) -> Val {
+            if $($float.scalar.is_long())||+ { self.$long($($arg),*) } else { Builder::$name(self, $($arg),*) }
+        })*
+    };
+}
+
 impl Build for Builder {
     fn name(&self) -> &'static str {
         "x86"
@@ -47,6 +56,10 @@ impl Values for Builder {
 }
 
 impl Arithmetic for Builder {
+    fn has_long_floats(&self) -> bool {
+        true
+    }
+
     fn has_fma(&self) -> bool {
         true
     }
@@ -56,18 +69,21 @@ impl Arithmetic for Builder {
         multiply_high(a: Val, b: Val) -> Val;
         count(count: Count, val: Val) -> Val;
         compare(cond: IntCond, a: Val, b: Val) -> Val;
-        float(op: FloatOp, a: Val, b: Val) -> Val;
-        compare_floats(cond: FloatCond, a: Val, b: Val) -> Val;
-        fma(a: Val, b: Val, c: Val) -> Val;
-        sqrt(val: Val) -> Val;
-        round(rounding: Rounding, val: Val) -> Val;
-        negate(val: Val) -> Val;
-        magnitude(val: Val) -> Val;
-        copy_sign(val: Val, signed: Val) -> Val;
         resize_int(val: Val, ty: Type, signed: bool) -> Val;
-        resize_float(val: Val, ty: Type) -> Val;
-        int_to_float(val: Val, ty: Type, signed: bool) -> Val;
-        float_to_int(val: Val, ty: Type, signed: bool) -> Val;
+    }
+
+    forward_floats! {
+        float(op: FloatOp, a: Val, b: Val) or long_float for a.ty;
+        compare_floats(cond: FloatCond, a: Val, b: Val) or long_compare_floats for a.ty;
+        fma(a: Val, b: Val, c: Val) or long_fma for a.ty;
+        sqrt(val: Val) or long_sqrt for val.ty;
+        round(rounding: Rounding, val: Val) or long_round for val.ty;
+        negate(val: Val) or long_negate for val.ty;
+        magnitude(val: Val) or long_magnitude for val.ty;
+        copy_sign(val: Val, signed: Val) or long_copy_sign for val.ty;
+        resize_float(val: Val, ty: Type) or long_resize_float for val.ty, ty;
+        int_to_float(val: Val, ty: Type, signed: bool) or long_int_to_float for ty;
+        float_to_int(val: Val, ty: Type, signed: bool) or long_float_to_int for val.ty;
     }
 }
 

@@ -86,6 +86,11 @@ impl Builder {
             return self.by_lane(ty, [a, b], |builder, [a, b]| builder.compare(cond, a, b));
         } else if a.ty.bits() > 64 {
             return self.compare_wide(cond, a, b);
+        } else if cond == IntCond::Ult
+            && (self.part(a, 0) == self.part(b, 0) || self.function.as_int(self.part(b, 0)) == Some(0))
+        {
+            // Wide arithmetic asks this for the carry out of a sum with zero.
+            return self.zero(ty);
         }
         let result = self.compare_words(cond, a.ty.bits(), self.part(a, 0), self.part(b, 0));
         self.scalar(ty, result)

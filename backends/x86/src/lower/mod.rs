@@ -3,7 +3,7 @@
 //!
 //! How a [`Val`] is held:
 //! - An integer is one 64-bit word for each 64 bits, least significant first, with the unused bits zero. `f16` and
-//!   `bf16` are held as `i16`. `f32` and `f64` are the low lane of a vector register.
+//!   `bf16` are held as `i16`, and `f80` and `f128` as integers too. `f32` and `f64` are the low lane of a vector register.
 //! - A vector with lanes of 8, 16, 32 or 64 bits is *packed* into as many equal registers as it needs. Lanes past its
 //!   end hold anything.
 //! - A vector of `i1` is packed too, as lanes of all ones or all zeros, at the lane size of whatever made it.
@@ -20,6 +20,7 @@ mod float;
 mod int;
 mod interface;
 mod lanes;
+mod long;
 mod mask;
 mod memory;
 mod shortcut;

@@ -6,7 +6,7 @@ use super::Builder;
 use super::word::operating_bytes;
 use crate::machine::log2;
 use crate::simd::Simd::{self, *};
-use crate::ssa::{Alu, Op, Part};
+use crate::ssa::{Alu, Op, Part, Value};
 
 impl Builder {
     pub(crate) fn shortcut(&mut self, shortcut: Shortcut) -> Option<Val> {
@@ -19,6 +19,10 @@ impl Builder {
                 let swapped = self.pure(Op::ByteSwap, Part::int(bytes), &[self.part(val, 0)]);
                 let lowered = self.alu_with(Alu::Shr, swapped, u64::from(8 * u32::from(bytes) - val.ty.bits()));
                 self.scalar(val.ty, lowered)
+            }
+            Shortcut::ByteSwap(val) if val.lane > 1 && !val.ty.is_mask() => {
+                let picks = self.repeated_bytes(val, |at| at ^ (val.lane - 1));
+                self.zip([val], |b, width, [part]| b.simd(ShuffleB, width, &[part, picks]))
             }
             Shortcut::FunnelShift { left, high, low, count }
                 if matches!(high.ty, Type::I32 | Type::I64) && self.parts(high) == self.parts(low) =>
@@ -43,12 +47,43 @@ impl Builder {
 
     pub(crate) fn count(&mut self, count: Count, val: Val) -> Val {
         match val.ty {
+            _ if count == Count::Ones && val.is_packed() && !val.ty.is_mask() => self.count_ones_in_lanes(val),
             Type { lanes: Some(_), .. } => self.by_lane(val.ty, [val], |b, [lane]| b.count(count, lane)),
             Type::I32 | Type::I64 => {
                 self.zip([val], |b, _, word| b.pure(Op::Count(count), Part::int((val.ty.bits() / 8) as u8), &word))
             }
             _ => self.count_in_words(count, val),
         }
+    }
+
+    /// A register as wide as those of `val`, in which each 16 bytes are what `byte` makes of their positions.
+    fn repeated_bytes(&mut self, val: Val, byte: impl Fn(u8) -> u8) -> Value {
+        let bytes: Vec<u8> = (0..self.width(val)).map(|at| byte(at % 16)).collect();
+        self.bytes(&bytes)
+    }
+
+    /// Looks each half of each byte up in a table, and adds up the bytes of a lane.
+    fn count_ones_in_lanes(&mut self, val: Val) -> Val {
+        let table = self.repeated_bytes(val, |nibble| nibble.count_ones() as u8);
+        let [nibbles, zeros] = [0x0f, 0].map(|byte| self.repeated_bytes(val, |_| byte));
+        let [low_bytes, ones] = [0xff, 1].map(|low| self.repeated_bytes(val, |at| if at % 2 == 0 { low } else { 0 }));
+        self.zip([val], |b, width, [part]| {
+            let high = b.simd_with(ShrW, Some(4), width, &[part]);
+            let halves = [part, high].map(|bits| {
+                let nibble = b.simd(And, width, &[bits, nibbles]);
+                b.simd(ShuffleB, width, &[table, nibble])
+            });
+            let bytes = b.simd(AddB, width, &halves);
+            match val.lane {
+                1 => bytes,
+                8 => b.simd(SumDistances, width, &[bytes, zeros]),
+                lane => {
+                    let pair = [b.simd(And, width, &[bytes, low_bytes]), b.simd_with(ShrW, Some(8), width, &[bytes])];
+                    let words = b.simd(AddW, width, &pair);
+                    if lane == 2 { words } else { b.simd(MulAddPairs, width, &[words, ones]) }
+                }
+            }
+        })
     }
 
     pub(crate) fn multiply_high(&mut self, a: Val, b: Val) -> Val {

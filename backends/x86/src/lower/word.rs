@@ -93,6 +93,7 @@ impl Builder {
         let (variable, offset) = if bytes == 8 { self.split_local_offset(a) } else { (a, 0) };
         let (alu, a, constant) = match (alu, constant, self.function[a].op) {
             (Alu::Add | Alu::Sub | Alu::Or | Alu::Xor | Alu::Shl | Alu::Shr | Alu::Sar, 0, _) => return Some(a),
+            (Alu::Shl | Alu::Shr | Alu::Sar, 64, _) => return Some(a),
             (Alu::Mul | Alu::And | Alu::UMulHigh, 0, _) => return Some(self.word(0)),
             (Alu::And, _, _) if constant == all => return Some(a),
             (Alu::And, _, _) if constant.trailing_ones() >= self.active_bits(a) => return Some(a),

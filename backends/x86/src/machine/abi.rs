@@ -22,6 +22,7 @@ pub(crate) const VECTOR_ARGUMENTS: usize = 8;
 /// C uses the first two. The third, and the vector registers after `xmm1`, carry aggregates as LLVM's code does.
 const INT_RESULTS: [PReg; 3] = [RAX, RDX, gpr(1)];
 const VECTOR_RESULTS: usize = 4;
+pub(crate) const X87_RESULTS: usize = 2;
 
 pub(crate) const CALLER_SAVED: [PReg; 9] = [RAX, gpr(1), RDX, gpr(6), gpr(7), gpr(8), gpr(9), gpr(10), R11];
 pub(crate) const CALLEE_SAVED: [PReg; 5] = [RBX, gpr(12), gpr(13), gpr(14), gpr(15)];
@@ -85,6 +86,11 @@ impl Arguments {
         if self.ints + 2 <= INT_ARGUMENTS.len() {
             return [(); 2].map(|()| self.part(Part::WORD));
         }
+        self.pair_in_memory()
+    }
+
+    /// Two words on the stack, aligned together.
+    pub(crate) fn pair_in_memory(&mut self) -> [Location; 2] {
         let offset = self.memory(16, 16);
         [offset, offset + 8].map(Location::Stack)
     }

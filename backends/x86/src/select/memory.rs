@@ -159,6 +159,17 @@ impl Selector<'_> {
         self.emit(codes[usize::from(locality)], &[memory]);
     }
 
+    pub(super) fn select_x87(&mut self, value: Value, code: Code) {
+        let args = match code {
+            Code::Fucompp | Code::Fsqrt => Vec::new(),
+            _ if self.function[value].args.is_empty() => {
+                vec![Arg::Fixed(iced_x86::Register::ST1), Arg::Fixed(iced_x86::Register::ST0)]
+            }
+            _ => vec![self.memory(value)],
+        };
+        self.emit(code, &args);
+    }
+
     pub(super) fn select_compare_exchange(&mut self, exchange: Value) {
         let node = &self.function[exchange];
         let codes = [Code::Cmpxchg_rm8_r8, Code::Cmpxchg_rm16_r16, Code::Cmpxchg_rm32_r32, Code::Cmpxchg_rm64_r64];

@@ -144,6 +144,7 @@ impl Selector<'_> {
             Op::Prefetch(locality) => self.select_prefetch(value, locality),
             Op::CompareExchange => self.select_compare_exchange(value),
             Op::Exchange { add } => self.select_exchange(value, add),
+            Op::X87(code) => self.select_x87(value, code),
             Op::Breakpoint => self.emit(Code::Int3, &[]),
             Op::Fence { in_processor: true } => self.emit(Code::Mfence, &[]),
             Op::Fence { .. } => {}

@@ -136,6 +136,8 @@ pub(crate) enum Op {
         in_processor: bool,
     },
     Breakpoint,
+    /// An instruction of the x87. Address, if it takes one.
+    X87(iced_x86::Code),
     /// An entry of [`Function::calls`].
     Call(u32),
     /// Size; with the alignment.
@@ -166,6 +168,7 @@ impl Op {
                 | Exchange { .. }
                 | Fence { .. }
                 | Breakpoint
+                | X87(_)
                 | Call(_)
                 | Alloca(_)
                 | StackRestore

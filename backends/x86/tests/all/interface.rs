@@ -50,7 +50,7 @@ fn what_cannot_be_compiled_is_refused() {
         %p = llvm.alloca %n x i8 : (i64) -> !llvm.ptr
         llvm.store %n, %p : i64, !llvm.ptr";
     let cases = [
-        (in_function("%x: f80", ""), "the type `f80`"),
+        (in_function("%x: vector<2xf80>", ""), "the type `vector<2xf80>`"),
         (in_function("%x: i5000", ""), "the type `i5000`"),
         (in_function("%x: vector<[4]xf32>", ""), "the type `vector<[4]xf32>`"),
         (in_function("%x: !llvm.ptr<256>", ""), "the type `!llvm.ptr<256>`"),
