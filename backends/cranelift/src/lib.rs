@@ -34,6 +34,7 @@ pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Image> {
     let module = Module::new(ir, module, target.triple().architecture)?;
     let mut emitter = Emitter::new(target, module.new_image());
     for (&op, compiled) in module.functions.iter().zip(compile_functions(&module, target, false)) {
+        module.align_code(&mut emitter.image, op)?;
         emitter.add_function(&module.name(op.into()), module.binding(op.into()), &compiled?)?;
     }
     module.add_data(&mut emitter.image)?;

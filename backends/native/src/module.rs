@@ -9,7 +9,8 @@ use terrace_llvm::{
     self as llvm, BlockNumberAttr, DataLayout, FuncOp, GlobalAliasOp, GlobalOp, Layout, Linkage, Visibility,
 };
 
-use crate::{Architecture, Binding, Image, Symbol};
+use crate::image::PAGE;
+use crate::{Architecture, Binding, Image, Section, Symbol};
 
 /// The function that takes the [symbol](Module::symbol) of a thread-local global, and gives this thread's address.
 pub const THREAD_LOCAL_LOOKUP: &str = "__emutls_get_address";
@@ -82,6 +83,15 @@ impl<'a, 'c> Module<'a, 'c> {
     /// An image for the back end to add the functions to, before [`add_data`](Self::add_data) completes it.
     pub fn new_image(&self) -> Image {
         Image::new(self.architecture, self.op.loc(self.ir))
+    }
+
+    /// Pads the code of `image`, if `function`, which comes next, asks for an alignment.
+    pub fn align_code(&self, image: &mut Image, function: FuncOp) -> Result<()> {
+        let Some(align) = function.alignment(self.ir) else { return Ok(()) };
+        let is_possible = (align as u64).is_power_of_two() && align as u64 <= PAGE as u64;
+        ensure!(self.ir, function, is_possible, "needs an alignment that is a power of two, up to {PAGE}");
+        image.reserve(Section::Text, 0, align as usize);
+        Ok(())
     }
 
     /// The error for an op that cannot be compiled.

@@ -40,6 +40,7 @@ pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Code> {
     let mut code = Code { target: *target, image: module.new_image() };
     for (&op, compiled) in module.functions.iter().zip(compiled) {
         let (function, assembled) = compiled?;
+        module.align_code(&mut code.image, op)?;
         code.add_function(&module.name(op.into()), module.binding(op.into()), &function, assembled);
     }
     module.add_data(&mut code.image)?;

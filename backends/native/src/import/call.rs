@@ -1,7 +1,7 @@
 //! The entries, calls and returns of functions, and what the attributes of their arguments say about them.
 
 use terrace_ir::{Attr, Ir, Op, Result, Type, Value};
-use terrace_llvm::{ArrayType, CallOp, CallingConvention, FuncOp, VaStartOp};
+use terrace_llvm::{ArrayType, CallOp, CallingConvention, FuncOp, TailCall, VaStartOp};
 
 use super::Importer;
 use super::types::is_aggregate;
@@ -155,6 +155,13 @@ impl Importer<'_, '_> {
             named,
             returns_twice: function.is_some_and(|function| returns_twice(ir, function.into())),
         };
+        if op.tail(ir) == TailCall::MustTail {
+            if style.variadic || !self.b.fit_registers(&results) || !self.b.tail_call(callee, &args) {
+                return Err(self.unsupported("`musttail` on this call"));
+            }
+            let unused: Vec<Val> = results.iter().map(|&ty| self.b.undef(ty)).collect();
+            return self.define_leaves(unused);
+        }
         if self.b.fit_registers(&results) {
             let results = self.b.call(callee, &args, &results, style);
             return self.define_leaves(results);

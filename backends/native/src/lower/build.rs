@@ -235,6 +235,10 @@ pub trait Calls {
     fn ret(&mut self, results: &[Val]);
     /// Calls a function whose `results` fit the registers.
     fn call(&mut self, callee: Val, args: &[Passed<Val>], results: &[Type], style: CallStyle) -> Vec<Val>;
+    /// Ends the function by a jump to `callee`, whose results are its own, and says whether the builder could.
+    fn tail_call(&mut self, _callee: Val, _args: &[Passed<Val>]) -> bool {
+        false
+    }
     /// Calls a function of the C library or the compiler's runtime. An `i32` is an `int`.
     fn call_library(&mut self, name: &str, args: &[Val], result: Type) -> Val;
     /// The frame pointer.

@@ -167,6 +167,20 @@ impl Builder {
         results.iter().zip(values).map(take).collect()
     }
 
+    /// Jumps to `callee` in place of a return, unless an argument needs the stack.
+    pub(crate) fn tail_call(&mut self, callee: Val, args: &[Passed<Val>]) -> bool {
+        let (mut places, mut params, mut operands) = (Arguments::default(), Vec::new(), vec![self.part(callee, 0)]);
+        for val in args.iter().map(|arg| arg.value()) {
+            params.extend(self.locate(val.ty, &mut places));
+            operands.extend(self.send(val));
+        }
+        if places.stack > 0 || args.iter().any(|arg| matches!(arg, Passed::Copied(..))) {
+            return false;
+        }
+        self.leave(End::TailCall(operands, params));
+        true
+    }
+
     /// Calls a function of the C library or the compiler's runtime.
     pub(crate) fn call_library(&mut self, name: &str, args: &[Val], result: Type) -> Val {
         let (callee, args) = (self.symbol(Symbol::library(name)), args.iter().map(|&arg| Passed::Plain(arg)));

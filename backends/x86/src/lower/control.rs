@@ -73,7 +73,12 @@ impl Builder {
 
     /// Stops the program. What is built next cannot be reached.
     pub(crate) fn trap(&mut self) {
-        self.end(End::Trap, &[]);
+        self.leave(End::Trap);
+    }
+
+    /// Ends the block with a way out of the function. What is built next cannot be reached.
+    pub(super) fn leave(&mut self, end: End) {
+        self.end(end, &[]);
         let unreachable = self.new_block(&[]).0;
         self.begin(unreachable);
     }

@@ -136,6 +136,7 @@ impl Calls for Builder {
         enter(params: &[Passed<Type>], results: &[Type], reads_variadic: bool) -> Vec<Val>;
         ret(results: &[Val]);
         call(callee: Val, args: &[Passed<Val>], results: &[Type], style: CallStyle) -> Vec<Val>;
+        tail_call(callee: Val, args: &[Passed<Val>]) -> bool;
         call_library(name: &str, args: &[Val], result: Type) -> Val;
         frame_address() -> Val;
         return_address() -> Val;

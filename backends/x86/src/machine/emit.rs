@@ -98,9 +98,11 @@ impl Emitter<'_> {
                 self.fill_in(inst, allocations);
                 backup.into_iter().for_each(|backup| self.frame.restore_spills(&mut self.code, backup));
             }
-            Role::Return { wide } => {
+            Role::Return { wide, jumps } => {
                 self.clear_upper_halves(wide);
                 self.frame.epilogue(&mut self.code);
+                let jump = jumps.then(|| Instruction::with1(Code::Jmp_rm64, iced_x86::Register::R11));
+                self.code.put(jump.unwrap_or(Ok(Instruction::with(Code::Retnq))));
             }
             Role::GrowStack => grow_stack(&mut self.code, register(in_register(allocations[0]), 8)),
             Role::Jump | Role::Branch(_) | Role::Hoisted => {}

@@ -148,7 +148,6 @@ impl Frame {
         if self.exists {
             code.put(Instruction::with1(Code::Pop_r64, Register::RBP));
         }
-        code.encode(&Instruction::with(Code::Retnq));
     }
 }
 

@@ -169,6 +169,8 @@ pub(crate) enum Role {
     Table(u32),
     Return {
         wide: bool,
+        /// Whether it goes on to the function in `r11`.
+        jumps: bool,
     },
     Trap,
 }

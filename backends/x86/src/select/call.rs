@@ -36,7 +36,18 @@ impl Selector<'_> {
         let registers = abi::results(parts.iter().copied()).expect("lowering left only results that fit");
         let fix = |(&value, register)| Arg::Implicit(Operand::reg_fixed_use(self.reg(value), register));
         let args: Vec<Arg> = values.iter().zip(registers).map(fix).collect();
-        self.machine.push(Role::Return { wide: any_wide(parts.iter().copied()) }, Code::INVALID, &args);
+        self.machine.push(Role::Return { wide: any_wide(parts.iter().copied()), jumps: false }, Code::INVALID, &args);
+    }
+
+    pub(super) fn select_tail_call(&mut self, operands: &[Value], params: &[(Part, Location)]) {
+        let locations = [Location::Register(abi::R11)].into_iter().chain(params.iter().map(|param| param.1));
+        let fix = |(&value, location)| match location {
+            Location::Register(register) => Arg::Implicit(Operand::reg_fixed_use(self.reg(value), register)),
+            Location::Stack(_) => unreachable!("lowering left only arguments in registers"),
+        };
+        let args: Vec<Arg> = operands.iter().zip(locations).map(fix).collect();
+        let wide = any_wide(params.iter().map(|param| param.0));
+        self.machine.push(Role::Return { wide, jumps: true }, Code::INVALID, &args);
     }
 
     pub(super) fn select_call(&mut self, value: Value, call: u32) {

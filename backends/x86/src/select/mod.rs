@@ -105,6 +105,7 @@ impl Selector<'_> {
             }
             End::Table { index, entries, .. } => self.select_table(*index, entries),
             End::Return(values) => self.select_return(values),
+            End::TailCall(operands, params) => self.select_tail_call(operands, params),
             End::Trap => self.machine.push(Role::Trap, Code::Ud2, &[]),
         }
         let mut close_group = |machine: &Machine| {

@@ -216,6 +216,8 @@ pub(crate) enum End {
         entries: Vec<u32>,
     },
     Return(Vec<Value>),
+    /// The callee and then its arguments, with the register of each argument.
+    TailCall(Vec<Value>, Vec<(Part, Location)>),
     #[default]
     Trap,
 }
@@ -226,13 +228,13 @@ impl End {
             End::Jump(target, _) => smallvec![*target],
             End::Branch(_, targets) => SmallVec::from_buf(*targets),
             End::Table { targets, .. } => SmallVec::from_slice(targets),
-            End::Return(_) | End::Trap => SmallVec::new(),
+            End::Return(_) | End::TailCall(..) | End::Trap => SmallVec::new(),
         }
     }
 
     fn args_mut(&mut self) -> &mut [Value] {
         match self {
-            End::Jump(_, values) | End::Return(values) => values,
+            End::Jump(_, values) | End::Return(values) | End::TailCall(values, _) => values,
             End::Branch(value, _) | End::Table { index: value, .. } => std::slice::from_mut(value),
             End::Trap => &mut [],
         }

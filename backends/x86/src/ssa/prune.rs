@@ -87,7 +87,7 @@ fn count_live_uses(function: &Function, blocks: &[Block], preds: &[Vec<Block>]) 
         }
         match &data.end {
             End::Branch(value, _) | End::Table { index: value, .. } => pending.push(*value),
-            End::Return(values) => pending.extend(values),
+            End::Return(values) | End::TailCall(values, _) => pending.extend(values),
             End::Jump(..) | End::Trap => {}
         }
     }
