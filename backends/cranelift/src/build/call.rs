@@ -73,7 +73,8 @@ impl Builder<'_> {
 
     /// Where the arguments on the stack start.
     pub(super) fn incoming(&mut self) -> Val {
-        let (frame, is_z) = (self.frame_address(), self.abi.architecture == Architecture::S390x);
+        let frame = self.ins().get_frame_pointer(types::I64);
+        let (frame, is_z) = (self.word(frame), self.abi.architecture == Architecture::S390x);
         let saved = if self.abi.has_variadic_entry { thunks::VARIADIC_FRAME.into() } else { 0 };
         self.at(frame, saved + if is_z { 160 } else { 16 })
     }
@@ -321,7 +322,9 @@ impl Calls for Builder<'_> {
 
     fn frame_address(&mut self) -> Val {
         let frame = self.ins().get_frame_pointer(types::I64);
-        self.word(frame)
+        let frame = self.word(frame);
+        // To C on RISC-V, the frame starts above the two saved registers.
+        if self.abi.architecture == Architecture::RiscV64 { self.at(frame, 16) } else { frame }
     }
 
     fn return_address(&mut self) -> Val {
