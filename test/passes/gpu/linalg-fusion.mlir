@@ -59,3 +59,25 @@ func.func @host_looks_in_between(%a: !m, %sums: !m, %x: f32, %i: index) -> f32 {
   linalg.matmul ins(%a, %a : !m, !m) outs(%sums : !m)
   return %y : f32
 }
+
+// CHECK-LABEL: func.func @unrelated_op_in_between(
+// CHECK: gpu.launch
+// CHECK: math.exp
+// CHECK: gpu.launch
+// CHECK: math.fma
+// CHECK: arith.mulf
+func.func @unrelated_op_in_between(%a: !m, %factors: !m, %sums: !m) {
+  linalg.matmul ins(%a, %a : !m, !m) outs(%sums : !m)
+  linalg.exp ins(%a : !m) outs(%factors : !m)
+  linalg.mul ins(%sums, %factors : !m, !m) outs(%sums : !m)
+  return
+}
+
+// CHECK-LABEL: func.func @input_changes_in_between(
+// CHECK-COUNT-3: gpu.launch
+func.func @input_changes_in_between(%a: !m, %factors: !m, %sums: !m) {
+  linalg.matmul ins(%a, %a : !m, !m) outs(%sums : !m)
+  linalg.exp ins(%factors : !m) outs(%a : !m)
+  linalg.mul ins(%sums, %factors : !m, !m) outs(%sums : !m)
+  return
+}

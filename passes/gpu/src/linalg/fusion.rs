@@ -12,6 +12,9 @@ use terrace_memref as memref;
 
 use super::nest::{Nest, hoist_indices};
 
+/// How many ops after a reduction are looked at.
+const MAX_DISTANCE: usize = 8;
+
 /// An element-wise op that runs in another's kernel.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour {
@@ -97,8 +100,8 @@ impl<'a, 'c> Search<'a, 'c> {
         suits.then_some(Self { ir, aliasing, root, result })
     }
 
-    /// The nearest op that uses memory in one direction, if that is element-wise and has the result as an operand.
-    fn neighbour(&self, step: fn(Op, &Ir) -> Option<Op>) -> Option<(Nest, Neighbour)> {
+    /// The ops in one direction that a kernel cannot simply be moved past, nearest first.
+    fn obstacles(&self, step: fn(Op, &Ir) -> Option<Op>) -> impl Iterator<Item = Op> {
         let ir = self.ir;
         let can_pass = |op: &Op| {
             op.is::<memref::AllocOp>(ir)
@@ -106,8 +109,17 @@ impl<'a, 'c> Search<'a, 'c> {
                 || op.is::<terrace_cf::AssertOp>(ir)
                 || op.has_no_effects(ir)
         };
-        let mut others = std::iter::successors(step(*self.root.op, ir), |&op| step(op, ir));
-        let op = others.find(|op| !can_pass(op))?.cast::<LinalgOp>(ir).filter(|op| op.is_all_parallel(ir))?;
+        std::iter::successors(step(*self.root.op, ir), move |&op| step(op, ir)).filter(move |op| !can_pass(op))
+    }
+
+    fn is_apart(&self, buffer: Value, others: &[Value]) -> bool {
+        others.iter().all(|&other| !self.aliasing.may_overlap(self.ir, buffer, other))
+    }
+
+    /// `op` as a neighbour, if it is element-wise and meets each element of the result once.
+    fn neighbour(&self, op: Op) -> Option<Neighbour> {
+        let ir = self.ir;
+        let op = op.cast::<LinalgOp>(ir).filter(|op| op.is_all_parallel(ir))?;
         let nest = Nest::of(ir, op);
         let link = nest.operands.iter().rposition(|&it| it == self.result)?;
         let is_link = |&operand: &usize| nest.operands[operand] == self.result && nest.maps[operand] == nest.maps[link];
@@ -115,20 +127,26 @@ impl<'a, 'c> Search<'a, 'c> {
         let suits = nest.outputs().chain([link]).all(|operand| nest.maps[operand].is_permutation(ir))
             && nest.only_computes(ir)
             && nest.buffers(ir).filter(|&it| self.aliasing.may_overlap(ir, it, self.result)).count() == links;
-        suits.then_some((nest, Neighbour { op, link }))
+        suits.then_some(Neighbour { op, link })
     }
 
     fn before(&self) -> Option<Neighbour> {
-        let (_, neighbour) = self.neighbour(Op::prev)?;
-        (neighbour.op.inits(self.ir) == [self.result]).then_some(neighbour)
+        self.neighbour(self.obstacles(Op::prev).next()?).filter(|it| it.op.inits(self.ir) == [self.result])
     }
 
     fn after(&self, before: Option<Neighbour>) -> Option<Neighbour> {
-        let (ir, (nest, neighbour)) = (self.ir, self.neighbour(Op::next)?);
-        let before = before.map(|it| Nest::of(ir, it.op));
-        let read: Vec<Value> = [&self.root].into_iter().chain(&before).flat_map(|it| it.buffers(ir)).collect();
-        let is_apart = |&written: &Value| read.iter().all(|&it| !self.aliasing.may_overlap(ir, it, written));
-        let mut written = nest.operands[nest.inputs..].iter().filter(|&&it| it != self.result);
-        written.all(is_apart).then_some(neighbour)
+        let (ir, before) = (self.ir, before.map(|it| Nest::of(self.ir, it.op)));
+        let used: Vec<Value> = [&self.root].into_iter().chain(&before).flat_map(|it| it.buffers(ir)).collect();
+        // What else the neighbour needs, such as the factors of a batch norm, is often computed in between.
+        let is_unrelated = |op: &Op| {
+            op.cast::<LinalgOp>(ir).filter(|op| op.is_all_parallel(ir)).is_some_and(|op| {
+                let nest = Nest::of(ir, op);
+                nest.only_computes(ir)
+                    && nest.buffers(ir).all(|it| self.is_apart(it, &[self.result]))
+                    && op.inits(ir).iter().all(|&it| self.is_apart(it, &used))
+            })
+        };
+        let neighbour = self.neighbour(self.obstacles(Op::next).take(MAX_DISTANCE).find(|op| !is_unrelated(op))?)?;
+        neighbour.op.inits(ir).iter().all(|&it| it == self.result || self.is_apart(it, &used)).then_some(neighbour)
     }
 }
