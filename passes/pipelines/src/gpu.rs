@@ -2,10 +2,9 @@
 
 // The passes register themselves, provided that their crate is linked.
 use terrace_gpu_passes as _;
-use terrace_ir::pass::Pipeline;
 use terrace_ir::prelude::*;
 
-use crate::{Device, GRAPH, Options, Step, pipeline_text, quote};
+use crate::{Device, GRAPH, Options, Step, pipeline, quote};
 
 /// The passes that leave `gpu.module`s of kernels, and functions on memrefs that launch them and free their buffers.
 pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
@@ -77,6 +76,6 @@ impl Run for KernelPipeline {
     fn run(&self, ir: &mut Ir, module: Op, cx: &mut PassContext) -> Result<()> {
         let options = Options { strict_fp: self.strict_fp, ..Options::default() };
         let steps = kernel_steps(&options, &Device { max_buffers: self.max_buffers, ..Device::default() });
-        cx.run_pipeline(ir, module, &Pipeline::parse(&pipeline_text(&steps))?)
+        cx.run_pipeline(ir, module, &pipeline(&steps)?)
     }
 }

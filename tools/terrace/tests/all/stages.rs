@@ -1,8 +1,8 @@
-//! The IR between any two passes of the default pipeline is text that verifies, reads back, and is valid MLIR.
+//! The IR between any two passes of the default pipelines is text that verifies, reads back, and is valid MLIR.
 
 use std::process::Command;
 
-use terrace::passes::pipelines::{Options, pipeline_text, steps};
+use terrace::passes::pipelines::{Device, Options, kernel_steps, pipeline_text, steps};
 use terrace_filetest::{Trial, trial_requiring};
 
 use crate::sandbox::Sandbox;
@@ -32,15 +32,22 @@ pub(crate) fn trials() -> [Trial; 2] {
 
 /// Runs each pass in a process of its own, on the text that the one before has printed.
 fn each_stage(check: impl Fn(&str, &Sandbox)) {
-    for (program, optimize) in [(PROGRAMS[0], true), (PROGRAMS[1], true), (PROGRAMS[1], false)] {
+    let options = |optimize| Options { entry: Some("main".into()), optimize, ..Options::default() };
+    let routes = [
+        (PROGRAMS[0], steps(&options(true)), "llvm.func @main", "scf."),
+        (PROGRAMS[1], steps(&options(true)), "llvm.func @main", "scf."),
+        (PROGRAMS[1], steps(&options(false)), "llvm.func @main", "scf."),
+        (PROGRAMS[1], kernel_steps(&options(true), &Device::default()), "gpu.launch_func", " linalg."),
+    ];
+    for (program, steps, reached, gone) in routes {
         let sandbox = Sandbox::with(&[("stage.mlir", program.as_bytes())]);
-        for step in steps(&Options { entry: Some("main".into()), optimize, ..Options::default() }) {
+        for step in steps {
             let pipeline = format!("--pass-pipeline={}", pipeline_text(std::slice::from_ref(&step)));
             let output = sandbox.command("opt stage.mlir -o stage.mlir").arg(pipeline).output().unwrap();
             assert!(output.status.success(), "{}: {}", step.pass, String::from_utf8_lossy(&output.stderr));
             check(&step.pass, &sandbox);
         }
         let lowered = String::from_utf8(sandbox.read("stage.mlir")).unwrap();
-        assert!(lowered.contains("llvm.func @main") && !lowered.contains("scf."), "{lowered}");
+        assert!(lowered.contains(reached) && !lowered.contains(gone), "{lowered}");
     }
 }

@@ -4,6 +4,7 @@
 
 mod lesser;
 mod random;
+mod schemes;
 
 use terrace::backends::vulkan::{Device, Options};
 use terrace_filetest::{Suite, Trial, trial_unavailable};
@@ -20,12 +21,15 @@ pub(crate) fn trials() -> Vec<Trial> {
     }
     let programs = Suite::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs"));
     let mut trials = programs.with_program("terrace", crate::TERRACE).trials();
-    trials.extend(lesser::TESTS.iter().chain(TESTS).copied().map(crate::trial));
+    trials.extend(lesser::TESTS.iter().chain(schemes::TESTS).chain(TESTS).copied().map(crate::trial));
     trials.extend(random::trials());
     trials
 }
 
-const TESTS: &[crate::Test] = &[("vulkan: nothing runs on the CPU in silence", never_falls_back)];
+const TESTS: &[crate::Test] = &[
+    ("vulkan: nothing runs on the CPU in silence", never_falls_back),
+    ("vulkan: an assertion in a kernel ends the program", asserts_in_kernels),
+];
 
 fn never_falls_back() {
     let sandbox = Sandbox::with(&[("a.mlir", b"func.func @main() { return }")]);
@@ -38,4 +42,29 @@ fn never_falls_back() {
     assert_eq!(run(&["VK_DRIVER_FILES", "VK_ICD_FILENAMES"]), (Some(1), refusal.into()));
     let (status, warning) = run(&[]);
     assert!(status == Some(0) && warning.contains("warning: the program has no kernel"), "{warning}");
+}
+
+fn asserts_in_kernels() {
+    let program = r#"
+        func.func @check(%x: tensor<3xi32>, %limit: i32) {
+          linalg.map ins(%x : tensor<3xi32>) outs(%x : tensor<3xi32>) (%element: i32, %unused: i32) {
+            %fits = arith.cmpi slt, %element, %limit : i32
+            cf.assert %fits, "an element is too large"
+            linalg.yield %element : i32
+          }
+          vector.print %limit : i32
+          return
+        }
+        func.func @main() {
+          %x = arith.constant dense<[1, 3, 2]> : tensor<3xi32>
+          %c3 = arith.constant 3 : i32
+          %c4 = arith.constant 4 : i32
+          call @check(%x, %c4) : (tensor<3xi32>, i32) -> ()
+          call @check(%x, %c3) : (tensor<3xi32>, i32) -> ()
+          return
+        }"#;
+    let output =
+        Sandbox::with(&[("a.mlir", program.as_bytes())]).command("run a.mlir --backend vulkan").output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(!output.status.success() && text.starts_with("4\n") && text.contains("an element is too large"), "{text}");
 }
