@@ -1,5 +1,8 @@
 //! `--backend vulkan`: choosing the device, and reporting what it has done.
 
+use terrace_gpu::{LaunchFuncOp, LaunchOp};
+use terrace_ir::Ir;
+
 use super::kernels::json_string;
 use crate::cli::failure::Failure;
 use crate::cli::flags::{Arguments, Flag};
@@ -11,9 +14,24 @@ pub(super) const FLAGS: &[Flag] = &[
     Flag::switch("staging", "Transfer through staging buffers even if the host can reach the device's memory"),
 ];
 
+fn is_wanted(arguments: &Arguments) -> bool {
+    arguments.text("backend").as_deref() == Some("vulkan")
+}
+
+/// Adds advice to a `failure` to compile `ir`, if that has kernels and no device to run them.
+pub(super) fn advise(arguments: &Arguments, ir: &Ir, failure: Failure) -> Failure {
+    let has_launch = || ir.root().walk(ir).any(|op| op.is::<LaunchOp>(ir) || op.is::<LaunchFuncOp>(ir));
+    match failure {
+        Failure::Message(text) if !is_wanted(arguments) && has_launch() => {
+            Failure::Message(text + "note: a program that launches kernels needs `--backend vulkan`\n")
+        }
+        other => other,
+    }
+}
+
 /// Gives `compiler` a device, if the flags ask for one.
 pub(super) fn attach(arguments: &Arguments, compiler: Compiler) -> Result<Compiler, Failure> {
-    if arguments.text("backend").as_deref() != Some("vulkan") {
+    if !is_wanted(arguments) {
         return match arguments.in_order().find(|(name, _)| matches!(*name, "device" | "validate" | "staging")) {
             Some((name, _)) => Err(Failure::new(format!("`--{name}` needs `--backend vulkan`"))),
             None => Ok(compiler),

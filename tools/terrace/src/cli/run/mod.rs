@@ -86,7 +86,8 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     if arguments.is_on("print-asm") {
         return files::print(&stages.compile(pipeline?, &mut ir, |ir| compiler.listing(ir))?);
     }
-    let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir))?;
+    let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir));
+    let code = code.map_err(|failure| device::advise(&arguments, &ir, failure))?;
     let function = session.check(ctx, Function::load(&compiler, signature, &ir, &code))?;
     compile_time += start.elapsed();
 

@@ -7,7 +7,9 @@
 // RUN: not terrace run %s --backend vulkan -e grid --device abacus 2>&1 | FileCheck %s --check-prefix=DEVICE
 // RUN: not terrace run %s --backend vulkan -e grid --checked 2>&1 | FileCheck %s --check-prefix=CHECKED
 // RUN: not terrace run %s -e grid --validate 2>&1 | FileCheck %s --check-prefix=FLAG
+// RUN: not terrace run %s -e grid 2>&1 | FileCheck %s --check-prefix=CPU
 
+// CPU: note: a program that launches kernels needs `--backend vulkan`
 // DEVICE: error: no Vulkan device is available: no device goes by `abacus`; there is 0: `
 // CHECKED: error: kernels cannot be checked
 // FLAG: error: `--validate` needs `--backend vulkan`
