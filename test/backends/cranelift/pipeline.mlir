@@ -18,9 +18,9 @@ func.func @dot(%x: memref<64xf32>, %y: memref<64xf32>, %sum: memref<f32>) {
 // SSE2: expf
 // ARM-LABEL: exponential:
 // ARM-NOT: expf
-func.func @exponential(%x: f32) -> f32 {
-  %y = math.exp %x : f32
-  return %y : f32
+func.func @exponential(%x: vector<4xf32>) -> vector<4xf32> {
+  %y = math.exp %x : vector<4xf32>
+  return %y : vector<4xf32>
 }
 
 // ARM-LABEL: increment:

@@ -15,15 +15,17 @@ pub(super) enum Form {
 }
 
 impl Builder<'_> {
-    /// Whether `ty` is an integer of two words.
-    pub(super) fn is_pair(ty: Type) -> bool {
-        ty.lanes.is_none() && (65..=128).contains(&ty.bits())
+    /// Whether `ty` is passed as an integer of two words is.
+    pub(super) fn is_pair(&self, ty: Type) -> bool {
+        ty.lanes.is_none() && (65..=128).contains(&ty.bits()) && self.stand_in(ty).is_none()
     }
 
-    /// The float that C passes in place of a short vector.
+    /// The float that C passes in place of a short vector, or the vector in place of an `f128`.
     fn stand_in(&self, ty: Type) -> Option<Type> {
         match ty.total_bits() {
-            _ if self.usual_lane(ty) == 0 || ty.is_mask() || self.abi.architecture == Architecture::S390x => None,
+            _ if self.is_s390x() || !self.has_vectors => None,
+            _ if ty.scalar == Scalar::F128 => Some(Type::I64.with_lanes(2)),
+            _ if self.usual_lane(ty) == 0 || ty.is_mask() => None,
             32 => Some(Type::of(Scalar::F32)),
             64 => Some(Type::of(Scalar::F64)),
             _ => None,
@@ -125,8 +127,8 @@ impl Builder<'_> {
             }
             Passed::Copied(..) => Form::Indirect(places.piece(types::I64)),
             Passed::ResultAddress(_) => Form::Pieces(smallvec![(types::I64, places.result_address())]),
-            _ if Self::is_pair(ty) && architecture == Architecture::S390x => Form::Indirect(places.piece(types::I64)),
-            _ if Self::is_pair(ty) => Form::Pieces(pieces.into_iter().zip(places.pair()).collect()),
+            _ if self.is_pair(ty) && architecture == Architecture::S390x => Form::Indirect(places.piece(types::I64)),
+            _ if self.is_pair(ty) => Form::Pieces(pieces.into_iter().zip(places.pair()).collect()),
             _ => {
                 if let (Passed::FirstOfArray(_, count), &[piece]) = (passed, &pieces[..]) {
                     places.begin_array(piece, count);

@@ -49,10 +49,16 @@ impl Arithmetic for Builder<'_> {
     }
 
     fn float(&mut self, op: FloatOp, a: Val, b: Val) -> Val {
+        if a.ty.scalar.is_long() {
+            return self.quad_float(op, a, b);
+        }
         self.widened([a, b], |builder, [a, b]| builder.native_float(op, a, b))
     }
 
     fn compare_floats(&mut self, cond: FloatCond, a: Val, b: Val) -> Val {
+        if a.ty.scalar.is_long() {
+            return self.compare_quads(cond, a, b);
+        }
         let ty = if a.ty.scalar.is_half() { a.ty.with(Scalar::F32) } else { a.ty };
         let [a, b] = [a, b].map(|operand| self.resize_float(operand, ty));
         self.compare_native(cond, a, b)
@@ -65,35 +71,45 @@ impl Arithmetic for Builder<'_> {
     fn fma(&mut self, a: Val, b: Val, c: Val) -> Val {
         match a.ty.scalar {
             Scalar::F32 | Scalar::F64 if self.has_fma() => self.map(Opcode::Fma, [a, b, c]),
-            Scalar::F64 => self.math("fma", [a, b, c]),
+            Scalar::F64 | Scalar::F128 => self.math("fma", [a, b, c]),
             _ => self.fma_in_doubles(a, b, c),
         }
     }
 
     fn sqrt(&mut self, val: Val) -> Val {
+        if val.ty.scalar.is_long() {
+            return self.math("sqrt", [val]);
+        }
         self.widened([val], |b, [val]| b.map(Opcode::Sqrt, [val]))
     }
 
     fn round(&mut self, rounding: Rounding, val: Val) -> Val {
+        if val.ty.scalar.is_long() {
+            return self.long_round(rounding, val);
+        }
         self.widened([val], |b, [val]| b.round_native(rounding, val))
     }
 
     fn negate(&mut self, val: Val) -> Val {
-        match val.ty.scalar.is_half() {
-            true => self.float_bits(IntOp::Xor, val, sign_bit(val.ty)).retyped(val.ty),
-            false => self.map(Opcode::Fneg, [val]),
+        match val.ty.bits() {
+            16 => self.float_bits(IntOp::Xor, val, sign_bit(val.ty)).retyped(val.ty),
+            128 => self.long_negate(val),
+            _ => self.map(Opcode::Fneg, [val]),
         }
     }
 
     fn magnitude(&mut self, val: Val) -> Val {
-        match val.ty.scalar.is_half() {
-            true => self.float_bits(IntOp::And, val, !sign_bit(val.ty)).retyped(val.ty),
-            false => self.map(Opcode::Fabs, [val]),
+        match val.ty.bits() {
+            16 => self.float_bits(IntOp::And, val, !sign_bit(val.ty)).retyped(val.ty),
+            128 => self.long_magnitude(val),
+            _ => self.map(Opcode::Fabs, [val]),
         }
     }
 
     fn copy_sign(&mut self, val: Val, signed: Val) -> Val {
-        if !val.is_packed() && !val.ty.scalar.is_half() {
+        if val.ty.scalar.is_long() {
+            return self.long_copy_sign(val, signed);
+        } else if !val.is_packed() && !val.ty.scalar.is_half() {
             return self.map(Opcode::Fcopysign, [val, signed]);
         }
         let magnitude = self.float_bits(IntOp::And, val, !sign_bit(val.ty));
@@ -121,15 +137,22 @@ impl Arithmetic for Builder<'_> {
             (from, to) if from == to => val,
             (Scalar::F32, Scalar::F64) => self.promote(val),
             (Scalar::F64, Scalar::F32) => self.demote(val),
+            (Scalar::F128, _) | (_, Scalar::F128) => self.resize_quad(val, ty),
             _ => self.resize_half(val, ty),
         }
     }
 
     fn int_to_float(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        if ty.scalar.is_long() {
+            return self.long_int_to_float(val, ty, signed);
+        }
         self.unusual_int_to_float(val, ty, signed).unwrap_or_else(|| self.native_int_to_float(val, ty, signed))
     }
 
     fn float_to_int(&mut self, val: Val, ty: Type, signed: bool) -> Val {
+        if val.ty.scalar.is_long() {
+            return self.long_float_to_int(val, ty, signed);
+        }
         self.unusual_float_to_int(val, ty, signed).unwrap_or_else(|| self.native_float_to_int(val, ty, signed))
     }
 }

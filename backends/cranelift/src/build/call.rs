@@ -205,7 +205,7 @@ impl Calls for Builder<'_> {
         let (architecture, pieces) = (self.abi.architecture, self.result_pieces(results));
         let fits = |bank: Bank| pieces.iter().filter(|piece| piece.1 == bank).count() <= result_registers(architecture);
         BANKS.into_iter().all(fits)
-            && !(architecture == Architecture::S390x && results.iter().any(|&ty| Self::is_pair(ty)))
+            && !(architecture == Architecture::S390x && results.iter().any(|&ty| self.is_pair(ty)))
     }
 
     fn suits_c(&self, ty: Type) -> bool {

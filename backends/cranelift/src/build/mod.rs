@@ -3,7 +3,7 @@
 //!
 //! How a [`Val`] is held:
 //! - An integer of up to 64 bits is in the least of `i8` to `i64` that has room, and a wider one in `i64`s, least
-//!   significant first. The unused bits are zero. `f16` and `bf16` are held as `i16`.
+//!   significant first. The unused bits are zero. `f16` and `bf16` are held as `i16`, and `f128` as `i128`.
 //! - If the target has vector registers, a vector with lanes of 8, 16, 32 or 64 bits is *packed* into as many of 128
 //!   bits as it needs. Lanes past its end hold anything.
 //! - A vector of `i1` is then packed too, as lanes of all ones or all zeros, at the lane size of whatever made it.
@@ -20,6 +20,7 @@ mod control;
 mod float;
 mod int;
 mod memory;
+mod quad;
 mod shuffle;
 mod stack;
 mod values;
@@ -107,6 +108,10 @@ impl<'a> Builder<'a> {
 
     fn is_big_endian(&self) -> bool {
         self.isa.endianness() == ir::Endianness::Big
+    }
+
+    fn is_s390x(&self) -> bool {
+        self.abi.architecture == terrace_native::Architecture::S390x
     }
 
     fn type_of(&self, value: Value) -> ir::Type {

@@ -40,7 +40,7 @@ struct Restore {
 impl Builder<'_> {
     /// How the stack pointer, and so any slot, is aligned.
     fn stack_align(&self) -> u64 {
-        if self.isa.name() == "s390x" { 8 } else { 16 }
+        if self.is_s390x() { 8 } else { 16 }
     }
 
     fn new_slot(&mut self, mut size: u64) -> ir::StackSlot {

@@ -43,8 +43,8 @@ impl Importer<'_, '_> {
             (_, Some(FloatFormat::BF16), _) => Scalar::BF16,
             (_, Some(FloatFormat::F32), _) => Scalar::F32,
             (_, Some(FloatFormat::F64), _) => Scalar::F64,
-            (_, Some(FloatFormat::F80), _) if lanes.is_none() && self.b.has_long_floats() => Scalar::F80,
-            (_, Some(FloatFormat::F128), _) if lanes.is_none() && self.b.has_long_floats() => Scalar::F128,
+            (_, Some(FloatFormat::F80), _) if lanes.is_none() && self.b.has_f80() => Scalar::F80,
+            (_, Some(FloatFormat::F128), _) if lanes.is_none() => Scalar::F128,
             (_, _, Some(pointer)) if !SPECIAL_ADDRESS_SPACES.contains(&pointer.address_space(ir)) => Scalar::Int(64),
             _ => return Err(refuse()),
         };

@@ -90,8 +90,8 @@ pub trait Arithmetic {
     fn float(&mut self, op: FloatOp, a: Val, b: Val) -> Val;
     /// Compares floats.
     fn compare_floats(&mut self, cond: FloatCond, a: Val, b: Val) -> Val;
-    /// Whether all operations take `f80` and `f128`.
-    fn has_long_floats(&self) -> bool {
+    /// Whether all operations take `f80`.
+    fn has_f80(&self) -> bool {
         false
     }
     /// Whether [`fma`](Self::fma) is an instruction, for floats of up to 64 bits.

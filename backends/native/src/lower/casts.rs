@@ -1,5 +1,6 @@
 //! Conversions of the types that processors lack: halves, and integers of several words.
 
+use super::long::mode;
 use super::wide::RUNTIME_BITS;
 use super::*;
 
@@ -57,7 +58,7 @@ pub trait Casts: Build {
             huge_int_to_float(self, val, ty, signed)
         } else {
             let val = self.resize_int(val, ty.with_int(RUNTIME_BITS), signed);
-            let name = format!("__float{}ti{}f", if signed { "" } else { "un" }, runtime_letter(ty));
+            let name = format!("__float{}ti{}", if signed { "" } else { "un" }, mode(ty));
             self.call_library(&name, &[val], ty)
         })
     }
@@ -74,16 +75,11 @@ pub trait Casts: Build {
         } else if ty.bits() > RUNTIME_BITS {
             float_to_huge_int(self, val, ty)
         } else {
-            let name = format!("__fix{}{}fti", if signed { "" } else { "uns" }, runtime_letter(val.ty));
+            let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(val.ty));
             let whole = self.call_library(&name, &[val], ty.with_int(RUNTIME_BITS));
             self.resize_int(whole, ty, signed)
         })
     }
-}
-
-/// How the names of the compiler's runtime spell a float type.
-fn runtime_letter(ty: Type) -> char {
-    if ty.scalar == Scalar::F64 { 'd' } else { 's' }
 }
 
 /// Moved to their places in an `f32`, the bits of an `f16` are a number that is 2^112 times too small.

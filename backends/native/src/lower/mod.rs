@@ -7,6 +7,7 @@ mod build;
 mod casts;
 mod floats;
 mod intrinsics;
+mod long;
 mod memory;
 mod ops;
 mod switch;
@@ -20,6 +21,7 @@ pub use self::build::{
 pub use self::casts::Casts;
 pub use self::floats::FloatMath;
 pub use self::intrinsics::Intrinsics;
+pub use self::long::LongFloats;
 pub use self::memory::{Accesses, pieces};
 pub use self::ops::{Count, FloatCond, FloatOp, IntCond, IntOp, Rounding};
 pub(crate) use self::switch::Case;

@@ -13,7 +13,7 @@ pub enum Scalar {
     F32,
     /// Double precision.
     F64,
-    /// The x87's extended precision, for a builder that [has it](super::Arithmetic::has_long_floats). It is never a lane.
+    /// The x87's extended precision, for a builder that [has it](super::Arithmetic::has_f80). It is never a lane.
     F80,
     /// Quadruple precision, under the same conditions.
     F128,

@@ -56,7 +56,7 @@ impl Values for Builder {
 }
 
 impl Arithmetic for Builder {
-    fn has_long_floats(&self) -> bool {
+    fn has_f80(&self) -> bool {
         true
     }
 
@@ -73,17 +73,17 @@ impl Arithmetic for Builder {
     }
 
     forward_floats! {
-        float(op: FloatOp, a: Val, b: Val) or long_float for a.ty;
-        compare_floats(cond: FloatCond, a: Val, b: Val) or long_compare_floats for a.ty;
+        float(op: FloatOp, a: Val, b: Val) or x87_float for a.ty;
+        compare_floats(cond: FloatCond, a: Val, b: Val) or x87_compare_floats for a.ty;
         fma(a: Val, b: Val, c: Val) or long_fma for a.ty;
-        sqrt(val: Val) or long_sqrt for val.ty;
+        sqrt(val: Val) or x87_sqrt for val.ty;
         round(rounding: Rounding, val: Val) or long_round for val.ty;
         negate(val: Val) or long_negate for val.ty;
         magnitude(val: Val) or long_magnitude for val.ty;
         copy_sign(val: Val, signed: Val) or long_copy_sign for val.ty;
-        resize_float(val: Val, ty: Type) or long_resize_float for val.ty, ty;
-        int_to_float(val: Val, ty: Type, signed: bool) or long_int_to_float for ty;
-        float_to_int(val: Val, ty: Type, signed: bool) or long_float_to_int for val.ty;
+        resize_float(val: Val, ty: Type) or x87_resize_float for val.ty, ty;
+        int_to_float(val: Val, ty: Type, signed: bool) or x87_int_to_float for ty;
+        float_to_int(val: Val, ty: Type, signed: bool) or x87_float_to_int for val.ty;
     }
 }
 
