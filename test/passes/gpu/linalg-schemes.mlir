@@ -107,3 +107,10 @@ func.func @no_known_combiner(%a: memref<500xi32>, %out: memref<i32>) {
   linalg.reduce { arith.subi } ins(%a : memref<500xi32>) outs(%out : memref<i32>) dimensions = [0]
   return
 }
+
+// CHECK-LABEL: func.func @least_index(
+// CHECK: arith.constant 2147483647 : index
+func.func @least_index(%a: memref<500xindex>, %min: memref<index>) {
+  linalg.reduce { arith.minsi } ins(%a : memref<500xindex>) outs(%min : memref<index>) dimensions = [0]
+  return
+}

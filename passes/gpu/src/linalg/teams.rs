@@ -203,9 +203,14 @@ impl<'a> Teams<'a> {
 
     fn identities(&self, b: &mut Builder) -> Values {
         let identity = |&(kind, ty): &(AtomicRmwKind, Type)| {
-            // A positive zero would change the sign of a sum of negative ones.
-            let identity =
-                if kind == AtomicRmwKind::Addf { Some(Attr::float(b, ty, -0.0)) } else { kind.identity(b, ty) };
+            let identity = match (kind, ty) {
+                // A positive zero would change the sign of a sum of negative ones.
+                (AtomicRmwKind::Addf, _) => Some(Attr::float(b, ty, -0.0)),
+                // Kernels count in 32 bits, so the extremes of 64 are beyond them.
+                (AtomicRmwKind::Mins, Type::INDEX) => Some(Attr::index(b, i32::MAX.into())),
+                (AtomicRmwKind::Maxs, Type::INDEX) => Some(Attr::index(b, i32::MIN.into())),
+                _ => kind.identity(b, ty),
+            };
             identity.and_then(|it| arith::materialize(b, it, ty)).expect("the op on this type has an identity")
         };
         self.combiners.iter().map(identity).collect()
