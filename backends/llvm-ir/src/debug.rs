@@ -11,8 +11,11 @@ use terrace_llvm::debug::{DiExpressionAttr, DiGlobalVariableExpressionAttr};
 use crate::Writer;
 use crate::text::{list, quoted, when};
 
+/// The names of fields, each with the value that says nothing.
+type Defaults = &'static [(&'static str, &'static str)];
+
 /// Each kind of attribute with its name in LLVM, and the fields that LLVM does not let be left out.
-const KINDS: [(&str, &str, &[(&str, &str)]); 20] = [
+const KINDS: [(&str, &str, Defaults); 20] = [
     ("basic_type", "DIBasicType", &[]),
     ("common_block", "DICommonBlock", &[]),
     ("compile_unit", "DICompileUnit", &[]),
