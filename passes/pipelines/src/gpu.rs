@@ -33,7 +33,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         (optimize, functions, &["canonicalize", "eliminate-empty-tensors", "empty-tensor-to-alloc-tensor", "cse"]),
         (ALWAYS, module, &[&bufferize, "buffer-deallocation-pipeline"]),
         (ALWAYS, functions, &["memref-expand"]),
-        (ALWAYS, module, &["convert-parallel-loops-to-gpu"]),
+        (ALWAYS, module, &["convert-parallel-loops-to-gpu", "gpu-launch-inline-calls"]),
         (ALWAYS, functions, &["canonicalize", &format!("convert-scf-to-gpu{{{grid}}}")]),
         (ALWAYS, module, &[&structured]),
         (ALWAYS, functions, &["canonicalize", "cse", "gpu-launch-sink-constants"]),

@@ -25,9 +25,9 @@ func.func @few_buffers(%a: tensor<8xf32>, %b: tensor<8xf32>, %c: tensor<8xf32>) 
   return %abc : tensor<8xf32>
 }
 
-func.func private @twice(%x: f32) -> f32 {
-  %sum = arith.addf %x, %x : f32
-  return %sum : f32
+func.func private @fill(%x: f32, %m: memref<4xf32>) {
+  linalg.fill ins(%x : f32) outs(%m : memref<4xf32>)
+  return
 }
 
 // CHECK-LABEL: gpu.func @by_hand_kernel(
@@ -39,11 +39,25 @@ func.func @by_hand(%m: memref<8x4xf32>, %x: f32) {
   %c8 = arith.constant 8 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c8, %sy = %c1, %sz = %c1) {
     %own = memref.alloca() : memref<4xf32>
-    %y = func.call @twice(%x) : (f32) -> f32
-    linalg.fill ins(%y : f32) outs(%own : memref<4xf32>)
+    func.call @fill(%x, %own) : (f32, memref<4xf32>) -> ()
     %row = memref.subview %m[%tx, 0] [1, 4] [1, 1] : memref<8x4xf32> to memref<4xf32, strided<[1], offset: ?>>
     memref.copy %own, %row : memref<4xf32> to memref<4xf32, strided<[1], offset: ?>>
     gpu.terminator
   }
+  return
+}
+
+// CHECK-LABEL: gpu.func @recursive_kernel(
+// CHECK: call @again
+func.func @recursive(%n: index) {
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n) threads(%tx, %ty, %tz) in (%sx = %n, %sy = %n, %sz = %n) {
+    func.call @again() : () -> ()
+    gpu.terminator
+  }
+  return
+}
+
+func.func private @again() {
+  func.call @again() : () -> ()
   return
 }

@@ -3,7 +3,9 @@
 mod all_reduce;
 mod allocations;
 mod asserts;
+mod calls;
 
 pub use self::all_reduce::LowerAllReduce;
 pub use self::allocations::LowerAllocations;
 pub use self::asserts::LowerAsserts;
+pub use self::calls::InlineCalls;
