@@ -185,6 +185,10 @@ fn flush_instruction_caches(image: &MmapRaw, bytes: usize) {
 }
 
 fn protect(image: &MmapRaw, pages: Range<usize>, protection: libc::c_int) -> std::io::Result<()> {
+    // qemu-user refuses an empty range.
+    if pages.is_empty() {
+        return Ok(());
+    }
     // SAFETY: the pages are inside the mapping, to which no reference exists.
     let status = unsafe { libc::mprotect(image.as_mut_ptr().add(pages.start).cast(), pages.len(), protection) };
     if status == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }

@@ -123,7 +123,7 @@ impl Array {
         &self.shape
     }
 
-    /// The elements, little-endian.
+    /// The elements, in this machine's byte order.
     pub fn bytes(&self) -> &[u8] {
         &self.data
     }
