@@ -78,7 +78,7 @@ def main() -> int:
     cases = [(machine, program) for machine in options.machine or MACHINES for program in programs]
     results = []
     with ThreadPoolExecutor(options.jobs) as pool:
-        for (machine, program), result in zip(cases, pool.map(lambda case: verdict(*case, flags), cases)):
+        for (machine, program), result in zip(cases, pool.map(lambda case: verdict(case[0], case[1], flags), cases)):
             if result not in ("same", "skipped"):
                 print(f"{machine}, {program}: {result}", flush=True)
             results.append(result)

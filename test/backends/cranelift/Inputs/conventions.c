@@ -12,6 +12,11 @@ struct huge { int cells[301]; };
 typedef float quad __attribute__((vector_size(16)));
 typedef int duo __attribute__((vector_size(8)));
 typedef __int128 wide;
+#ifdef __x86_64__
+typedef __float128 precise;
+#else
+typedef long double precise;
+#endif
 
 long narrow(signed char a, unsigned char b, short c, unsigned short d, int e, unsigned f, _Bool g, int h, signed char i,
             unsigned j);
@@ -21,6 +26,7 @@ double crowded(float a, double b, float c, double d, float e, double f, float g,
                long l, long m, long n, long o, long p, long q, float r, double s);
 wide spilled(long a, wide b, long c, long d, wide e, wide f, long g, wide h);
 wide last_register(long a, long b, long c, long d, long e, long f, long g, wide h, long i);
+precise ninth(int n, precise a, precise b, precise c, precise d, precise e, precise f, precise g, float h, precise i);
 struct floats scale(struct floats v, float by);
 struct doubles unsplit(struct doubles a, struct floats b, struct floats c, float d, struct doubles e);
 struct pair late(long a, long b, long c, long d, long e, long f, long g, struct pair p, long h);
@@ -50,6 +56,9 @@ double crowded(float a, double b, float c, double d, float e, double f, float g,
 }
 wide spilled(long a, wide b, long c, long d, wide e, wide f, long g, wide h) { return a + b + c * d + 2 * e - f + g + h; }
 wide last_register(long a, long b, long c, long d, long e, long f, long g, wide h, long i) { return h - i + g; }
+precise ninth(int n, precise a, precise b, precise c, precise d, precise e, precise f, precise g, float h, precise i) {
+  return n * a + d - g / i + h;
+}
 struct floats scale(struct floats v, float by) { return (struct floats){v.x * by, v.y * by, v.z * by}; }
 struct doubles unsplit(struct doubles a, struct floats b, struct floats c, float d, struct doubles e) {
   return (struct doubles){a.w + b.z, c.x + c.y * c.z, d, e.x - e.w};
@@ -117,6 +126,7 @@ int main(void) {
   printf("%ld %ld %ld %d %g\n", after.cells[0], after.cells[2], before.cells[0], h.cells[300],
          halve((quad){1, 2, 3, 4}, (duo){5, 6})[2]);
   printf("%g\n", sum("idwdddddddddiipwiii", -1, .5, 2 * one, 1., 1., 1., 1., 1., 1., 1., 1., 10., 3, 4, p, one, 5, 6, 7));
+  printf("%g\n", (double)ninth(3, 100, 0, 0, 20, 0, 0, 1, 5, 8));
   char text[80];
   say(text, 0, 0, 0, 0, 0, 0, 7, 1.5, "%s %g %d", "and", 2.5, -3);
   count();
