@@ -5,7 +5,8 @@ use terrace_llvm::dlti::{EntryAttr, LayoutSpecAttr};
 
 /// Records in the module's `dlti.dl_spec` that it is for a big-endian machine.
 ///
-/// Without that, passes take the lowest byte of a number to come first. A module that says so itself is an error.
+/// Without that, passes take the lowest byte of a number to come first. A module that calls itself little-endian is
+/// an error.
 #[derive(Pass)]
 #[pass(name = "set-big-endian", on = "builtin.module")]
 pub struct SetBigEndian {}
