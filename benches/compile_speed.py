@@ -20,7 +20,7 @@ LOWERING = """
     --convert-bufferization-to-memref --convert-linalg-to-loops --lower-vector-mask --lower-vector-multi-reduction
     --convert-vector-to-scf --expand-strided-metadata --affine-expand-index-ops --lower-affine --scf-forall-to-for
     --convert-scf-to-cf --arith-expand --convert-vector-to-llvm --convert-math-to-llvm --convert-math-to-libm
-    --convert-to-llvm --reconcile-unrealized-casts""".split()
+    --convert-to-llvm --reconcile-unrealized-casts"""
 CLANG = ["clang-22", "-w", "-O2", "-march=native"]
 
 
@@ -32,14 +32,14 @@ def upstream_steps(source: Path, folder: Path) -> tuple[Path, list[Command]]:
         output([*CLANG, "-fno-strict-aliasing", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source, "-o", llvm_ir])
         output(["mlir-translate-22", "--import-llvm", llvm_ir, "-o", lowered])
         return lowered, [compile_ir]
-    lower: Command = ["mlir-opt-22", *LOWERING, source, "-o", lowered]
+    lower: Command = ["mlir-opt-22", *LOWERING.split(), source, "-o", lowered]
     return source, [lower, ["mlir-translate-22", "--mlir-to-llvmir", lowered, "-o", llvm_ir], compile_ir]
 
 
 def measure(source: Path, folder: Path, rounds: int, flags: list[str]) -> float | None:
     """Prints a row of the table, and gives the ratio unless upstream cannot compile the file."""
     text, steps = upstream_steps(source, folder)
-    if any(subprocess.run(step, capture_output=True).returncode for step in steps):
+    if any(subprocess.run(step, capture_output=True, check=False).returncode for step in steps):
         print(f"| {source.stem} | | upstream fails | |", flush=True)
         return None
     ours, *theirs = race([[TERRACE, "build", text, *flags, "-o", folder / "ours.o"], *steps], rounds)
