@@ -1,5 +1,6 @@
 //! What the threads of a block or a subgroup do together.
 
+use terrace_arith::AtomicRmwKind;
 use terrace_ir::prelude::*;
 
 use crate::LaunchOp;
@@ -60,6 +61,28 @@ pub enum Reduction {
 }
 
 impl Reduction {
+    /// The way of `arith` to combine two values of type `ty` so.
+    pub fn kind(self, ctx: &Context, ty: Type) -> AtomicRmwKind {
+        let is_float = ty.element(ctx).is_float(ctx);
+        match self {
+            Self::Add if is_float => AtomicRmwKind::Addf,
+            Self::Add => AtomicRmwKind::Addi,
+            Self::Mul if is_float => AtomicRmwKind::Mulf,
+            Self::Mul => AtomicRmwKind::Muli,
+            Self::Minui => AtomicRmwKind::Minu,
+            Self::Minsi => AtomicRmwKind::Mins,
+            Self::Minnumf => AtomicRmwKind::Minnumf,
+            Self::Maxui => AtomicRmwKind::Maxu,
+            Self::Maxsi => AtomicRmwKind::Maxs,
+            Self::Maxnumf => AtomicRmwKind::Maxnumf,
+            Self::And => AtomicRmwKind::Andi,
+            Self::Or => AtomicRmwKind::Ori,
+            Self::Xor => AtomicRmwKind::Xori,
+            Self::Minimumf => AtomicRmwKind::Minimumf,
+            Self::Maximumf => AtomicRmwKind::Maximumf,
+        }
+    }
+
     fn verify(self, ir: &Ir, op: Op, ty: Type) -> Result<()> {
         let is_float = ty.element(ir).is_float(ir);
         let suits = match self {

@@ -1,8 +1,7 @@
 //! `gpu-lower-all-reduce`.
 
 use foldhash::HashMap;
-use terrace_arith::AtomicRmwKind;
-use terrace_gpu::{self as gpu, AddressSpace, AllReduceOp, Dimension, Reduction};
+use terrace_gpu::{self as gpu, AddressSpace, AllReduceOp, Dimension};
 use terrace_ir::IndexValue::Static;
 use terrace_ir::prelude::*;
 
@@ -55,31 +54,11 @@ fn lower(b: &mut Builder, op: AllReduceOp, buffer: Value, known: Option<[i64; 3]
     }
     let (team, value) = (Team { slot: thread, lane: thread, stride: 1, size, capacity }, op.value(b));
     team.reduce(b, &[buffer], &[value], &|b, lhs, rhs| match op.reduction(b) {
-        Some(reduction) => Values::from_elem(kind(reduction, value.ty(b).is_float(b)).combine(b, lhs[0], rhs[0]), 1),
+        Some(reduction) => Values::from_elem(reduction.kind(b, value.ty(b)).combine(b, lhs[0], rhs[0]), 1),
         None => b.copy_body(op.body(b).block(b), &[lhs[0], rhs[0]]).into(),
     });
     let total = load_all(b, &[buffer], Static(0));
     // The buffer may be written again at once, by the next reduction or by this one in a loop.
     gpu::barrier(b);
     b.replace_op(*op, &total);
-}
-
-fn kind(reduction: Reduction, is_float: bool) -> AtomicRmwKind {
-    match reduction {
-        Reduction::Add if is_float => AtomicRmwKind::Addf,
-        Reduction::Add => AtomicRmwKind::Addi,
-        Reduction::Mul if is_float => AtomicRmwKind::Mulf,
-        Reduction::Mul => AtomicRmwKind::Muli,
-        Reduction::Minui => AtomicRmwKind::Minu,
-        Reduction::Minsi => AtomicRmwKind::Mins,
-        Reduction::Minnumf => AtomicRmwKind::Minnumf,
-        Reduction::Maxui => AtomicRmwKind::Maxu,
-        Reduction::Maxsi => AtomicRmwKind::Maxs,
-        Reduction::Maxnumf => AtomicRmwKind::Maxnumf,
-        Reduction::And => AtomicRmwKind::Andi,
-        Reduction::Or => AtomicRmwKind::Ori,
-        Reduction::Xor => AtomicRmwKind::Xori,
-        Reduction::Minimumf => AtomicRmwKind::Minimumf,
-        Reduction::Maximumf => AtomicRmwKind::Maximumf,
-    }
 }
