@@ -108,7 +108,9 @@ impl Survey<'_, '_> {
 
     fn visit(&mut self, op: Op) {
         let ir = self.ir;
-        self.op = op;
+        // A constant may have lost its location, and is there for its users.
+        let user = op.results(ir).get(0).filter(|_| op.has(ir, Trait::ConstantLike)).and_then(|it| it.users(ir).next());
+        self.op = user.unwrap_or(op);
         let instruction = op.cast::<InstructionOp>(ir);
         // With the capabilities for storage alone, narrow numbers can be loaded, stored and converted.
         let only_moves = instruction.is_some_and(|it| {

@@ -29,6 +29,9 @@ macro_rules! dialect_passes {
         pub struct $pass {
             /// Gives `index` 64 bits rather than 32.
             pub use_64bit_index: bool,
+            /// Accepted for mlir-opt's sake: narrow types stay, and `spirv-update-vce` says if the target lacks one.
+            #[pass(default = true)]
+            pub emulate_lt_32_bit_scalar_types: bool,
         }
 
         impl Run for $pass {

@@ -5,6 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 use terrace_gpu::{self as gpu, AddressSpace, LaunchFuncOp};
+use terrace_gpu_passes::LowerAllReduce;
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::pass::Pipeline;
 use terrace_ir::prelude::*;
@@ -17,7 +18,7 @@ use crate::convert::{self, function_like, pointer_type_of_root};
 use crate::dialect_passes::index_type;
 use crate::entry_points::{ENTRY_POINT_ABI, INTERFACE_VAR_ABI, workgroup_size};
 use crate::target::{TARGET_ENV, capabilities_of, target_of};
-use crate::{ArgumentLayout, Place, emit};
+use crate::{ArgumentLayout, Place, StructureBranches, emit};
 
 /// Which kernels share a `spirv.module`.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,9 +49,9 @@ pub struct ConvertGpuToSpirv {
 }
 
 /// What leaves a kernel only ops that have a pattern.
-const PREPARATION: &str =
-    "gpu.func(lower-affine,scf-forall-to-for,scf-parallel-for-to-nested-fors,spirv-flatten-memrefs)";
-const SIMPLIFICATION: &str = "gpu.func(canonicalize,cse,loop-invariant-code-motion)";
+const PREPARATION: &str = "convert-linalg-to-loops,memref-expand,lower-affine,scf-forall-to-for,\
+    scf-parallel-for-to-nested-fors,spirv-flatten-memrefs";
+const SIMPLIFICATION: &str = "canonicalize,cse,loop-invariant-code-motion";
 
 impl Run for ConvertGpuToSpirv {
     fn run(&self, ir: &mut Ir, root: Op, cx: &mut PassContext) -> Result<()> {
@@ -58,8 +59,9 @@ impl Run for ConvertGpuToSpirv {
         for launch in root.find_all::<LaunchFuncOp>(ir) {
             launches.entry(ir.resolve_symbol(*launch, launch.kernel(ir)).unwrap_or(root)).or_default().push(launch);
         }
-        let polynomials = if self.accurate_math { "gpu.func(math-polynomial-approximation{standalone})," } else { "" };
-        let preparation = Pipeline::parse(&format!("gpu.module({PREPARATION},{polynomials}{SIMPLIFICATION})"))?;
+        let polynomials = if self.accurate_math { "math-polynomial-approximation{standalone}," } else { "" };
+        let preparation =
+            Pipeline::parse(&format!("gpu.module(gpu.func({PREPARATION},{polynomials}{SIMPLIFICATION}))"))?;
         let shared = shared_names(ir, root);
         for module in root.find_all::<gpu::ModuleOp>(ir) {
             let kernels = kernels_of(ir, module);
@@ -74,7 +76,8 @@ impl Run for ConvertGpuToSpirv {
             for (&kernel, &copy) in kernels.iter().zip(&copies) {
                 let name = Name::new(ir, &entry_name(ir, kernel, self.modules, &shared));
                 ir.set_attr(*copy, "sym_name", Some(name.attr()));
-                absorb_launches(ir, copy, launches.get(&*kernel).map_or(&[], Vec::as_slice))?;
+                absorb_launches(ir, copy, launches.get(&*kernel).map_or(&[], Vec::as_slice), self.push_constants)?;
+                LowerAllReduce { max_threads: 1024 }.run(ir, *copy, cx)?;
                 absorb_attributions(ir, copy);
             }
             cx.run_pipeline(ir, *copy, &preparation)?;
@@ -132,6 +135,7 @@ fn working_copy(ir: &mut Ir, module: gpu::ModuleOp, cx: &mut PassContext) -> Res
     let copy = ir.clone_op(*module, Point::Before(*module), &mut Mapping::default());
     let name = ir.fresh_symbol_name(module.parent(ir).expect("it is nested"), "__kernels");
     ir.set_attr(copy, "sym_name", Some(name.attr()));
+    StructureBranches.run(ir, copy, cx)?;
     if copy.walk(ir).any(|op| op.is::<CallOp>(ir)) {
         // A function of SPIR-V can take neither a buffer nor a view, and drivers inline all anyway.
         let marked: Vec<Op> = copy.walk(ir).filter(|op| op.attr(ir, "no_inline").is_some()).collect();
@@ -145,14 +149,13 @@ fn working_copy(ir: &mut Ir, module: gpu::ModuleOp, cx: &mut PassContext) -> Res
     if let Some(call) = copy.walk(ir).find(|op| op.is::<CallOp>(ir)) {
         return Err(call.error(ir, "cannot be in a kernel: its callee is recursive, external or unknown"));
     }
-    if let Some(jump) = copy.walk(ir).find(|op| !op.successors(ir).is_empty()) {
-        return Err(jump.error(ir, "cannot be in a kernel: Vulkan takes only structured control flow"));
-    }
     Ok(copy.cast(ir).expect("it is a copy"))
 }
 
 /// Fixes in `kernel` what all its launches agree on: the size of a workgroup, and that of its dynamic memory.
-fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp]) -> Result<()> {
+///
+/// MLIR lets the size that a kernel declares override that of a launch. If it `must_agree`, that is an error.
+fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp], must_agree: bool) -> Result<()> {
     let block_of = |launch: &LaunchFuncOp| {
         let sizes = [launch.block_x(ir), launch.block_y(ir), launch.block_z(ir)];
         let sizes = sizes.map(|size| size.constant_i64(ir).and_then(|it| i32::try_from(it).ok()).filter(|&it| it > 0));
@@ -162,8 +165,8 @@ fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp]) 
     let abi = kernel.attr(ir, ENTRY_POINT_ABI).and_then(|it| EntryPointAbiAttr::cast(ir, it));
     let is_sound = declared.is_some() || abi.is_none_or(|it| it.workgroup_size(ir).is_none());
     ensure!(ir, kernel, is_sound, "must have a workgroup size of three positive numbers");
-    if let Some((launch, fixed)) =
-        launches.iter().find_map(|it| Some((it, declared.filter(|&size| block_of(it).is_some_and(|it| it != size))?)))
+    if let Some(fixed) = declared.filter(|_| must_agree)
+        && let Some(launch) = launches.iter().find(|it| block_of(it).is_some_and(|size| size != fixed))
     {
         let error = launch.error(ir, format!("launches a kernel whose workgroup size is {fixed:?} with another"));
         return Err(error.with_note(kernel.loc(ir), "the kernel is here"));
@@ -173,6 +176,7 @@ fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp]) 
     let abi =
         abi.unwrap_or_else(|| EntryPointAbiAttr::new(ir)).with_workgroup_size(ir, sizes.as_ref().map(|it| &it[..]));
     ir.set_attr(*kernel, ENTRY_POINT_ABI, Some(*abi));
+    kernel.set_known_block_size(ir, sizes.as_ref().map(|it| &it[..]));
 
     let queries = kernel.find_all::<gpu::DynamicSharedMemoryOp>(ir);
     let Some(&first) = queries.first() else { return Ok(()) };

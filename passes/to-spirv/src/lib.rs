@@ -23,7 +23,7 @@ pub use crate::entry_points::LowerAbiAttrs;
 pub use crate::kernels::{ConvertGpuToSpirv, Grouping, Kernel};
 pub use crate::layout::{ArgumentLayout, MAX_PUSH_CONSTANT_BYTES, Place};
 pub use crate::memory_spaces::MapMemRefStorageClass;
-pub use crate::prepare::{FlattenKernelArgs, FlattenMemRefs};
+pub use crate::prepare::{FlattenKernelArgs, FlattenMemRefs, StructureBranches};
 pub use crate::requirements::{UpdateVce, vulkan_feature};
 pub use crate::target::AttachTarget;
 

@@ -1,20 +1,14 @@
-//! What the threads of a subgroup or a workgroup do together.
+//! What the threads of a subgroup do together.
 
 use terrace_arith::{self as arith, AtomicRmwKind, FloatPredicate, IntPredicate, cmpi};
-use terrace_gpu::{self as gpu, AddressSpace, BroadcastFrom, Dimension, Reduction, ShuffleMode};
+use terrace_gpu::{self as gpu, ShuffleMode};
 use terrace_ir::numeric::FloatFormat;
 use terrace_ir::prelude::*;
-use terrace_memref as memref;
-use terrace_scf as scf;
 use terrace_spirv::enums::GROUP_OPERATION;
-use terrace_spirv::spec::{GroupOperation, Op as Opcode, Scope};
-use terrace_vector::CombiningKind;
+use terrace_spirv::spec::{Capability, GroupOperation, Op as Opcode, Scope};
 
 use crate::emit;
-use crate::entry_points::workgroup_size;
-
-/// The most threads that a workgroup of unknown size is taken to have. No device allows many more.
-const MOST_THREADS: i64 = 2048;
+use crate::target::{capabilities_of, target_of};
 
 pub(super) fn patterns(set: &mut ConversionSet) {
     set.add_always(|c, op: gpu::ShuffleOp| {
@@ -27,31 +21,20 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         };
         let is_valid = cmpi(c, IntPredicate::Ult, source, width);
         let source = arith::select(c, is_valid, source, lane);
-        exchange(c, *op, Some(source), &[is_valid])
+        exchange(c, *op, source, &[is_valid])
     });
     set.add_always(|c, op: gpu::RotateOp| {
         let (offset, width, lane) = (op.offset(c), op.width(c), lane(c));
         let (further, first) = (arith::addi(c, lane, offset), arith::andi(c, lane, -width));
         let within = arith::andi(c, further, width - 1);
         let (source, is_valid) = (arith::ori(c, first, within), cmpi(c, IntPredicate::Ult, lane, width));
-        exchange(c, *op, Some(source), &[is_valid])
+        exchange(c, *op, source, &[is_valid])
     });
-    set.add_always(|c, op: gpu::SubgroupBroadcastOp| match op.broadcast_type(c) {
-        BroadcastFrom::SpecificLane => exchange(c, *op, op.lane(c), &[]),
-        BroadcastFrom::FirstActiveLane => {
-            let lane = lane(c);
-            let first = reduce(c, Opcode::GroupNonUniformUMin, lane, None);
-            exchange(c, *op, Some(first), &[])
-        }
+    set.add_always(|c, op: gpu::SubgroupBroadcastOp| {
+        let source = op.lane(c).unwrap_or_else(|| nested!(reduce(c, Opcode::GroupNonUniformUMin, lane(c), None)));
+        exchange(c, *op, source, &[])
     });
     set.add_always(reduce_in_subgroup);
-    let find =
-        |ir: &Ir, op: gpu::AllReduceOp, _: &_| require(op.body(ir).blocks(ir).count() < 2, "it has several blocks");
-    set.add_fn("AllReduce", find, |c, op, ()| {
-        let all = reduce_in_workgroup(c, op);
-        c.replace_op(*op, &[all]);
-        Ok(())
-    });
 }
 
 /// The position of the thread in its subgroup, as an `i32`.
@@ -61,9 +44,9 @@ fn lane(b: &mut Builder) -> Value {
 }
 
 /// Replaces `op` by the value that its first operand has in the lane `source`, and by the `others`.
-fn exchange(c: &mut Converter, op: Op, source: Option<Value>, others: &[Value]) -> Result<()> {
+fn exchange(c: &mut Converter, op: Op, source: Value, others: &[Value]) -> Result<()> {
     let (value, scope) = (op.operand(c, 0), [("execution_scope", emit::scope(c, Scope::Subgroup))]);
-    let source = source.filter(|_| !value.ty(c).is_memref(c)).ok_or_else(|| op.error(c, "can only pass numbers"))?;
+    ensure!(c, op, !value.ty(c).is_memref(c), "can only pass numbers between threads");
     let pieces = c.converted_parts(value);
     let shuffle = |piece: Value| {
         let ty = piece.ty(c);
@@ -76,10 +59,6 @@ fn exchange(c: &mut Converter, op: Op, source: Option<Value>, others: &[Value]) 
     };
     let pieces: Values = pieces.into_iter().map(shuffle).collect();
     c.replace_op_flat(op, &[&pieces[..], others].concat())
-}
-
-fn kind_of(ctx: &Context, reduction: Reduction, ty: Type) -> AtomicRmwKind {
-    CombiningKind::from_keyword(reduction.keyword()).expect("both dialects have each kind").for_type(ctx, ty)
 }
 
 /// Builds the reduction `opcode` over the subgroup, or over each `cluster` of so many neighbours.
@@ -96,8 +75,10 @@ fn reduce(b: &mut Builder, opcode: Opcode, value: Value, cluster: Option<i32>) -
 
 fn reduce_in_subgroup(c: &mut Converter, op: gpu::SubgroupReduceOp) -> Result<()> {
     let (value, cluster, stride) = (op.value(c), op.cluster_size(c), op.cluster_stride(c));
-    let (ty, kind) = (value.ty(c), kind_of(c, op.reduction(c), value.ty(c)));
-    let result = if let Some(size) = cluster.filter(|_| stride != 1) {
+    let (ty, kind) = (value.ty(c), op.reduction(c).kind(c, value.ty(c)));
+    let has_clusters =
+        target_of(c, *op).is_none_or(|it| capabilities_of(c, it).contains(&Capability::GroupNonUniformClustered));
+    let result = if let Some(size) = cluster.filter(|_| stride != 1 || !has_clusters) {
         let everyone = arith::const_int(c, Type::I32, i32::MAX.into());
         (0..size.ilog2()).fold(value, |all, step| {
             let distance = arith::const_int(c, Type::I32, i64::from(stride) << step);
@@ -152,48 +133,4 @@ fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Op
     let is_nan = arith::cmpf(b, FloatPredicate::Uno, value, value);
     let has_nan = reduce_number(b, Ori, is_nan, cluster);
     arith::select(b, has_nan, f64::NAN, all)
-}
-
-/// Combines neighbours in workgroup memory, at twice the distance in each round.
-fn reduce_in_workgroup(b: &mut Builder, op: gpu::AllReduceOp) -> Value {
-    let (value, ty) = (op.value(b), op.value(b).ty(b));
-    let known = op.enclosing::<FunctionLikeOp>(b).and_then(|function| workgroup_size(b, *function));
-    let length = known.map_or(MOST_THREADS, |sizes| sizes.iter().fold(1_i64, |all, &it| all.saturating_mul(it.into())));
-    let space = Some(Attr::of::<AddressSpace>(b, AddressSpace::Workgroup));
-    let shared = Type::new(b, TypeKind::MemRef { shape: &[length], element: ty, layout: None, space });
-    let shared = memref::alloc(b, shared, &[]);
-    let [zero, one] = [0, 1].map(|number| arith::const_index(b, number));
-    let (thread, count) =
-        [Dimension::Z, Dimension::Y, Dimension::X].into_iter().fold((zero, one), |(outer, count), dim| {
-            let (id, size) = (gpu::thread_id(b, dim), gpu::block_dim(b, dim));
-            let start = arith::muli(b, outer, size);
-            (arith::addi(b, start, id), arith::muli(b, count, size))
-        });
-    memref::store(b, value, shared, &[thread]);
-    gpu::barrier(b);
-    let goes_on = |b: &mut Builder, distance: &[Value]| (cmpi(b, IntPredicate::Ult, distance[0], count), [distance[0]]);
-    scf::while_(b, &[one], &[Type::INDEX], goes_on, |b, distance| {
-        let (twice, partner) = (arith::addi(b, distance[0], distance[0]), arith::addi(b, thread, distance[0]));
-        let place = arith::remui(b, thread, twice);
-        let (is_first, has_partner) =
-            (cmpi(b, IntPredicate::Eq, place, zero), cmpi(b, IntPredicate::Ult, partner, count));
-        let combines = arith::andi(b, is_first, has_partner);
-        scf::if_then(b, combines, |b| {
-            let pair = [thread, partner].map(|position| memref::load(b, shared, &[position]));
-            let both = match op.reduction(b) {
-                Some(reduction) => kind_of(b, reduction, ty).combine(b, pair[0], pair[1]),
-                None => {
-                    let body = op.body(b).entry(b).expect("it has a body or a kind");
-                    b.copy_body(body, &pair)[0]
-                }
-            };
-            memref::store(b, both, shared, &[thread]);
-        });
-        gpu::barrier(b);
-        [twice]
-    });
-    let all = memref::load(b, shared, &[zero]);
-    // In a loop, the next reduction must not overwrite what another thread has yet to read.
-    gpu::barrier(b);
-    all
 }

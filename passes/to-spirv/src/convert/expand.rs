@@ -60,7 +60,7 @@ pub(super) fn add<Root: OpView + 'static>(set: &mut ConversionSet, expand: fn(&m
 }
 
 /// The same for each `Root` that is `wanted`, for which `expand` must give a value.
-fn add_if<Root: OpView>(
+pub(super) fn add_if<Root: OpView>(
     set: &mut ConversionSet,
     wanted: fn(&Ir, Op) -> bool,
     expand: fn(&mut Builder, Op) -> Option<Value>,

@@ -1,6 +1,6 @@
 //! `math`: an instruction of GLSL.std.450 where that is defined for all operands, and else arithmetic.
 
-use terrace_arith::FloatPredicate::{Oge, Olt};
+use terrace_arith::FloatPredicate::{Oge, Ogt, Olt};
 use terrace_arith::{self as arith, FastMath, IntPredicate, cmpf, cmpi, select};
 use terrace_ir::numeric::Float;
 use terrace_ir::prelude::*;
@@ -15,6 +15,9 @@ use super::expand;
 use crate::emit;
 
 pub(super) fn patterns(set: &mut ConversionSet) {
+    // lavapipe's `RoundEven` gives 1 for the double 1.5.
+    let is_double = |ir: &Ir, op: Op| op.result_at(ir, 0).ty(ir).element(ir) == Type::F64;
+    expand::add_if::<math::RoundEvenOp>(set, is_double, |b, op| Some(round(b, op.operand(b, 0), true)));
     table!(set, as_glsl, Glsl,
         math::AbsFOp => FAbs, math::AbsIOp => SAbs, math::CeilOp => Ceil, math::FloorOp => Floor,
         math::RoundEvenOp => RoundEven, math::SqrtOp => Sqrt, math::RsqrtOp => InverseSqrt, math::FmaOp => Fma,
@@ -51,39 +54,43 @@ pub(super) fn patterns(set: &mut ConversionSet) {
 
 fn expansions(set: &mut ConversionSet) {
     expand::add::<math::CopySignOp>(set, |b, op| {
-        let (x, y) = (op.op().operand(b, 0), op.op().operand(b, 1));
+        let (x, y) = (op.operand(b, 0), op.operand(b, 1));
         let highest = -1_i64 << (emit::width(b, x.ty(b)) - 1);
         let (magnitude, sign) = (bits_of(b, x), bits_of(b, y));
         let (magnitude, sign) = (arith::andi(b, magnitude, !highest), arith::andi(b, sign, highest));
         let bits = arith::ori(b, magnitude, sign);
         arith::bitcast(b, bits, x.ty(b))
     });
-    expand::add::<math::TruncOp>(set, |b, op| {
-        nested!(copysign(b, floor(b, absf(b, op.op().operand(b, 0))), op.op().operand(b, 0)))
-    });
+    expand::add::<math::TruncOp>(set, |b, op| nested!(copysign(b, floor(b, absf(b, op.operand(b))), op.operand(b))));
     // `Round` may take a half either way.
-    expand::add::<math::RoundOp>(set, |b, op| {
-        let x = op.op().operand(b, 0);
-        let magnitude = absf(b, x);
-        let below = floor(b, magnitude);
-        let (rest, above) = (arith::subf(b, magnitude, below), arith::addf(b, below, 1.0));
-        let goes_up = cmpf(b, Oge, rest, 0.5);
-        let rounded = select(b, goes_up, above, below);
-        copysign(b, rounded, x)
-    });
+    expand::add::<math::RoundOp>(set, |b, op| round(b, op.operand(b), false));
     expand::add::<math::ClampFOp>(set, |b, op| {
-        let [x, low, high] = [0, 1, 2].map(|position| op.op().operand(b, position));
+        let [x, low, high] = [0, 1, 2].map(|position| (*op).operand(b, position));
         let below = arith::minimumf(b, x, high);
         arith::maximumf(b, below, low)
     });
-    expand::add::<math::IsFiniteOp>(set, |b, op| nested!(cmpf(b, Olt, absf(b, op.op().operand(b, 0)), f64::INFINITY)));
+    expand::add::<math::IsFiniteOp>(set, |b, op| nested!(cmpf(b, Olt, absf(b, op.operand(b)), f64::INFINITY)));
     expand::add::<math::IsNormalOp>(set, |b, op| {
-        let x = op.op().operand(b, 0);
+        let x = op.operand(b);
         let least = Float::smallest_normal(x.ty(b).element(b).float_format(b).expect("a float is tested"));
         let magnitude = absf(b, x);
         let (is_large, is_finite) = (cmpf(b, Oge, magnitude, least.to_f64()), cmpf(b, Olt, magnitude, f64::INFINITY));
         arith::andi(b, is_large, is_finite)
     });
+}
+
+/// The nearest integer. A half goes away from zero, or else `to_even`.
+fn round(b: &mut Builder, x: Value, to_even: bool) -> Value {
+    let magnitude = absf(b, x);
+    let below = floor(b, magnitude);
+    let (rest, above) = (arith::subf(b, magnitude, below), arith::addf(b, below, 1.0));
+    let mut goes_up = cmpf(b, Oge, rest, 0.5);
+    if to_even {
+        let half = arith::mulf(b, below, 0.5);
+        let is_odd = nested!(cmpf(b, Ogt, half, floor(b, half)));
+        goes_up = nested!(select(b, is_odd, goes_up, cmpf(b, Ogt, rest, 0.5)));
+    }
+    nested!(copysign(b, select(b, goes_up, above, below), x))
 }
 
 /// The instruction for an elementary function. None takes doubles, and some overflow early or lose all digits near a

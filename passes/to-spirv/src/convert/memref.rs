@@ -82,7 +82,8 @@ impl Element {
         let (ty, pointer, index) = (memref.ty(c), pointer_of(c, memref), index_type(c));
         let storage = Self::storage(c, op, pointer, ty, index)?;
         let layout = ty.strides(c).expect("the type is convertible");
-        let mut first = (layout.offset > 0).then(|| emit::number(c, index, layout.offset * storage.units));
+        let mut first =
+            (layout.offset > 0).then(|| emit::number(c, index, layout.offset.saturating_mul(storage.units)));
         for (&position, &stride) in indices.iter().zip(&layout.strides).filter(|it| *it.1 > 0) {
             let mut term = c.converted(position);
             if stride.saturating_mul(storage.units) != 1 {

@@ -24,6 +24,9 @@ pub(crate) use self::control::function_like;
 pub(crate) use self::gpu::{SIZE_CONSTANTS, declare_size_constants};
 pub(crate) use self::memref::pointer_type_of_root;
 
+/// What is said of an op that no pattern takes.
+pub(crate) const NO_LOWERING: &str = "has no lowering to SPIR-V";
+
 /// The patterns for each dialect.
 pub(crate) fn patterns() -> ConversionSet {
     let mut set = ConversionSet::new();
@@ -37,11 +40,19 @@ pub(crate) fn patterns() -> ConversionSet {
     vector::patterns(&mut set);
     gpu::patterns(&mut set);
     collectives::patterns(&mut set);
+    refuse::<Op>(&mut set, NO_LOWERING);
     set
 }
 
 /// Converts the ops in `root` but those that are `kept`, with `index` as the integer type `index`.
 pub(crate) fn convert(ir: &mut Ir, root: Op, set: &ConversionSet, index: Type, kept: &HashSet<Op>) -> Result<()> {
+    // Canonicalization takes the locations from constants, and an error about one needs a place.
+    for op in
+        root.walk(ir).filter(|op| op.has(ir, Trait::ConstantLike) && op.loc(ir) == Loc::UNKNOWN).collect::<Vec<_>>()
+    {
+        let user = op.result_at(ir, 0).users(ir).next().filter(|_| !kept.contains(&op));
+        user.into_iter().for_each(|user| ir.set_loc(op, user.loc(ir)));
+    }
     let target = Target::new().legal_dialect(&terrace_spirv::DIALECT).otherwise_legal_if(|_, op| kept.contains(&op));
     convert_partially(ir, root, &target, &types::type_converter(index), set)?;
     let casts: Vec<Op> = root.walk(ir).filter(|op| op.is::<UnrealizedConversionCastOp>(ir)).collect();
@@ -55,7 +66,7 @@ fn index_type(c: &mut Converter) -> Type {
 }
 
 /// Adds a pattern that refuses each `Root`, and says why.
-fn refuse<Root: OpView>(set: &mut ConversionSet, why: &'static str) {
+pub(crate) fn refuse<Root: OpView>(set: &mut ConversionSet, why: &'static str) {
     set.add_always(move |c, root: Root| Err(root.op().error(c, why)));
 }
 

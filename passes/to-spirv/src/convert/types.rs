@@ -81,11 +81,11 @@ pub(crate) fn storage_class(ctx: &Context, space: Option<Attr>) -> Option<Storag
 /// How many elements a buffer needs for a memref of type `ty`, or [`DYNAMIC`]. `None` unless its offset and strides are
 /// static and not negative.
 pub(crate) fn extent(ctx: &Context, ty: Type) -> Option<i64> {
-    let shape = ty.ranked_shape(ctx)?;
+    let (shape, layout) = (ty.ranked_shape(ctx)?, ty.strides(ctx)?);
     if shape.contains(&0) {
         return Some(0);
     }
-    let layout = ty.strides(ctx).filter(|it| it.offset >= 0 && it.strides.iter().all(|&stride| stride >= 0))?;
+    layout.strides.iter().chain([&layout.offset]).all(|&number| number >= 0).then_some(())?;
     if shape.contains(&DYNAMIC) {
         return Some(DYNAMIC);
     }

@@ -2,12 +2,14 @@
 
 mod accesses;
 mod arguments;
+mod branches;
 mod views;
 
 use terrace_ir::prelude::*;
 use terrace_vector_passes::{ConvertVectorToScf, UnrollVectors};
 
 pub use self::arguments::FlattenKernelArgs;
+pub use self::branches::StructureBranches;
 pub use self::views::FlattenMemRefs;
 
 /// Leaves of the `vector` dialect only ops on the lanes of values.

@@ -136,6 +136,9 @@ impl Roots {
     /// The root with the position `number` as a memref of one dimension, and as it is.
     fn view_of(b: &mut Builder, root: Value, number: usize) -> Result<(Value, View)> {
         let ty = root.ty(b);
+        if ty.element(b).is_memref(b) {
+            return Err(Diagnostic::error(b.loc(), "a buffer of SPIR-V cannot hold memrefs"));
+        }
         let Some((length, layout)) = extent(b, ty).zip(ty.strides(b)) else {
             let hint =
                 "its offset and strides must be static and not negative; `gpu-flatten-kernel-args` makes them so";
@@ -282,6 +285,7 @@ fn patterns(roots: Arc<Roots>) -> ConversionSet {
         move |ir, op: Op, _| require(carries(ir, op), "it is no structured control flow"),
         |c, op, ()| c.retype(op).map(drop),
     );
+    crate::convert::refuse::<Op>(&mut set, crate::convert::NO_LOWERING);
     set
 }
 
