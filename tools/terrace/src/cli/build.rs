@@ -19,7 +19,11 @@ const SUMMARY: &str = "Compile a module to an object file, a shared library or a
 const FLAGS: &[Flag] = &[
     Flag::value("o", "FILE", "What to write: NAME.o, NAME.so, NAME.s, or else an executable"),
     Flag::value("emit", "obj|shared|exe|asm", "What to write, whatever the name"),
-    Flag::value("target", "TRIPLE", "The machine and the system, such as aarch64-linux-gnu (default: this one)"),
+    Flag::value(
+        "target",
+        "TRIPLE",
+        "The machine and the system, such as aarch64-linux-gnu (default: this one), or spirv",
+    ),
     Flag::value("threads", "N", "The most threads that the code may use (default: 1)"),
 ];
 
@@ -53,6 +57,9 @@ enum Kind {
 
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
+    if arguments.text("target").as_deref() == Some("spirv") {
+        return super::build_spirv::main(&arguments, tool);
+    }
     let triple = arguments.text("target").map(|name| name.parse()).transpose().map_err(Failure::new)?;
     if arguments.text("backend").as_deref() == Some("vulkan") {
         return Err(Failure::new("`--backend vulkan` is for `terrace run`; `--target spirv` writes the kernels"));

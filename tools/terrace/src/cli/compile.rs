@@ -6,6 +6,7 @@ use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
 use terrace_ir::rewrite::PatternSet;
 use terrace_ir::{Context, Ir, Store};
 use terrace_native::Triple;
+use terrace_pipelines::Options;
 
 use super::Tool;
 use super::failure::{Failure, log};
@@ -41,14 +42,17 @@ pub(super) fn compiler(
     let backend = backend.map(|name| name.parse()).transpose().map_err(Failure::new)?;
     let target = Target::new(backend, triple, arguments.text("target-cpu").as_deref()).map_err(Failure::new)?;
     let threads = arguments.parsed::<NonZeroU32>("threads", "a positive count")?.map(NonZeroU32::get).or(threads);
-    let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
     let mut compiler = Compiler::new(target);
-    let options = &mut compiler.options;
-    options.optimize = level.is_none_or(|(name, _)| name == "O3");
-    options.strict_fp = arguments.is_on("strict-fp");
-    options.checked = arguments.is_on("checked");
-    options.threads = threads.unwrap_or(options.threads);
+    compiler.options.threads = threads.unwrap_or(compiler.options.threads);
+    compiler.options = with_flags(arguments, compiler.options);
     Ok(compiler)
+}
+
+/// `options`, with what the flags say about optimizing and checking.
+pub(super) fn with_flags(arguments: &Arguments, options: Options) -> Options {
+    let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
+    let optimize = level.is_none_or(|(name, _)| name == "O3");
+    Options { optimize, strict_fp: arguments.is_on("strict-fp"), checked: arguments.is_on("checked"), ..options }
 }
 
 /// A context that lasts as long as the process. While the input is read, an idle thread builds the tables for later stages.

@@ -3,6 +3,8 @@
 #[cfg(feature = "native")]
 mod build;
 #[cfg(feature = "native")]
+mod build_spirv;
+#[cfg(feature = "native")]
 mod compile;
 mod completions;
 mod doc;
@@ -11,6 +13,8 @@ mod files;
 mod flags;
 #[cfg(feature = "spirv")]
 mod heap;
+#[cfg(feature = "native")]
+mod json;
 mod observe;
 mod opt;
 #[cfg(feature = "native")]

@@ -3,9 +3,9 @@
 use terrace_gpu::{LaunchFuncOp, LaunchOp};
 use terrace_ir::Ir;
 
-use super::kernels::json_string;
 use crate::cli::failure::Failure;
 use crate::cli::flags::{Arguments, Flag};
+use crate::cli::json::json_string;
 use crate::jit::{Compiler, Function};
 
 pub(super) const FLAGS: &[Flag] = &[

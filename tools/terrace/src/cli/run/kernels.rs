@@ -10,6 +10,7 @@ use std::time::Duration;
 use terrace_ir::{Ir, Loc, LocKind, Result};
 
 use super::inputs::{self, Argument};
+use crate::cli::json::json_string;
 use crate::jit::Function;
 
 /// What the source has at each location: the name of an op, and the type of its first result.
@@ -102,13 +103,4 @@ impl Profile {
 
 pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
-}
-
-pub(super) fn json_string(text: &str) -> String {
-    let escape = |it: char| match it {
-        '"' | '\\' => format!("\\{it}"),
-        ..' ' => format!("\\u{:04x}", it as u32),
-        _ => it.into(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
