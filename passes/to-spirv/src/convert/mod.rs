@@ -24,9 +24,6 @@ pub(crate) use self::control::function_like;
 pub(crate) use self::gpu::{SIZE_CONSTANTS, declare_size_constants};
 pub(crate) use self::memref::pointer_type_of_root;
 
-/// What is said of an op that no pattern takes.
-pub(crate) const NO_LOWERING: &str = "has no lowering to SPIR-V";
-
 /// The patterns for each dialect.
 pub(crate) fn patterns() -> ConversionSet {
     let mut set = ConversionSet::new();
@@ -40,7 +37,7 @@ pub(crate) fn patterns() -> ConversionSet {
     vector::patterns(&mut set);
     gpu::patterns(&mut set);
     collectives::patterns(&mut set);
-    refuse::<Op>(&mut set, NO_LOWERING);
+    refuse_the_rest(&mut set);
     set
 }
 
@@ -66,8 +63,14 @@ fn index_type(c: &mut Converter) -> Type {
 }
 
 /// Adds a pattern that refuses each `Root`, and says why.
-pub(crate) fn refuse<Root: OpView>(set: &mut ConversionSet, why: &'static str) {
+fn refuse<Root: OpView>(set: &mut ConversionSet, why: &'static str) {
     set.add_always(move |c, root: Root| Err(root.op().error(c, why)));
+}
+
+/// Adds the last pattern, which refuses each op. A terminator waits instead, since it goes with the op around it.
+pub(crate) fn refuse_the_rest(set: &mut ConversionSet) {
+    let find = |ir: &Ir, op: Op, _: &_| require(!op.has(ir, Trait::Terminator), "it is a terminator");
+    set.add_fn("Refuse", find, |c, op, ()| Err(op.error(c, "has no lowering to SPIR-V")));
 }
 
 /// Adds a pattern that erases each `Root`, which has no result.

@@ -285,7 +285,7 @@ fn patterns(roots: Arc<Roots>) -> ConversionSet {
         move |ir, op: Op, _| require(carries(ir, op), "it is no structured control flow"),
         |c, op, ()| c.retype(op).map(drop),
     );
-    crate::convert::refuse::<Op>(&mut set, crate::convert::NO_LOWERING);
+    crate::convert::refuse_the_rest(&mut set);
     set
 }
 

@@ -3,6 +3,7 @@
 //! The file tests are in `tests/programs/vulkan` and not under `test/`, so that a machine without the driver skips them.
 
 mod lesser;
+mod ops;
 mod random;
 mod schemes;
 
@@ -22,6 +23,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     let programs = Suite::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs"));
     let mut trials = programs.with_program("terrace", crate::TERRACE).trials();
     trials.extend(lesser::TESTS.iter().chain(schemes::TESTS).chain(TESTS).copied().map(crate::trial));
+    trials.extend(ops::trials());
     trials.extend(random::trials());
     trials
 }
