@@ -88,3 +88,13 @@ llvm.func @unaligned_comparison(%at: !llvm.ptr, %x: vector<4xf32>) -> vector<4xi
   %lanes = llvm.sext %is_less : vector<4xi1> to vector<4xi32>
   llvm.return %lanes : vector<4xi32>
 }
+
+// CHECK-LABEL: dot_product_of_halfwords:
+// SSE2: pmaddwd
+llvm.func @dot_product_of_halfwords(%x: vector<8xi16>, %y: vector<8xi16>) -> i32 {
+  %wide_x = llvm.sext %x : vector<8xi16> to vector<8xi32>
+  %wide_y = llvm.sext %y : vector<8xi16> to vector<8xi32>
+  %products = llvm.mul %wide_x, %wide_y : vector<8xi32>
+  %sum = "llvm.intr.vector.reduce.add"(%products) : (vector<8xi32>) -> i32
+  llvm.return %sum : i32
+}

@@ -125,6 +125,16 @@ impl Builder<'_> {
         })
     }
 
+    /// [`Shortcut::PairSums`], in the form that Cranelift knows as `pmaddwd`.
+    pub(super) fn pair_sums(&mut self, a: Val, b: Val) -> Val {
+        let [low, high] = [Opcode::SwidenLow, Opcode::SwidenHigh].map(|widen| {
+            let factors = [a, b].map(|factor| self.map(widen, [factor]));
+            self.map(Opcode::Imul, factors)
+        });
+        let sums = self.map(Opcode::IaddPairwise, [low, high]);
+        Val { ty: Type::I32.with_lanes(a.ty.count() / 2), lane: 4, ..sums }
+    }
+
     /// Compares packed vectors, or scalars of up to 64 bits.
     pub(super) fn compare_registers(&mut self, cond: IntCond, a: Val, b: Val) -> Val {
         let ty = a.ty.with_int(1);

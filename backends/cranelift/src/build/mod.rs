@@ -269,6 +269,7 @@ impl Build for Builder<'_> {
                 let forms = if op == IntOp::Add { [UaddSat, SaddSat] } else { [UsubSat, SsubSat] };
                 self.map(forms[usize::from(signed)], [a, b])
             }
+            Shortcut::PairSums(a, b) if a.is_packed() => self.pair_sums(a, b),
             Shortcut::TestMask { all, mask } => self.test_mask(all, mask)?,
             _ => return None,
         })
