@@ -194,7 +194,7 @@ fn absorb_launches(ir: &mut Ir, kernel: gpu::FuncOp, launches: &[LaunchFuncOp], 
 fn absorb_attributions(ir: &mut Ir, kernel: gpu::FuncOp) {
     let (entry, count) = (kernel.body(ir).entry(ir).expect("a kernel has a body"), kernel.signature(ir).0.len());
     let (shared, start) = (kernel.attributions(ir).workgroup.len(), Point::start(ir, entry));
-    for (position, buffer) in entry.args(ir)[count..].to_vec().into_iter().enumerate() {
+    for (position, buffer) in Values::from(&entry.args(ir)[count..]).into_iter().enumerate() {
         let (ty, b) = (buffer.ty(ir), &mut Builder::new(ir, start, buffer.loc(ir)));
         let space = Attr::of::<AddressSpace>(
             b,
