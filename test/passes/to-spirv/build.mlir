@@ -1,6 +1,7 @@
 // REQUIRES: spirv-val
 // RUN: terrace build %s --target spirv -o all.spv && spirv-val --target-env vulkan1.0 all.spv
 // RUN: FileCheck %s < all.spv.json
+// RUN: FileCheck %s --check-prefix=DATA < all.spv.bin
 // RUN: terrace translate all.spv --deserialize-spirv | terrace translate --serialize-spirv -o again.spv
 // RUN: spirv-val --target-env vulkan1.0 again.spv
 // RUN: terrace build %s --target spirv --strict-fp -o each/ && spirv-val --target-env vulkan1.1 each/0_scale_kernel.spv
@@ -26,6 +27,7 @@
 // CHECK-DAG: "arg1"
 // CHECK: "function": "negate",
 // CHECK-DAG: {"argument": 0, "elements": 6}
+// CHECK-DAG: {"global": "{{.*}}", "data_offset": 0, "elements": 6}
 // CHECK-DAG: {"allocation": 0, "result": 0, "elements": 6}
 
 // STRICT: "file": "0_scale_kernel.spv",
@@ -33,6 +35,7 @@
 // STRICT-NOT: shaderFloat64
 // STRICT: "file": "1_negate_kernel.spv",
 // STRICT: shaderFloat64
+// DATA: terrace@{{.*}}@@@@@@@@
 // FLAG: `--threads` does not go with `--target spirv`
 
 func.func @scale(%a: memref<?xf32>, %factor: f32) {
@@ -54,6 +57,8 @@ func.func @scale(%a: memref<?xf32>, %factor: f32) {
 
 func.func @negate(%a: tensor<2x3xf64>) -> tensor<2x3xf64> {
   %empty = tensor.empty() : tensor<2x3xf64>
-  %0 = linalg.negf ins(%a : tensor<2x3xf64>) outs(%empty : tensor<2x3xf64>) -> tensor<2x3xf64>
+  %terms = arith.constant dense<"0x746572726163654041414141414141414141414141414141414141414141414141414141414141414040404040404040"> : tensor<2x3xf64>
+  %0 = linalg.sub ins(%terms, %a : tensor<2x3xf64>, tensor<2x3xf64>)
+      outs(%empty : tensor<2x3xf64>) -> tensor<2x3xf64>
   return %0 : tensor<2x3xf64>
 }

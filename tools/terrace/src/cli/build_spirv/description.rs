@@ -14,16 +14,29 @@ use crate::{arith, gpu, memref};
 /// The most ops in the formula for one number.
 const MAX_TERMS: usize = 64;
 
-pub(super) fn of(ir: &Ir, root: Op, kernels: &[Written]) -> String {
+/// The most bytes of all globals. A splat may stand for any number.
+const MAX_DATA_BYTES: usize = 1 << 32;
+/// The coarsest alignment that a device may ask of a storage buffer.
+const ALIGNMENT: usize = 256;
+
+/// What a host needs beside the modules.
+pub(super) struct Description {
+    pub(super) json: String,
+    /// The initial values of the globals that kernels are given.
+    pub(super) data: Vec<u8>,
+}
+
+pub(super) fn of(ir: &Ir, root: Op, kernels: &[Written]) -> Description {
     let numbers: HashMap<Op, usize> = kernels.iter().map(|it| *it.source).zip(0..).collect();
-    let mut host = Host { ir, allocations: HashMap::new() };
+    let mut host = Host { ir, allocations: HashMap::new(), globals: HashMap::new(), data: Vec::new() };
     let launch = |launch: gpu::LaunchFuncOp| {
         let number = numbers[&ir.resolve_symbol(*launch, launch.kernel(ir))?];
         Some(host.launch(launch, number))
     };
     let launches: Vec<String> = root.find_all(ir).into_iter().filter_map(launch).collect();
     let kernels: Vec<String> = kernels.iter().map(|it| kernel(ir, it)).collect();
-    format!("{{\n  \"kernels\": {},\n  \"launches\": {}\n}}\n", lines(&kernels, 2), lines(&launches, 2))
+    let json = format!("{{\n  \"kernels\": {},\n  \"launches\": {}\n}}\n", lines(&kernels, 2), lines(&launches, 2));
+    Description { json, data: host.data }
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
@@ -78,6 +91,9 @@ struct Host<'a, 'c> {
     ir: &'a Ir<'c>,
     /// The allocations, numbered as they are first used.
     allocations: HashMap<Op, usize>,
+    /// Where each global lies in `data`.
+    globals: HashMap<Op, usize>,
+    data: Vec<u8>,
 }
 
 impl Host<'_, '_> {
@@ -115,7 +131,8 @@ impl Host<'_, '_> {
         let mut fields = vec![match origin.defining_op(ir) {
             None if let Some(position) = self.parameter(origin) => format!("\"argument\": {position}"),
             Some(op) if let Some(global) = op.cast::<memref::GetGlobalOp>(ir) => {
-                format!("\"global\": {}", json_string(global.symbol(ir).as_str(ir)))
+                let offset = self.data_offset(global).map_or("null".into(), |it| it.to_string());
+                format!("\"global\": {}, \"data_offset\": {offset}", json_string(global.symbol(ir).as_str(ir)))
             }
             Some(op) if op.is::<memref::AllocOp>(ir) || op.is::<memref::AllocaOp>(ir) || op.is::<gpu::AllocOp>(ir) => {
                 let next = self.allocations.len();
@@ -126,6 +143,22 @@ impl Host<'_, '_> {
         fields.extend(returned_as(ir, origin).map(|position| format!("\"result\": {position}")));
         fields.push(format!("\"elements\": {}", length.map_or("null".into(), |it| self.number(it))));
         format!("{{{}}}", fields.join(", "))
+    }
+
+    /// Where the initial value of a global lies in the data, to which it is added the first time.
+    fn data_offset(&mut self, address: memref::GetGlobalOp) -> Option<usize> {
+        let ir = self.ir;
+        let global = ir.lookup_symbol(*address, address.symbol(ir))?.cast::<memref::GlobalOp>(ir)?;
+        if !self.globals.contains_key(&*global) {
+            let dense = global.initial_value(ir)?.as_loaded_dense(ir).filter(|_| global.ty(ir).layout(ir).is_none())?;
+            let (start, copies) =
+                (self.data.len().next_multiple_of(ALIGNMENT), if dense.splat { dense.count(ir) } else { 1 });
+            dense.data.len().checked_mul(copies)?.checked_add(start).filter(|&end| end <= MAX_DATA_BYTES)?;
+            self.data.resize(start, 0);
+            self.data.extend(dense.data.repeat(copies));
+            self.globals.insert(*global, start);
+        }
+        self.globals.get(&*global).copied()
     }
 
     /// A number, a formula in a string, or `null`.

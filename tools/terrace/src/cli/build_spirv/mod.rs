@@ -3,13 +3,14 @@
 mod description;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use terrace_ir::pass::Pipeline;
 use terrace_ir::{Diagnostic, Ir, Op, Result, Store};
 use terrace_pipelines::{Device, Options, kernel_steps, pipeline_text, spirv_steps};
 use terrace_to_spirv::Kernel;
 
+use self::description::Description;
 use super::Tool;
 use super::compile::{self, Stages};
 use super::failure::Failure;
@@ -54,18 +55,23 @@ pub(super) fn main(arguments: &Arguments, tool: &Tool) -> Result<(), Failure> {
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
     let name = output.file_name().filter(|_| !is_folder).map(|name| name.to_string_lossy());
     let (binaries, description) = stages.compile(pipeline, &mut ir, |ir| products(ir, name.as_deref()))?;
-    if is_folder {
+    let [json, data] = if is_folder {
         fs::create_dir_all(&output).map_err(|error| Failure::io(&output, "create", &error))?;
         binaries.iter().try_for_each(|(name, bytes)| files::write(&output.join(name), bytes))?;
-        return files::write(&output.join("kernels.json"), description.as_bytes());
-    }
-    files::write(&output, &binaries[0].1)?;
-    if output == Path::new("-") || output.starts_with("/dev") || !output.is_file() {
-        return Ok(());
-    }
-    let mut beside = output.into_os_string();
-    beside.push(".json");
-    files::write(&PathBuf::from(beside), description.as_bytes())
+        ["kernels.json", "globals.bin"].map(|name| output.join(name))
+    } else {
+        files::write(&output, &binaries[0].1)?;
+        if output == Path::new("-")
+            || output.starts_with("/dev/fd")
+            || output == Path::new("/dev/stdout")
+            || !output.is_file()
+        {
+            return Ok(());
+        }
+        ["json", "bin"].map(|extension| output.with_added_extension(extension))
+    };
+    files::write(&json, description.json.as_bytes())?;
+    if description.data.is_empty() { Ok(()) } else { files::write(&data, &description.data) }
 }
 
 /// The passes for a device with the least limits that Vulkan allows, and with each feature that the kernels turn out to need.
@@ -103,7 +109,7 @@ fn pipeline(options: &Options, is_one_per_kernel: bool) -> Result<Pipeline, Fail
 type Binary = (String, Vec<u8>);
 
 /// The modules, which are one if there is a `name` for it, and their description.
-fn products(ir: &Ir, name: Option<&str>) -> Result<(Vec<Binary>, String)> {
+fn products(ir: &Ir, name: Option<&str>) -> Result<(Vec<Binary>, Description)> {
     let root: Op = ir.root();
     let (mut kernels, mut binaries) = (Vec::new(), Vec::<Binary>::new());
     for source in root.find_all::<gpu::FuncOp>(ir).into_iter().filter(|it| it.is_kernel(ir)) {
