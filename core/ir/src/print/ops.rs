@@ -198,6 +198,10 @@ impl Printer<'_> {
         if has_aliases {
             self.add_extra_entries(op, &mut entries);
             self.see_entries(&entries);
+            // MLIR does not meet these at all. A location could then put an alias of theirs after the ops.
+            if let Some(properties) = op.unregistered_properties(ir).filter(|_| self.options.debug_info) {
+                self.see(Placement::BeforeOps, |p| _ = p.attr(properties));
+            }
         }
     }
 

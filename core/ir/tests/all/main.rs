@@ -10,6 +10,7 @@ mod graphs;
 mod limits;
 mod passes;
 mod printing;
+mod random_text;
 mod reference_grammar;
 mod rewriting;
 mod rules;

@@ -1,9 +1,9 @@
-//! Holds the hand-written parser against the grammar in the docs, on a sample and on every small damage to it.
+//! Holds the hand-written parser against the grammar in the docs, on a sample, on random files and on small damage.
 
 use pest::Parser;
 use terrace_ir::print::PrintOptions;
 
-use super::{read, reprint};
+use super::{Random, random_text, read, reprint};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../../docs/generic-form.pest"]
@@ -31,33 +31,43 @@ fn tokens(mut text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn both_accept_the_sample_and_what_it_prints_as() {
+fn both_accept_valid_text_and_it_reads_back_as_it_is_printed() {
     let options = PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() };
-    for part in parts() {
-        let printed = reprint(part, &options).unwrap_or_else(|error| panic!("{error}"));
-        assert_eq!(reprint(&printed, &options).as_ref(), Ok(&printed));
-        for text in [part, &printed] {
-            Reference::parse(Rule::file, text).unwrap_or_else(|error| panic!("{error}"));
+    for text in parts().map(String::from).chain((0..300).map(random_text::file)) {
+        let printed = reprint(&text, &options).unwrap_or_else(|error| panic!("{error}"));
+        let again = reprint(&printed, &options).unwrap_or_else(|error| panic!("{error}"));
+        assert!(again == printed, "{text}\nprints as\n{printed}\nand then as\n{again}");
+        for text in [text, printed] {
+            Reference::parse(Rule::file, &text).unwrap_or_else(|error| panic!("{error}"));
         }
     }
 }
 
+/// Drops, doubles and swaps the token at `position`, and tells where the grammar and the parser disagree.
+fn disagreements(tokens: &[&str], position: usize) -> Vec<String> {
+    let (first, second) = (tokens[position], tokens[position + 1]);
+    let judge = |middle: &[&str]| {
+        let text = [&tokens[..position], &[" "], middle, &tokens[position + 2..]].concat().concat();
+        // Only errors of syntax say what they found; the grammar knows nothing of names, ranges or types.
+        match (Reference::parse(Rule::file, &text), read(&text)) {
+            (Err(error), Ok(_)) => Some(format!("only the grammar refuses:\n{error}")),
+            (Ok(_), Err(error)) if error.contains(", found ") => Some(error),
+            _ => None,
+        }
+    };
+    [&[second][..], &[first, first, second], &[second, first]].into_iter().filter_map(judge).collect()
+}
+
 #[test]
 fn both_agree_on_damaged_text() {
-    let mut disagreements = Vec::new();
+    let mut all = Vec::new();
     for tokens in parts().map(tokens) {
-        for (position, pair) in tokens.windows(2).enumerate() {
-            let (first, second) = (pair[0], pair[1]);
-            for middle in [&[second][..], &[first, first, second], &[second, first]] {
-                let text = [&tokens[..position], &[" "], middle, &tokens[position + 2..]].concat().concat();
-                // Only errors of syntax say what they found; the grammar knows nothing of names, ranges or types.
-                match (Reference::parse(Rule::file, &text), read(&text)) {
-                    (Err(error), Ok(_)) => disagreements.push(format!("only the grammar refuses:\n{error}")),
-                    (Ok(_), Err(error)) if error.contains(", found ") => disagreements.push(error),
-                    _ => {}
-                }
-            }
-        }
+        all.extend((0..tokens.len() - 1).flat_map(|position| disagreements(&tokens, position)));
     }
-    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+    for seed in 0..200 {
+        let (text, mut random) = (random_text::file(seed), Random(seed));
+        let tokens = tokens(&text);
+        all.extend((0..3).flat_map(|_| disagreements(&tokens, random.below(tokens.len() - 1))));
+    }
+    assert!(all.is_empty(), "{}", all.join("\n"));
 }
