@@ -39,6 +39,10 @@ impl Importer<'_, '_> {
         let element = if lanes.is_some() { ty.element(ir) } else { ty };
         let scalar = match (element.int_width(ir), element.float_format(ir), PointerType::cast(ir, element)) {
             (Some(bits @ 1..=MAX_INTEGER_BITS), _, _) => Scalar::Int(bits),
+            (Some(1..), _, _) => {
+                let ty = ty.display(ir);
+                return Err(self.unsupported(&format!("the type `{ty}`, of more than {MAX_INTEGER_BITS} bits")));
+            }
             (_, Some(FloatFormat::F16), _) => Scalar::F16,
             (_, Some(FloatFormat::BF16), _) => Scalar::BF16,
             (_, Some(FloatFormat::F32), _) => Scalar::F32,

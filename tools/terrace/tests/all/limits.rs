@@ -1,4 +1,4 @@
-//! Each limit of `docs/limits.md` on what is read, just below and just above, through the command.
+//! The limits of `docs/limits.md`, just below and just above, through the command.
 //!
 //! `core/ir` tests the nesting of each kind of type and attribute.
 
@@ -12,6 +12,7 @@ pub(crate) const TESTS: &[Test] = &[
     ("limits: nodes", nodes),
     ("limits: integers and shapes", integers_and_shapes),
     ("limits: a splat is never expanded", splat_is_never_expanded),
+    ("limits: values in machine code", values_in_machine_code),
     ("limits: pipelines", pipelines),
     ("limits: SPIR-V", spirv),
     ("limits: dimensions of an array", dimensions),
@@ -59,6 +60,14 @@ fn splat_is_never_expanded() {
       func.func @f() -> !t { %a = arith.constant dense<3> : !t %b = arith.muli %a, %a : !t return %b : !t }";
     let shown = Sandbox::with(&[("in", text.as_bytes())]).transcript(&["opt in --canonicalize --cse"]);
     assert!(shown.contains("dense<9>"), "{shown}");
+}
+
+fn values_in_machine_code() {
+    let load = |ty: String| {
+        format!("llvm.func @f(%p: !llvm.ptr) {{ %0 = llvm.load volatile %p : !llvm.ptr -> {ty} llvm.return }}")
+    };
+    boundary("build in -O0 -o out.o", |bits| load(format!("i{bits}")), 4_096, "more than 4096 bits");
+    boundary("build in -O0 -o out.o", |lanes| load(format!("vector<{lanes}xi8>")), 65_536, "more than 65536 members");
 }
 
 fn pipelines() {
