@@ -179,6 +179,7 @@ impl Instance {
             workgroup_size: limits.max_compute_work_group_size,
             workgroup_invocations: limits.max_compute_work_group_invocations,
             shared_bytes: limits.max_compute_shared_memory_size,
+            iterations: candidate.name.starts_with("llvmpipe").then_some(65535),
             spirv_version: match version {
                 vk::API_VERSION_1_3.. => (1, 6),
                 vk::API_VERSION_1_2.. => (1, 5),

@@ -26,6 +26,8 @@ pub struct Limits {
     pub workgroup_invocations: u32,
     /// The size of the memory that a workgroup shares.
     pub shared_bytes: u32,
+    /// The iterations of one invocation, in all its loops, after which the driver ends them in silence. Only lavapipe does.
+    pub iterations: Option<u32>,
     /// The major and minor version of SPIR-V.
     pub spirv_version: (u8, u8),
     /// The optional types and operations.

@@ -12,7 +12,7 @@ mod outline;
 mod sink;
 mod tree;
 
-pub use crate::legalize::{InlineCalls, LowerAllReduce, LowerAllocations, LowerAsserts};
+pub use crate::legalize::{CheckLoopLimit, InlineCalls, LowerAllReduce, LowerAllocations, LowerAsserts};
 pub use crate::linalg::LinalgToGpu;
 pub use crate::loops::{MapParallelLoops, MappingPolicy, ParallelLoopsToGpu, ScfToGpu};
 pub use crate::merge::MergeKernels;

@@ -15,6 +15,8 @@ pub struct Device {
     pub max_buffers: u32,
     /// The most bytes of one storage buffer.
     pub max_buffer_bytes: u64,
+    /// The iterations of one thread after which the driver ends its loops in silence, if it does.
+    pub max_iterations: Option<u32>,
     /// Whether kernels can compute with `i8`.
     pub int8: bool,
     /// Whether kernels can compute with `i16`.
@@ -42,6 +44,7 @@ impl Default for Device {
             max_workgroup_memory: 16384,
             max_buffers: 4,
             max_buffer_bytes: 1 << 27,
+            max_iterations: None,
             int8: false,
             int16: false,
             int64: false,

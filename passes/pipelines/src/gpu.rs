@@ -20,6 +20,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         format!("max-threads={} max-workgroups={x},{y},{z}", max_workgroup_threads.min(device.max_workgroup_size[0]));
     let memory = format!("max-shared-bytes={max_workgroup_memory} max-buffers={max_buffers}");
     let structured = format!("convert-linalg-to-gpu{{{grid} {memory} strict-fp={strict_fp} plain={}}}", !optimize);
+    let loop_limit = format!("gpu-check-loop-limit{{iterations={}}}", device.max_iterations.unwrap_or_default());
     let graph: Vec<String> = GRAPH.iter().map(|pass| for_device(pass, device)).collect();
     let graph: Vec<&str> = graph.iter().map(String::as_str).collect();
     let stages: &[(bool, Option<&str>, &[&str])] = &[
@@ -35,6 +36,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         (ALWAYS, functions, &["memref-expand"]),
         (ALWAYS, module, &["convert-parallel-loops-to-gpu", "gpu-launch-inline-calls"]),
         (ALWAYS, functions, &["canonicalize", &format!("convert-scf-to-gpu{{{grid}}}")]),
+        (device.max_iterations.is_some(), module, &[&loop_limit]),
         (ALWAYS, module, &[&structured]),
         (ALWAYS, functions, &["canonicalize", "cse", "gpu-launch-sink-constants"]),
         (ALWAYS, module, &["gpu-kernel-outlining"]),

@@ -67,6 +67,7 @@ fn describe(limits: &Limits) -> terrace_pipelines::Device {
         max_workgroup_memory: limits.shared_bytes,
         max_buffers: limits.buffers,
         max_buffer_bytes: limits.buffer_bytes.into(),
+        max_iterations: limits.iterations,
         int8: features.int8,
         int16: features.int16,
         int64: features.int64,

@@ -31,6 +31,7 @@ pub(crate) fn trials() -> Vec<Trial> {
 const TESTS: &[crate::Test] = &[
     ("vulkan: nothing runs on the CPU in silence", never_falls_back),
     ("vulkan: an assertion in a kernel ends the program", asserts_in_kernels),
+    ("vulkan: a loop that the driver cuts short ends the program", notices_cut_loops),
 ];
 
 fn never_falls_back() {
@@ -69,4 +70,36 @@ fn asserts_in_kernels() {
         Sandbox::with(&[("a.mlir", program.as_bytes())]).command("run a.mlir --backend vulkan").output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(!output.status.success() && text.starts_with("4\n") && text.contains("an element is too large"), "{text}");
+}
+
+fn notices_cut_loops() {
+    let program = r#"
+        func.func @count(%n: index) {
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %last = memref.alloca() : memref<i32>
+          gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1) threads(%g, %h, %j) in (%k = %c1, %l = %c1, %m = %c1) {
+            scf.for %i = %c0 to %n step %c1 {
+              %number = arith.index_cast %i : index to i32
+              memref.store %number, %last[] : memref<i32>
+            }
+            gpu.terminator
+          }
+          %found = memref.load %last[] : memref<i32>
+          vector.print %found : i32
+          return
+        }
+        func.func @main() {
+          %short = arith.constant 60000 : index
+          %long = arith.constant 70000 : index
+          call @count(%short) : (index) -> ()
+          call @count(%long) : (index) -> ()
+          return
+        }"#;
+    let sandbox = Sandbox::with(&[("a.mlir", program.as_bytes())]);
+    let output = sandbox.command("run a.mlir --backend vulkan --device llvmpipe").output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    let is_refused = !output.status.success() && text.starts_with("59999\nerror: the driver has cut");
+    // A driver that has no such limit is right too.
+    assert!(is_refused || text == "59999\n69999\n", "{text}");
 }
