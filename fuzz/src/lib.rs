@@ -10,7 +10,7 @@ pub use crate::mutate::mutate;
 
 /// Reads and verifies `text`, or gives the error as a user would see it.
 pub fn read<'c>(ctx: &Context<'c>, text: &[u8]) -> Result<Ir<'c>, String> {
-    let lenient = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let lenient = ParseOptions::default().with_allow_unregistered(true);
     let ir = parse_module(ctx, Source::new("in", text), &lenient);
     ir.and_then(|ir| terrace::verify(&ir, ir.root()).map(|()| ir)).map_err(|error| {
         let mut sources = SourceMap::default();
@@ -22,7 +22,7 @@ pub fn read<'c>(ctx: &Context<'c>, text: &[u8]) -> Result<Ir<'c>, String> {
 /// Checks that the verified `ir` prints, in the custom and the generic form, as text that is valid too.
 pub fn assert_reads_back(ir: &Ir) {
     for generic in [true, false] {
-        let options = PrintOptions { generic, assume_verified: true, ..PrintOptions::default() };
+        let options = PrintOptions::default().with_generic(generic).with_assume_verified(true);
         let text = ir.root().display_with(ir, &options).to_string();
         if let Err(error) = read(&Store::new(terrace::DIALECTS).context(), text.as_bytes()) {
             // Printing may add a level to what was at the limit.

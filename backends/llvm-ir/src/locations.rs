@@ -64,7 +64,6 @@ impl Writer<'_, '_> {
             return Ok(known.clone());
         }
         let place = match loc.kind(self.ir) {
-            LocKind::Unknown => None,
             LocKind::File { line, column, .. } | LocKind::Range { line, column, .. } => {
                 scope.map(|scope| self.new_place(line, column, scope, caller)).transpose()?.flatten()
             }
@@ -78,6 +77,7 @@ impl Writer<'_, '_> {
                 let scope = metadata.filter(|&it| subprogram_around(self.ir, it).is_some()).or(scope);
                 locs.iter().find_map(|&loc| self.place_in(loc, scope, caller).transpose()).transpose()?
             }
+            _ => None,
         };
         self.places.insert(key, place.clone());
         Ok(place)

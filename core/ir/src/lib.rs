@@ -5,6 +5,9 @@
 
 extern crate self as terrace_ir;
 
+#[macro_use]
+mod setters;
+
 mod affine;
 pub mod analysis;
 mod attrs;
@@ -12,6 +15,7 @@ mod builder;
 pub mod builtin;
 mod context;
 pub mod conversion;
+mod debug;
 pub mod def;
 mod diagnostic;
 pub mod fields;
@@ -26,6 +30,8 @@ mod shortcuts;
 mod types;
 mod verify;
 
+/// The crate of the short lists in this API, such as [`Values`].
+pub use smallvec;
 pub use terrace_derive::{Attr, Enum, Op, Pass, Type, interface, nested, rewrite};
 pub use terrace_numeric as numeric;
 
@@ -36,9 +42,10 @@ pub use crate::attrs::{ArrayElement, Attr, AttrKind, Dense, Loc, LocKind, Name};
 pub use crate::builder::{Arg, Builder, IndexValue};
 pub use crate::context::{Context, Store};
 pub use crate::diagnostic::{Diagnostic, Report, Result, Severity, did_you_mean};
+pub(crate) use crate::ir::Change;
 pub use crate::ir::{
-    Block, Change, ExternalResource, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable,
-    Use, Value, ValueDef, Values, Walk,
+    Block, ExternalResource, Handle, Ir, Mapping, Op, OpState, Point, Region, ResultIter, Results, SideTable, Use,
+    Value, ValueDef, Values, Walk,
 };
 pub use crate::types::{DYNAMIC, Signedness, Type, TypeKind, element_count, shapes_compatible};
 pub use crate::verify::verify;

@@ -3,6 +3,8 @@
 //! These are the values of constants: what the parser reads, the printer writes and folds compute with. Results never
 //! depend on the host. This crate knows nothing of the IR.
 
+#![forbid(unsafe_code)]
+
 mod float;
 mod int;
 

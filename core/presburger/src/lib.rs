@@ -12,6 +12,8 @@
 //! assert_eq!(even.subtract(&fourth).contains(&[6]), Some(true));
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod effort;
 mod expr;
 mod omega;

@@ -8,6 +8,7 @@ use terrace_ir::rewrite::Greedy;
 
 /// How far the blocks of regions are simplified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Enum)]
+#[non_exhaustive]
 pub enum RegionSimplification {
     /// Not at all.
     Disabled,
@@ -18,8 +19,9 @@ pub enum RegionSimplification {
 }
 
 /// Brings ops into their canonical forms: folds them, applies their patterns, and erases dead ones.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "canonicalize")]
+#[non_exhaustive]
 pub struct Canonicalizer {
     /// Starts with the first op and goes outside in, rather than with the last.
     #[pass(default = true)]
@@ -58,18 +60,16 @@ impl Canonicalizer {
 impl Run for Canonicalizer {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         let limit = |number: i64| usize::try_from(number).unwrap_or(usize::MAX);
-        let driver = Greedy {
-            top_down: self.top_down,
-            simplify_regions: self.region_simplify != RegionSimplification::Disabled,
-            merge_blocks: self.region_simplify == RegionSimplification::Aggressive,
-            max_sweeps: limit(self.max_iterations),
-            max_rewrites: limit(self.max_num_rewrites),
-            ..Greedy::default()
-        };
+        let driver = Greedy::default()
+            .with_top_down(self.top_down)
+            .with_simplify_regions(self.region_simplify != RegionSimplification::Disabled)
+            .with_merge_blocks(self.region_simplify == RegionSimplification::Aggressive)
+            .with_max_sweeps(limit(self.max_iterations))
+            .with_max_rewrites(limit(self.max_num_rewrites));
         let patterns = self.patterns.get_or_init(|| self.gather_patterns(ir));
         // A function on its own stays in the cache, and is swept again only if it has changed itself.
         let functions = for_each_part(ir, op, |ir, function| driver.run(ir, function, patterns))?;
-        let rest = Greedy { skip_functions: functions.is_some(), ..driver }.run(ir, op, patterns)?;
+        let rest = driver.with_skip_functions(functions.is_some()).run(ir, op, patterns)?;
         let converged = functions.into_iter().flatten().chain([rest]).all(|progress| progress.converged);
         ensure!(ir, op, converged || !self.test_convergence, "is not canonical after {} sweeps", self.max_iterations);
         Ok(())

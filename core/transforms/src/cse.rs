@@ -12,8 +12,9 @@ use terrace_ir::pass::for_each_part;
 use terrace_ir::prelude::*;
 
 /// Replaces each op by an equivalent one that dominates it, and erases dead ops.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "cse")]
+#[non_exhaustive]
 pub struct Cse;
 
 impl Run for Cse {

@@ -1,5 +1,7 @@
 //! Passes of terrace that work on any dialect. They know ops only through traits and interfaces.
 
+#![forbid(unsafe_code)]
+
 mod canonicalize;
 mod cse;
 mod inline;

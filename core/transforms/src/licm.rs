@@ -3,8 +3,9 @@
 use terrace_ir::prelude::*;
 
 /// Moves pure ops that do not depend on a loop in front of it. Inner loops come first, so an op can leave several.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "loop-invariant-code-motion")]
+#[non_exhaustive]
 pub struct LoopInvariantCodeMotion;
 
 impl Run for LoopInvariantCodeMotion {

@@ -9,8 +9,9 @@ use terrace_ir::prelude::*;
 use terrace_ir::rewrite::erase_unreachable_blocks;
 
 /// Replaces each stack slot that is only loaded and stored whole, within its own region, by values and block arguments.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "mem2reg")]
+#[non_exhaustive]
 pub struct Mem2Reg {
     /// Erases unreachable blocks first, in the regions that have slots.
     #[pass(default = true)]
@@ -116,6 +117,7 @@ impl Promotion {
                         addresses.push(op.result_at(ir, 0));
                         continue;
                     }
+                    _ => return None,
                 };
                 blocks.extend((!accesses.contains_key(&block)).then_some(block));
                 accesses.entry(block).or_default().push((op, source));

@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use terrace_ir::prelude::*;
 
 /// Reports a Graphviz graph with a node for each op and block argument, and a box around each block.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "view-op-graph")]
+#[non_exhaustive]
 pub struct ViewOpGraph {
     /// Attributes and types are cut short after this many characters.
     #[pass(default = 20)]

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use terrace_ir::prelude::*;
 
 /// Reports how many ops of each kind there are.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "print-op-stats")]
+#[non_exhaustive]
 pub struct PrintOpStats {
     /// Writes JSON rather than a table.
     pub json: bool,

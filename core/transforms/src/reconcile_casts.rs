@@ -5,8 +5,9 @@ use terrace_ir::conversion::reconcile_casts;
 use terrace_ir::prelude::*;
 
 /// Removes the chains of `builtin.unrealized_conversion_cast` that lead back to the types that they start from.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "reconcile-unrealized-casts")]
+#[non_exhaustive]
 pub struct ReconcileUnrealizedCasts;
 
 impl Run for ReconcileUnrealizedCasts {

@@ -13,8 +13,9 @@ use terrace_ir::rewrite::{Greedy, erase_dead_values};
 
 /// Removes the ops, block arguments, loop-carried values, and parameters and results of private functions that no
 /// effect depends on.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "remove-dead-values")]
+#[non_exhaustive]
 pub struct RemoveDeadValues {
     /// Applies the patterns of ops with regions, which drop their dead operands and results.
     #[pass(default = true)]
@@ -78,7 +79,7 @@ impl Run for RemoveDeadValues {
         ir.erase_ops(&unused);
         if self.canonicalize {
             let patterns = self.patterns.get_or_init(|| region_patterns(ir));
-            Greedy { fold: false, simplify_regions: false, ..Greedy::default() }.run(ir, scope, patterns)?;
+            Greedy::default().with_fold(false).with_simplify_regions(false).run(ir, scope, patterns)?;
         }
         if let Some(left) = used.iter().find(|filler| poison.is_none() && !filler.is_erased(ir)) {
             let message = "a dead operand needs an op with the trait `Poison`, such as that of the dialect `ub`";

@@ -5,8 +5,9 @@ use terrace_ir::prelude::*;
 use terrace_ir::rewrite::ConstantPool;
 
 /// Replaces values by constants, following them along the branches that can be taken, and through private functions.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "sccp")]
+#[non_exhaustive]
 pub struct Sccp;
 
 #[derive(Clone, Copy)]
@@ -59,7 +60,7 @@ impl Forward for Constants {
             Folded::Attr(attr) => Some(vec![fact(FoldResult::Attr(attr))]),
             Folded::Value(value) => Some(vec![fact(FoldResult::Value(value))]),
             Folded::Results(results) => Some(results.into_iter().map(fact).collect()),
-            Folded::InPlace(_) => None,
+            _ => None,
         }
     }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use terrace_ir::prelude::*;
 
 /// Splits each stack slot whose parts are only used one at a time into a slot per part, which `mem2reg` can promote.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "sroa")]
+#[non_exhaustive]
 pub struct Sroa;
 
 impl Run for Sroa {

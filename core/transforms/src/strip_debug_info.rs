@@ -3,8 +3,9 @@
 use terrace_ir::prelude::*;
 
 /// Makes the location of each op and block argument unknown.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "strip-debuginfo")]
+#[non_exhaustive]
 pub struct StripDebugInfo;
 
 impl Run for StripDebugInfo {

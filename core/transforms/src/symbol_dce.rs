@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use terrace_ir::prelude::*;
 
 /// Erases the symbols that cannot be seen from outside and that no other needed op refers to.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "symbol-dce")]
+#[non_exhaustive]
 pub struct SymbolDce;
 
 impl Run for SymbolDce {

@@ -21,7 +21,7 @@ pub trait Access {
     fn redirect(self, ir: &mut Ir, memref: Value, subscripts: &Applied);
 }
 
-type_constraint!(/** A vector that is not 0-D. */ pub NonZeroRankVector, "vector of rank 1 or more", |ctx, ty| {
+type_constraint!(/** A vector that is not 0-D. */ pub(crate) NonZeroRankVector, "vector of rank 1 or more", |ctx, ty| {
     ty.is_vector(ctx) && ty.rank(ctx) > 0
 });
 

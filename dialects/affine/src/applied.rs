@@ -28,6 +28,9 @@ impl Applied {
     }
 
     /// `map` applied to `operands`, with the static ones written into the map.
+    ///
+    /// # Panics
+    /// Unless there is an operand for each dimension and symbol.
     pub fn mixed(ctx: &Context, map: AffineMap, operands: &[IndexValue]) -> Self {
         assert_eq!(map.inputs(ctx), operands.len(), "the map needs an operand for each dimension and symbol");
         let mut inputs = Inputs::default();

@@ -19,6 +19,9 @@ pub(crate) fn evaluate(b: &mut Builder, extreme: Extreme, applied: &Applied) -> 
 }
 
 /// The one result of `map` for `operands`, which are its dimensions and then its symbols.
+///
+/// # Panics
+/// Unless the map has exactly one result.
 pub fn composed_apply(b: &mut Builder, map: AffineMap, operands: &[IndexValue]) -> IndexValue {
     assert_eq!(map.results(b).len(), 1, "the map must have one result");
     let applied = Applied::mixed(b, map, operands).canonical(b, Scope::of_block(b, b.block()));

@@ -27,6 +27,7 @@ pub struct DmaWait {
 }
 
 /// The operands of a transfer, sorted out.
+#[derive(Debug)]
 pub struct TransferOperands {
     /// Each memref with its subscripts: the source, the target and the tag, or the tag alone.
     pub places: Vec<(Value, Applied)>,

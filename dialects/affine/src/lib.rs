@@ -3,6 +3,8 @@
 //! To compute an index, prefer [`composed_apply`], [`add`], [`minimum`] and their kin to the ops' own builders: they take
 //! static and dynamic indices alike, and build nothing that would fold away.
 
+#![forbid(unsafe_code)]
+
 mod access;
 mod applied;
 mod apply;

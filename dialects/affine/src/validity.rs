@@ -18,7 +18,7 @@ pub(crate) enum Role {
 }
 
 /// The place from which values are judged.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Scope {
     /// The region of the nearest affine scope, unless the IR around is still being built.
     region: Option<Region>,

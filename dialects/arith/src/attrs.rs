@@ -8,6 +8,7 @@ use terrace_ir::prelude::*;
 /// A liberty that may be taken with a floating-point op.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "arith.fastmath", storage = i32, flags = ",")]
+#[non_exhaustive]
 pub enum FastMath {
     /// No liberty.
     None = 0,
@@ -37,6 +38,7 @@ pub fn fastmath_of(ir: &Ir, op: Op) -> Flags<FastMath> {
 /// A promise that an integer op does not wrap. If it does, the result is poison.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "arith.overflow", storage = i32, flags = ", ")]
+#[non_exhaustive]
 pub enum Overflow {
     /// No promise.
     None = 0,

@@ -3,6 +3,8 @@
 //! Each op has a builder function of its own name, which takes plain numbers as well as values: `addi(b, x, 1)`. Folds
 //! compute with `index` as 64 bits.
 
+#![forbid(unsafe_code)]
+
 mod attrs;
 mod canonicalize;
 mod casts;

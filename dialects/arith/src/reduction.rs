@@ -6,6 +6,7 @@ use terrace_ir::prelude::*;
 /// An operation that combines a value with an accumulator. Each but `Assign` is the `arith` op of a like name.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the cases are named for ops")]
+#[non_exhaustive]
 pub enum AtomicRmwKind {
     Addf,
     Addi,

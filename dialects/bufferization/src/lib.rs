@@ -1,5 +1,7 @@
 //! The `bufferization` dialect: the ops between tensors and buffers, and those that say who frees a buffer.
 
+#![forbid(unsafe_code)]
+
 mod boundary;
 mod ownership;
 mod tensors;

@@ -1,5 +1,7 @@
 //! The `cf` dialect: branches between blocks, and assertions.
 
+#![forbid(unsafe_code)]
+
 mod assertion;
 mod branch;
 mod conditional;

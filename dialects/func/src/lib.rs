@@ -2,6 +2,8 @@
 //!
 //! [`func`] builds a function around a closure, and [`declare`] one without a body.
 
+#![forbid(unsafe_code)]
+
 mod calls;
 mod function;
 

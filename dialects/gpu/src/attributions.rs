@@ -9,6 +9,8 @@ use crate::AddressSpace;
 pub(crate) const COUNT: &str = "workgroup_attributions";
 
 /// The shared and the private buffers of one op.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Attributions<'a> {
     /// One of each for a workgroup.
     pub workgroup: &'a [Value],

@@ -11,6 +11,7 @@ pub const CONTAINER_MODULE: &str = "gpu.container_module";
 /// Who can see a piece of memory.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "gpu.address_space", storage = i32)]
+#[non_exhaustive]
 pub enum AddressSpace {
     /// All threads.
     Global = 1,
@@ -45,6 +46,7 @@ pub enum Dimension {
 /// The dimension of the processors that a loop is mapped to: one of three, or a part of their linear number.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum MappingId {
     X,
     Y,

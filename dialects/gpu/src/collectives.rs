@@ -8,7 +8,7 @@ use crate::LaunchOp;
 /// An integer or a float.
 pub type Number = Or<AnyInteger, AnyFloat>;
 /// An integer or a float, or a vector of them with one dimension.
-pub type NumberOrRow = Or<Number, And<VectorOf<Number>, Rank<1>>>;
+pub(crate) type NumberOrRow = Or<Number, And<VectorOf<Number>, Rank<1>>>;
 
 /// Waits until all threads of the block have come here, and makes their writes visible to each other.
 #[derive(Op)]
@@ -44,6 +44,7 @@ pub struct Yield {
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "gpu.all_reduce_op", storage = i32, format = "$value")]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum Reduction {
     Add,
     Mul,
@@ -283,6 +284,7 @@ impl Verify for RotateOp {
 /// The lane that a broadcast reads.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "gpu.broadcast", storage = i32, format = "$value")]
+#[non_exhaustive]
 pub enum BroadcastFrom {
     /// The first of those that reach the op.
     FirstActiveLane,

@@ -8,7 +8,7 @@ use crate::launch::verify_cluster;
 use crate::{CONTAINER_MODULE, FuncOp, KERNEL, ModuleOp, TokenType};
 
 /// The types that the sizes of a launch may have.
-pub type LaunchIndex = Or<Index, Or<I32, I64>>;
+pub(crate) type LaunchIndex = Or<Index, Or<I32, I64>>;
 
 /// Runs a kernel of a `gpu.module` in each thread of a grid of blocks.
 #[derive(Op)]

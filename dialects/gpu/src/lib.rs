@@ -2,6 +2,8 @@
 //!
 //! It has no ops for sparse matrices, and none for compiled binaries.
 
+#![forbid(unsafe_code)]
+
 mod asynchronous;
 mod attributions;
 mod attrs;

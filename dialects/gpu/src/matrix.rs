@@ -60,9 +60,9 @@ fn matrix_element(ctx: &Context, ty: Type) -> Option<Type> {
 }
 
 /// What a buffer that holds matrices may hold.
-pub type Stored = Or<Or<I8, I32>, Or<F16, Or<F32, F64>>>;
+pub(crate) type Stored = Or<Or<I8, I32>, Or<F16, Or<F32, F64>>>;
 /// A buffer that holds matrices.
-pub type MatrixBuffer = MemRefOf<Or<Stored, And<VectorOf<Stored>, Rank<1>>>>;
+pub(crate) type MatrixBuffer = MemRefOf<Or<Stored, And<VectorOf<Stored>, Rank<1>>>>;
 
 fn verify_rows_are_dense(ir: &Ir, op: Op, buffer: Value) -> Result<()> {
     let is_dense = buffer.ty(ir).strides(ir).is_some_and(|it| it.strides.last().is_none_or(|&stride| stride == 1));
@@ -156,6 +156,7 @@ pub struct SubgroupMmaConstantMatrix {
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "gpu.mma_element_wise", storage = i32, format = "$value")]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum ElementwiseKind {
     Addf,
     Mulf,

@@ -2,6 +2,8 @@
 //!
 //! The width of `index` is not known here. An op folds only if the result is the same for 32 bits as for 64.
 
+#![forbid(unsafe_code)]
+
 mod binary;
 mod compare;
 mod convert;

@@ -15,6 +15,7 @@ pub enum IteratorType {
 /// How a named op converts its inputs to the element type of its output.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "linalg.type_fn")]
+#[non_exhaustive]
 pub enum TypeFn {
     /// Integers are signed.
     CastSigned,
@@ -25,6 +26,7 @@ pub enum TypeFn {
 /// The scalar function of an element-wise op.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "linalg.elementwise_kind")]
+#[non_exhaustive]
 pub enum ElementwiseKind {
     /// e to the power of x.
     Exp,
@@ -80,6 +82,7 @@ pub enum ElementwiseKind {
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "linalg.unary_fn")]
 #[allow(missing_docs, reason = "`ElementwiseKind` describes the cases")]
+#[non_exhaustive]
 pub enum UnaryFn {
     Exp,
     Log,
@@ -100,6 +103,7 @@ pub enum UnaryFn {
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "linalg.binary_fn")]
 #[allow(missing_docs, reason = "`ElementwiseKind` describes the cases")]
+#[non_exhaustive]
 pub enum BinaryFn {
     Add,
     Sub,
@@ -117,6 +121,7 @@ pub enum BinaryFn {
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "linalg.ternary_fn")]
 #[allow(missing_docs, reason = "`ElementwiseKind` describes the cases")]
+#[non_exhaustive]
 pub enum TernaryFn {
     Select,
 }

@@ -3,6 +3,8 @@
 //! Transformations see all such ops alike, through [`LinalgOp`]. Beside them stand a few ops that are no single loop
 //! nest: [`Pack`], [`Unpack`], [`Softmax`] and the Winograd transforms.
 
+#![forbid(unsafe_code)]
+
 mod aggregate;
 mod enums;
 mod fill;
@@ -28,7 +30,7 @@ pub use crate::named::{matmul, named, named_op_names};
 pub use crate::pack::*;
 pub use crate::permute::*;
 pub use crate::structured::*;
-pub use crate::verify::check_loop_shapes;
+pub use crate::verify::{ShapeMismatch, check_loop_shapes};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

@@ -69,13 +69,26 @@ impl LinalgOp {
     /// Checks that operands of these `shapes` agree on the size of each loop, and that the nest stays inside them.
     ///
     /// Like MLIR's verifier, it decides nothing while the first dimension that sizes some loop is [`DYNAMIC`].
-    pub fn check_shapes(self, ir: &Ir, shapes: &[&[i64]]) -> Result<()> {
+    pub(crate) fn check_shapes(self, ir: &Ir, shapes: &[&[i64]]) -> Result<()> {
         check_loop_shapes(ir, &self.indexing_maps(ir), shapes).map_err(|problem| self.error(ir, problem))
     }
 }
 
-/// [`LinalgOp::check_shapes`] for an op with the indexing maps `maps`. The error goes after the op's name.
-pub fn check_loop_shapes(ctx: &Context, maps: &[AffineMap], shapes: &[&[i64]]) -> Result<(), String> {
+/// Why operands do not fit an op's loops. Its text goes after the op's name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShapeMismatch(String);
+
+impl std::fmt::Display for ShapeMismatch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ShapeMismatch {}
+
+/// Checks that operands with `shapes` agree on the loops of an op with the indexing maps `maps`, and that the maps stay
+/// within them. Nothing is checked if the size of a loop is dynamic.
+pub fn check_loop_shapes(ctx: &Context, maps: &[AffineMap], shapes: &[&[i64]]) -> Result<(), ShapeMismatch> {
     let accesses = maps.iter().zip(shapes).enumerate().flat_map(|(operand, (map, shape))| {
         map.results(ctx).iter().zip(*shape).enumerate().map(move |(dim, (&expr, &size))| (operand, dim, expr, size))
     });
@@ -95,15 +108,15 @@ pub fn check_loop_shapes(ctx: &Context, maps: &[AffineMap], shapes: &[&[i64]]) -
         if let Some((other, other_dim, expected)) = expr.as_dim(ctx).map(|position| sources[position]) {
             let source = || format!("dimension {other_dim} of operand #{other}, which has size {expected}");
             if size != expected {
-                return Err(format!("runs one loop over {}, and over {}", source(), place()));
+                return Err(ShapeMismatch(format!("runs one loop over {}, and over {}", source(), place())));
             }
         } else if !is_empty {
             for corner in [&first, &last] {
                 let Some(index) = expr.evaluate(ctx, corner, &[]) else {
-                    return Err(format!("overflows or divides by zero in indexing map #{operand}"));
+                    return Err(ShapeMismatch(format!("overflows or divides by zero in indexing map #{operand}")));
                 };
                 if !(0..size).contains(&index) {
-                    return Err(format!("reaches index {index} in {}", place()));
+                    return Err(ShapeMismatch(format!("reaches index {index} in {}", place())));
                 }
             }
         }

@@ -45,6 +45,7 @@ pub enum FloatPredicate {
 /// The liberties that a float op allows.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "llvm.fastmath", flags = ", ", storage = i32)]
+#[non_exhaustive]
 pub enum FastMath {
     None = 0,
     Nnan = 1,
@@ -60,6 +61,7 @@ pub enum FastMath {
 /// The kinds of wrapping that make the result of an integer op poison.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "llvm.overflow", flags = ", ", storage = i32)]
+#[non_exhaustive]
 pub enum Overflow {
     None = 0,
     Nsw = 1,
@@ -69,6 +71,7 @@ pub enum Overflow {
 /// What `llvm.getelementptr` promises about its address.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(flags = "|", storage = i32)]
+#[non_exhaustive]
 pub enum NoWrap {
     None = 0,
     InboundsFlag = 1,
@@ -117,6 +120,7 @@ pub enum UnnamedAddress {
 /// How a function takes its arguments.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "llvm.cconv")]
+#[non_exhaustive]
 pub enum CallingConvention {
     #[keyword("ccc")]
     C = 0,
@@ -233,6 +237,7 @@ pub enum TailCall {
 /// Which functions keep a frame pointer.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "llvm.framePointerKind")]
+#[non_exhaustive]
 pub enum FramePointer {
     None,
     #[keyword("non-leaf")]
@@ -266,6 +271,7 @@ pub enum Ordering {
 
 /// What `llvm.atomicrmw` computes.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AtomicKind {
     Xchg,
     Add,
@@ -312,6 +318,7 @@ pub enum AsmSyntax {
 
 /// How the linker merges two module flags with one key.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FlagBehavior {
     Error = 1,
     Warning,

@@ -10,6 +10,7 @@ use crate::{ArrayType, PointerType, StructType};
 
 /// The size and alignment of a type, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Layout {
     /// The distance between neighbours in an array, which includes padding. It fits an `i64`.
     pub size: u64,

@@ -3,6 +3,8 @@
 //! Blocks have arguments in place of phis, constants are ops, and pointers are opaque. Integers, floats and vectors of
 //! one dimension are the builtin types.
 
+#![forbid(unsafe_code)]
+
 mod attrs;
 pub mod debug;
 pub mod dlti;

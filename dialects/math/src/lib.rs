@@ -1,5 +1,7 @@
 //! The `math` dialect: functions of floats and integers beyond basic arithmetic, element by element.
 
+#![forbid(unsafe_code)]
+
 mod float;
 mod integer;
 

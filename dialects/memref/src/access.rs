@@ -86,7 +86,7 @@ attr_constraint!(/** How long data should stay in the cache. */ pub Locality: i3
 });
 
 /// What follows the element in the syntax of a prefetch: `, read, locality<3>, data`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct PrefetchHints {
     /// Whether the element will be written.
     pub is_write: bool,

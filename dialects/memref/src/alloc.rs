@@ -205,7 +205,7 @@ impl Syntax for AllocaScopeOp {
     }
 
     fn print(self, p: &mut Printer) {
-        let (ir, style) = (p.ir(), RegionStyle { terminator: !self.outputs(p.ir()).is_empty(), ..RegionStyle::BODY });
+        let (ir, style) = (p.ir(), RegionStyle::BODY.with_terminator(!self.outputs(p.ir()).is_empty()));
         p.text(" ");
         if style.terminator {
             p.text(" -> (").types(self.result_types(ir)).text(")");

@@ -58,7 +58,7 @@ pub fn fold_casts(ir: &Ir, op: Op) -> Option<Folded> {
 }
 
 /// Like [`fold_casts`], for the operands from position `first` on.
-pub fn fold_casts_from(ir: &Ir, op: Op, first: usize) -> Option<Folded> {
+pub(crate) fn fold_casts_from(ir: &Ir, op: Op, first: usize) -> Option<Folded> {
     let source = |value: Value| {
         let source = value.defined_by::<CastOp>(ir)?.source(ir);
         // A ranked type that says less about the layout could be one that the op does not accept.

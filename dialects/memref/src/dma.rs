@@ -14,6 +14,8 @@ pub struct DmaStart {
 }
 
 /// The operands of a `memref.dma_start`. A place is a memref and an index per dimension.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Transfer<'a> {
     /// The first element that is read.
     pub source: (Value, &'a [Value]),

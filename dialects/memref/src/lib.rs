@@ -1,5 +1,7 @@
 //! The `memref` dialect: allocating buffers, viewing them in other shapes, and reading and writing their elements.
 
+#![forbid(unsafe_code)]
+
 /// Implements `ViewLike` for ops whose result is a view of their first operand.
 macro_rules! views_first_operand {
     ($($op:ty),+) => {$(

@@ -179,6 +179,9 @@ pub struct Transpose {
 views_first_operand!(ReinterpretCastOp, ViewOp, TransposeOp);
 
 /// Views `source` so that dimension `i` is its dimension `order[i]`.
+///
+/// # Panics
+/// If `order` is no permutation of the dimensions.
 pub fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Value {
     let map = AffineMap::projection(b, order.len(), order.iter().copied());
     let ty = transposed_type(b, source.ty(b), map).expect("the order is a permutation of the dimensions");

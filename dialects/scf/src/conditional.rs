@@ -58,7 +58,7 @@ pub fn if_else<T: IntoIterator<Item = Value>, E: IntoIterator<Item = Value>>(
 
 impl IfOp {
     /// Builds an op whose regions are still empty.
-    pub fn without_blocks(b: &mut Builder, condition: Value, results: &[Type]) -> Self {
+    pub(crate) fn without_blocks(b: &mut Builder, condition: Value, results: &[Type]) -> Self {
         let (then, otherwise) = (b.empty_region(), b.empty_region());
         Self::build(b, condition, results, then, otherwise)
     }

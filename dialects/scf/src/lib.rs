@@ -3,6 +3,8 @@
 //! The builders take closures that fill the regions and give the values to yield, and plain numbers for bounds:
 //! `scf::for_(b, 0, n, 1, &[zero], |b, i, sums| [arith::addi(b, sums[0], i)])`.
 
+#![forbid(unsafe_code)]
+
 mod canonicalize;
 mod conditional;
 mod execute_region;

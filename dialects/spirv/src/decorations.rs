@@ -46,7 +46,8 @@ pub(crate) fn of_attribute(name: &str) -> Option<u32> {
 }
 
 /// A decoration of a type or of a member: `Block`, or `MatrixStride=16`. Numbers are `i64` attributes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct TypeDecoration<'c> {
     /// The name in the specification, or `Name` or `Distinct`.
     pub name: &'c str,

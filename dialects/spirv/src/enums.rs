@@ -251,11 +251,11 @@ macro_rules! kinds {
                 },
                 ..AttrDef::new(concat!("spirv.", $mnemonic), &crate::DIALECT)
             },
-            spec: AttrSpec {
-                describe: || concat!("a `#spirv.", $mnemonic, "` attribute").into(),
-                accepts: |ctx, attr| $name.value_in(ctx, attr).is_some(),
-                syntax: AttrSyntax::Any,
-            },
+            spec: AttrSpec::new(
+                || concat!("a `#spirv.", $mnemonic, "` attribute").into(),
+                |ctx, attr| $name.value_in(ctx, attr).is_some(),
+                AttrSyntax::Any,
+            ),
             cases: kinds!(@$shape $ty),
             table: OnceLock::new(),
         };
@@ -322,16 +322,17 @@ kinds! {
 macro_rules! fields {
     ($($name:ident $kind:ident,)*) => {$(
         #[doc = concat!("The field of an op that holds a [`", stringify!($kind), "`]. It reads as a number.")]
+        #[derive(Debug)]
         pub struct $name;
 
         impl AttrType for $name {
             type Value<'c> = u32;
             type Arg<'a> = u32;
-            const SPEC: &'static AttrSpec = &AttrSpec {
-                describe: || ($kind.spec.describe)(),
-                accepts: |ctx, attr| $kind.value_in(ctx, attr).is_some(),
-                syntax: AttrSyntax::Any,
-            };
+            const SPEC: &'static AttrSpec = &AttrSpec::new(
+                || ($kind.spec.describe)(),
+                |ctx, attr| $kind.value_in(ctx, attr).is_some(),
+                AttrSyntax::Any,
+            );
 
             fn decode(ctx: &Context, attr: Attr) -> u32 {
                 $kind.value_in(ctx, attr).expect("the attribute has been verified")
@@ -354,4 +355,10 @@ fields! {
     MemoryModel MEMORY_MODEL,
     SelectionControl SELECTION_CONTROL,
     StorageClass STORAGE_CLASS,
+}
+
+impl std::fmt::Debug for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
 }

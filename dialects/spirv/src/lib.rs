@@ -4,6 +4,8 @@
 //! writes one out. Ops that shape a module are declared by hand. All other instructions are ops built from the SPIR-V
 //! grammar, which [`InstructionOp`] and the narrower views beside it give access to.
 
+#![forbid(unsafe_code)]
+
 mod attrs;
 mod decorations;
 pub mod enums;

@@ -12,6 +12,7 @@ use crate::*;
 
 /// One thing that a module cannot do without.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NeedKind {
     /// Any one of these capabilities.
     Capability(Vec<Capability>),
@@ -23,6 +24,7 @@ pub enum NeedKind {
 
 /// A need, and the first op that has it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Need {
     /// The op to blame if the need is not met.
     pub op: Op,

@@ -1,5 +1,7 @@
 //! The `tensor` dialect: making tensors, and taking them apart and putting them together. No op changes a tensor.
 
+#![forbid(unsafe_code)]
+
 mod cast;
 mod concat;
 mod create;

@@ -1,5 +1,7 @@
 //! The `ub` dialect: values and places whose behaviour is undefined.
 
+#![forbid(unsafe_code)]
+
 use terrace_ir::prelude::*;
 
 /// The dialect.

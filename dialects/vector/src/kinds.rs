@@ -7,6 +7,7 @@ use terrace_ir::prelude::*;
 #[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[attribute(name = "vector.kind", storage = i32)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum CombiningKind {
     #[default]
     Add,

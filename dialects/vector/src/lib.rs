@@ -1,5 +1,7 @@
 //! The `vector` dialect: values with several lanes, of any rank from 0 up.
 
+#![forbid(unsafe_code)]
+
 mod combine;
 mod contract;
 mod elements;

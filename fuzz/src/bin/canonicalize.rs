@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let Ok(mut ir) = terrace_fuzz::read(&store.context(), text) else { return };
     let mut pipeline = Pipeline::new("builtin.module");
     pipeline.push(Canonicalizer::default());
-    let options = RunOptions { threads: false, ..RunOptions::default() };
+    let options = RunOptions::default().with_threads(false);
     if let Err(error) = pipeline.run(&mut ir, &options, &mut Emitted::default()) {
         panic!("{error}");
     }

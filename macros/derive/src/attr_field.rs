@@ -111,9 +111,8 @@ impl AttrField {
             quote!(|#ctx| #ty::encode(#ctx, #value))
         }));
         quote! {
-            terrace_ir::def::AttrField {
-                name: #name, field: #field, spec: #ty::SPEC, optional: #optional, default: #default, implied: #implied,
-            }
+            terrace_ir::def::AttrField::from_spec(#name, #ty::SPEC)
+                .with_field(#field).with_optional(#optional).with_default(#default).with_implied(#implied)
         }
     }
 

@@ -71,12 +71,11 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             #wrapper
 
             impl terrace_ir::def::Enumeration for #ident {
-                const DEF: &'static terrace_ir::def::EnumDef = &terrace_ir::def::EnumDef {
-                    name: #name,
-                    cases: &[#((#keywords, Self::#cases as u64)),*],
-                    separator: #separator,
-                    storage: terrace_ir::Type::#storage,
-                };
+                const DEF: &'static terrace_ir::def::EnumDef = &terrace_ir::def::EnumDef::new(
+                    #name,
+                    &[#((#keywords, Self::#cases as u64)),*],
+                    terrace_ir::Type::#storage,
+                ).with_separator(#separator);
                 const WRAPPER: Option<&'static terrace_ir::def::AttrDef> = #wrapper_ref;
 
                 #[inline]

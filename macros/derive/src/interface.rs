@@ -62,6 +62,12 @@ pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<Toke
 
         #conversions
 
+        impl ::core::fmt::Debug for #view {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.debug_tuple(::core::stringify!(#view)).field(&self.#handle_field).finish()
+            }
+        }
+
         #[allow(dead_code, clippy::too_many_arguments, clippy::wrong_self_convention)]
         impl #view {
             const ID: &'static terrace_ir::def::InterfaceId = {

@@ -3,6 +3,8 @@
 //! Each reads a declaration, checks it, and emits a static table with thin accessors; the algorithms are in
 //! `terrace-ir`. Generated code names that crate as `terrace_ir`, which its prelude brings into scope.
 
+#![forbid(unsafe_code)]
+
 mod attr_field;
 mod enums;
 mod interface;

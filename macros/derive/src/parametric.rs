@@ -255,11 +255,11 @@ impl Definition {
         } else {
             let text = format!("a `#{name}` attribute");
             spec = quote! {
-                &terrace_ir::def::AttrSpec {
-                    describe: || #text.into(),
-                    accepts: |ctx, attr| Self::cast(ctx, attr).is_some(),
-                    syntax: terrace_ir::def::AttrSyntax::Dialect(&DEFINITION),
-                }
+                &terrace_ir::def::AttrSpec::new(
+                    || #text.into(),
+                    |ctx, attr| Self::cast(ctx, attr).is_some(),
+                    terrace_ir::def::AttrSyntax::Dialect(&DEFINITION),
+                )
             };
             (decode, encode, constraint) = (quote!(attr), quote!(value.0), quote!());
         }

@@ -80,21 +80,21 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         let Member { ident, field, option, .. } = member;
         let (doc, ty) = (syntax::doc_text(&field.attrs), &field.ty);
         let value = quote_spanned!(ty.span()=> <#ty as terrace_ir::pass::OptionValue>);
-        defs.push(quote!(terrace_ir::pass::OptionDef { name: #option, doc: #doc }));
+        defs.push(quote!(terrace_ir::pass::OptionDef::new(#option, #doc)));
         setters.push(quote!(#position => #value::parse(_text).map(|value| self.#ident = value)));
         getters.push(quote!(#position => #value::text(&self.#ident)));
     }
     let (pass, type_name, doc) = (&input.ident, input.ident.to_string(), syntax::doc_text(&input.attrs));
     Ok(quote! {
         const _: () = {
-            static DEF: terrace_ir::pass::PassDef = terrace_ir::pass::PassDef {
-                name: #name,
-                type_name: #type_name,
-                doc: #doc,
-                anchor: terrace_ir::pass::Anchor::#anchor,
-                options: &[#(#defs),*],
-                create: || ::std::boxed::Box::<#pass>::default(),
-            };
+            static DEF: terrace_ir::pass::PassDef = terrace_ir::pass::PassDef::new(
+                #name,
+                #type_name,
+                #doc,
+                terrace_ir::pass::Anchor::#anchor,
+                const { &[#(#defs),*] },
+                || ::std::boxed::Box::<#pass>::default(),
+            );
 
             terrace_ir::__private::inventory::submit!(terrace_ir::pass::Registered(&DEF));
 

@@ -5,6 +5,9 @@
 //! everything it must, and resolve its variables to indices. Spacing is decided here too: each
 //! [`Item`] says whether a space precedes it. This crate knows nothing of the IR.
 //!
+//! It serves `terrace-ir` and `terrace-derive`, which ask for its exact version. Apart from [`Arity`], which
+//! `terrace-ir` exports, any release may change it.
+//!
 //! ```
 //! use terrace_format::{Arity, Element, Schema, ValueField, compile};
 //!
@@ -16,6 +19,8 @@
 //! assert_eq!(format.items[0].element, Element::Operand(0));
 //! assert!(compile("$input attr-dict", &schema).is_err());
 //! ```
+
+#![forbid(unsafe_code)]
 
 mod ambiguity;
 mod error;

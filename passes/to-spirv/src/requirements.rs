@@ -21,7 +21,7 @@ impl Run for UpdateVce {
         let mut needs = spirv::needs_of_module(ir, module);
         // A choice among several is free if another need has made it already.
         needs.sort_by_key(|need| matches!(&need.kind, NeedKind::Capability(any) if any.len() > 1));
-        for Need { op, kind } in needs {
+        for Need { op, kind, .. } in needs {
             chosen.meet(&kind).map_err(|missing| op.error(ir, format!("needs {missing}, which the target lacks")))?;
         }
         let Choice { version, capabilities, mut extensions, .. } = chosen;
@@ -125,6 +125,7 @@ impl Choice {
                 self.capabilities.push(capability);
                 needs_of_capability(capability).map_or(Ok(()), |need| self.meet(&need))?;
             }
+            _ => return Err(format!("{need:?}")),
         }
         Ok(())
     }

@@ -251,5 +251,6 @@ fn update(b: &mut dyn Build, kind: AtomicKind, old: Val, val: Val) -> Val {
             let (fits, difference) = (b.compare(IntCond::Uge, old, val), b.int(IntOp::Sub, old, val));
             b.select(fits, difference, old)
         }
+        _ => unreachable!("each kind of atomic update is listed, but {kind:?} is not"),
     }
 }

@@ -60,8 +60,8 @@ fn check(device: &mut Device, seed: u64, source: &str, flags: &[&str]) -> Result
 
     let mut passes = Pipeline::new("builtin.module");
     let on_shader = passes.nest("spirv.module");
-    on_shader.push(Canonicalizer::default()).push(Cse).push(Inliner::default()).push(SymbolDce);
-    on_shader.push(Canonicalizer::default()).push(Cse);
+    on_shader.push(Canonicalizer::default()).push(Cse::default()).push(Inliner::default()).push(SymbolDce::default());
+    on_shader.push(Canonicalizer::default()).push(Cse::default());
     for (stage, pipeline) in [("a trip", Pipeline::new("builtin.module")), ("the passes", passes)] {
         let found = trip(&original, &pipeline)
             .and_then(|shader| results(&shader))

@@ -12,7 +12,7 @@ use terrace_ir::{Ir, Result, Store};
 use terrace_x86::{Code, Executable, Target};
 
 fn parse<'c>(store: &'c Store, text: &str) -> Result<Ir<'c>> {
-    let source = Source { name: "test.mlir", text: text.as_bytes(), first_line: 1 };
+    let source = Source::new("test.mlir", text.as_bytes());
     let ir = parse_module(&store.context(), source, &ParseOptions::default())?;
     terrace_ir::verify(&ir, ir.root())?;
     Ok(ir)

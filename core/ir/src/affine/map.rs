@@ -65,6 +65,9 @@ pub struct IntegerSet(pub(crate) Attr);
 
 impl IntegerSet {
     /// The set where each result of `constraints` is `== 0` if its flag in `equalities` is set, and `>= 0` if not.
+    ///
+    /// # Panics
+    /// Unless there is a flag for each constraint.
     pub fn new(ctx: &Context, constraints: AffineMap, equalities: &[bool]) -> Self {
         assert_eq!(constraints.results(ctx).len(), equalities.len(), "each constraint needs a flag");
         Self(Attr::new(ctx, AttrKind::IntegerSet { constraints, equalities }))

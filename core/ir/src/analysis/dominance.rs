@@ -25,7 +25,7 @@ impl Dominance {
 
     /// Computes, or computes anew, dominance between the blocks of each region of `op` itself.
     #[inline]
-    pub fn add_regions_of(&mut self, ir: &Ir, op: Op) {
+    pub(crate) fn add_regions_of(&mut self, ir: &Ir, op: Op) {
         for &region in op.regions(ir).iter().filter(|region| region.entry(ir) != region.last_block(ir)) {
             self.trees.insert(region, Dominators::new(&Cfg::new(ir, region)));
         }

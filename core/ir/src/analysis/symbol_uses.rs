@@ -7,6 +7,7 @@ use crate::{Attr, AttrKind, Ir, Op};
 
 /// A reference to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SymbolUse {
     /// The op in whose attributes it is.
     pub user: Op,

@@ -73,8 +73,12 @@ fn encode(ctx: &Context, element: Attr, data: &mut Vec<u8>) {
     }
 }
 
-/// A Rust type whose slices a dense array can hold.
-pub trait ArrayElement: bytemuck::NoUninit {
+mod sealed {
+    pub trait Plain: bytemuck::NoUninit {}
+}
+
+/// A Rust type whose slices a dense array can hold. Other crates cannot implement it.
+pub trait ArrayElement: Copy + 'static + sealed::Plain {
     /// The matching element type.
     const TYPE: Type;
 
@@ -85,6 +89,8 @@ pub trait ArrayElement: bytemuck::NoUninit {
 
 macro_rules! array_elements {
     ($cast:path: $($rust:ty = $ty:ident),*) => {$(
+        impl sealed::Plain for $rust {}
+
         impl ArrayElement for $rust {
             const TYPE: Type = Type::$ty;
 
@@ -102,6 +108,9 @@ array_elements!(bytemuck::try_cast_slice: i8 = I8, i16 = I16, i32 = I32, i64 = I
 impl Attr {
     /// A dense constant of the statically shaped type `ty`, from one element or all of them, laid out as
     /// [`Dense::data`] says. `data` is kept, not copied.
+    ///
+    /// # Panics
+    /// Unless `ty` has a static shape and numbers as elements, and `data` holds one element or all of them.
     pub fn dense_from_bytes(ctx: &Context, ty: Type, mut data: Vec<u8>) -> Self {
         let size = Dense::element_size(ctx, ty.element(ctx)).expect("the elements are numbers");
         let count = ty.element_count(ctx).expect("the shape is static") as usize;

@@ -20,6 +20,7 @@ pub struct Loc(u64);
 /// What a [`Loc`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the fields are described with their variants")]
+#[non_exhaustive]
 pub enum LocKind<'c> {
     /// `unknown`.
     Unknown,

@@ -28,6 +28,7 @@ pub struct Attr(NonZeroU32);
 /// What an [`Attr`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the fields are described with their variants")]
+#[non_exhaustive]
 pub enum AttrKind<'c> {
     /// `unit`.
     Unit,

@@ -12,6 +12,9 @@ impl Attr {
     }
 
     /// An integer of the integer or `index` type `ty`: `value` cut or sign-extended to the type's width.
+    ///
+    /// # Panics
+    /// If `ty` is neither an integer type nor `index`.
     pub fn int(ctx: &Context, ty: Type, value: i64) -> Self {
         if let Some(small) = Self::small_int(ty, value) {
             return small;
@@ -35,6 +38,9 @@ impl Attr {
     }
 
     /// An integer of any width, which must be that of `ty`.
+    ///
+    /// # Panics
+    /// If the widths differ.
     pub fn from_int(ctx: &Context, ty: Type, value: &Int) -> Self {
         assert_eq!(ty.bit_width(ctx), Some(value.width()), "the integer has another width than its type");
         if value.width() <= 64 {
@@ -45,6 +51,9 @@ impl Attr {
     }
 
     /// A float of the float type `ty`: `value`, rounded.
+    ///
+    /// # Panics
+    /// If `ty` is no float type.
     pub fn float(ctx: &Context, ty: Type, value: f64) -> Self {
         Self::from_float(ctx, Float::from_f64(ty.float_format(ctx).expect("a float type"), value))
     }

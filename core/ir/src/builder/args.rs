@@ -6,6 +6,7 @@ use crate::{Attr, Op, OpState, Type, Value};
 
 /// One operand for a builder. A number becomes a constant of the type that the op needs there.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Arg {
     /// A value.
     Value(Value),

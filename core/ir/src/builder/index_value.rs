@@ -27,6 +27,9 @@ impl From<Value> for IndexValue {
 
 impl IndexValue {
     /// The list that an op holds as `statics` and `dynamics`, which have a value per [`DYNAMIC`].
+    ///
+    /// # Panics
+    /// If `dynamics` is too short.
     pub fn merge(statics: &[i64], dynamics: &[Value]) -> Vec<Self> {
         let mut dynamics = dynamics.iter();
         let mut next = || Self::Dynamic(*dynamics.next().expect("a value for each dynamic entry"));

@@ -35,7 +35,8 @@ pub struct Store {
 impl Store {
     /// Makes a store that knows `dialects`, the dialects that they need, and `builtin`.
     ///
-    /// Panics if two of them have the same name, which [`Dialect::check_together`] tells beforehand.
+    /// # Panics
+    /// If two of them have the same name, which [`Dialect::check_together`] tells beforehand.
     pub fn new(dialects: &[&'static Dialect]) -> Self {
         let store = Self {
             types: Table::default(),

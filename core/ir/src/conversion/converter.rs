@@ -139,6 +139,9 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
     }
 
     /// Replaces each result of `op` by any number of values, and erases `op`.
+    ///
+    /// # Panics
+    /// Unless `parts` has a list for each result.
     pub fn replace_op_parts(&mut self, op: Op, parts: &[&[Value]]) {
         let results = op.results(self);
         assert_eq!(results.len(), parts.len(), "each result of `{}` needs a replacement", op.name(self));
@@ -183,6 +186,9 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
     }
 
     /// Replaces each argument of `block` by arguments of the matching list of `types`.
+    ///
+    /// # Panics
+    /// Unless `types` has a list for each argument.
     pub fn retype_args(&mut self, block: Block, types: &[Types]) {
         let old = Values::from(block.args(self));
         assert_eq!(old.len(), types.len(), "each argument needs its new types");

@@ -6,7 +6,8 @@ use super::{AttrDef, EnumDef, TypeDef};
 use crate::{Attr, Context, Type};
 
 /// What an attribute must be to fill a field, and how a format writes it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct AttrSpec {
     /// Says what is expected, such as "a 64-bit integer".
     pub describe: fn() -> String,
@@ -16,8 +17,16 @@ pub struct AttrSpec {
     pub syntax: AttrSyntax,
 }
 
+impl AttrSpec {
+    /// The attributes that `accepts` lets through.
+    pub const fn new(describe: fn() -> String, accepts: fn(&Context, Attr) -> bool, syntax: AttrSyntax) -> Self {
+        Self { describe, accepts, syntax }
+    }
+}
+
 /// How a format writes an attribute. What the field already tells is left out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum AttrSyntax {
     /// In full.
     Any,
@@ -97,19 +106,20 @@ impl<T> Slot<T> {
 macro_rules! attr_constraint {
     ($(#[$doc:meta])* $vis:vis $name:ident: $base:ty, $text:literal, |$ctx:pat_param, $value:pat_param| $test:expr) => {
         $(#[$doc])*
+        #[derive(Debug)]
         $vis struct $name;
 
         impl $crate::def::AttrType for $name {
             type Value<'c> = <$base as $crate::def::AttrType>::Value<'c>;
             type Arg<'a> = <$base as $crate::def::AttrType>::Arg<'a>;
-            const SPEC: &'static $crate::def::AttrSpec = &$crate::def::AttrSpec {
-                describe: || $text.into(),
-                accepts: |ctx, attr| {
+            const SPEC: &'static $crate::def::AttrSpec = &$crate::def::AttrSpec::new(
+                || $text.into(),
+                |ctx, attr| {
                     let $ctx = ctx;
                     attr.cast::<$base>(ctx).is_some_and(|$value| $test)
                 },
-                syntax: <$base as $crate::def::AttrType>::SPEC.syntax,
-            };
+                <$base as $crate::def::AttrType>::SPEC.syntax,
+            );
 
             fn decode<'c>(ctx: &$crate::Context<'c>, attr: $crate::Attr) -> Self::Value<'c> {
                 <$base as $crate::def::AttrType>::decode(ctx, attr)

@@ -4,6 +4,8 @@ use super::TypeDef;
 use crate::{Context, Type};
 
 /// A [`Constraint`] in a table.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct TypeConstraint {
     /// Says what is expected, such as "a vector of floats".
     pub describe: fn() -> String,
@@ -66,6 +68,7 @@ macro_rules! type_constraint {
     (@define $(#[$doc:meta])* $vis:vis $name:ident, $text:literal, $fixed:expr,
         |$ctx:pat_param, $ty:pat_param| $test:expr) => {
         $(#[$doc])*
+        #[derive(Debug)]
         $vis struct $name;
 
         impl $crate::def::Constraint for $name {

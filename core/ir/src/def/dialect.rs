@@ -1,5 +1,6 @@
 //! Dialects: named sets of ops, types and attributes.
 
+use std::fmt;
 use std::mem::ManuallyDrop;
 use std::panic::Location;
 use std::sync::{LazyLock, OnceLock};
@@ -10,6 +11,8 @@ use super::{AttrDef, OpDef, TypeDef};
 use crate::{Attr, Builder, Ir, Name, Op, Result, Type, Value};
 
 /// A dialect. Its crate has one `static DIALECT`, which the derives there add their definitions to.
+///
+/// A later version may add fields, so a literal ends in `..Dialect::new(name)`.
 #[allow(clippy::type_complexity, reason = "each hook's signature reads best in place")]
 pub struct Dialect {
     /// The prefix of its names.
@@ -32,6 +35,24 @@ pub struct Dialect {
     pub origin: &'static Location<'static>,
     #[doc(hidden)]
     pub contents: ManuallyDrop<OnceLock<Contents>>,
+}
+
+/// A mistake in the definitions of dialects; see [`Dialect::check_together`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DialectError(String);
+
+impl fmt::Display for DialectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for DialectError {}
+
+impl fmt::Debug for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
 }
 
 /// What a dialect holds, gathered when it is first used.
@@ -86,10 +107,10 @@ impl Dialect {
 
     /// Tells what would keep the dialects `all` from sharing a store: two dialects with one name, or in one of `own`,
     /// a name that is defined twice or lacks the dialect's prefix.
-    pub fn check_together(all: &[&'static Dialect], own: &[&'static Dialect]) -> Result<(), String> {
-        Self::with_needs(all)?;
-        own.iter()
-            .try_for_each(|dialect| dialect.contents.get_or_init(|| dialect.gather()).flaw.clone().map_or(Ok(()), Err))
+    pub fn check_together(all: &[&'static Dialect], own: &[&'static Dialect]) -> Result<(), DialectError> {
+        Self::with_needs(all).map_err(DialectError)?;
+        let flaw = own.iter().find_map(|dialect| dialect.contents.get_or_init(|| dialect.gather()).flaw.clone());
+        flaw.map(DialectError).map_or(Ok(()), Err)
     }
 
     /// Closes `dialects` over their needs, and sorts them by name.

@@ -6,6 +6,8 @@ use super::{AttrSpec, AttrSyntax, AttrType};
 use crate::{Attr, Context, Type};
 
 /// The cases of an enumeration, or the flags of a set.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct EnumDef {
     /// The name in Rust.
     pub name: &'static str,
@@ -18,6 +20,15 @@ pub struct EnumDef {
 }
 
 impl EnumDef {
+    /// A plain enumeration, held in an integer of the type `storage`.
+    pub const fn new(name: &'static str, cases: &'static [(&'static str, u64)], storage: Type) -> Self {
+        Self { name, cases, separator: None, storage }
+    }
+
+    setters! {
+        with_separator(separator: Option<&'static str>),
+    }
+
     /// The value of a keyword.
     pub fn value_of(&self, keyword: &str) -> Option<u64> {
         self.cases.iter().find(|case| case.0 == keyword).map(|case| case.1)

@@ -36,6 +36,7 @@ pub enum FoldResult {
 }
 
 /// What an op folds to.
+#[non_exhaustive]
 pub enum Folded {
     /// Its one result is a value that exists already.
     Value(Value),
@@ -88,7 +89,7 @@ pub trait Fold: enabled::Fold {
 }
 
 /// Names that an op suggests for values.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct ValueNames(pub(crate) SmallVec<[(Value, Cow<'static, str>); 2]>);
 
 impl ValueNames {
@@ -98,6 +99,7 @@ impl ValueNames {
     }
 
     /// Names the first result of each result field of `op` after the field.
+    #[doc(hidden)]
     pub fn from_fields(ir: &Ir, op: crate::Op, names: &mut ValueNames) {
         for (group, field) in op.def(ir).results.iter().enumerate() {
             if let Some(first) = op.result_group(ir, group).get(0) {
@@ -134,7 +136,7 @@ pub trait Directive {
 }
 
 /// A [`Directive`] in a table.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct DirectiveDef {
     pub(crate) parse: fn(&mut Parser, &mut Bindings) -> Result<()>,
     pub(crate) print: fn(&mut Printer, &Arguments),

@@ -16,7 +16,8 @@ pub enum Group {
 pub type TypeMap = fn(&Context, Type) -> Option<Type>;
 
 /// Where the types of a field come from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum TypeSource {
     /// Its constraint allows only one type.
     Fixed,
@@ -27,7 +28,8 @@ pub enum TypeSource {
 }
 
 /// Says what the types of one field are.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct TypeRule {
     /// The field whose types follow.
     pub target: Group,
@@ -38,7 +40,8 @@ pub struct TypeRule {
 }
 
 /// How an op's result types follow from the rest of it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Inference {
     /// They do not, and must be given.
     None,
@@ -59,11 +62,20 @@ impl OpDef {
 }
 
 impl TypeRule {
+    /// Gives `target` the types of `source` as they are.
+    pub const fn new(target: Group, source: TypeSource) -> Self {
+        Self { target, source, map: None }
+    }
+
+    setters! {
+        with_map(map: Option<TypeMap>),
+    }
+
     /// The types that the rule gives, with `types_of` supplying those of other fields; `None` if the source is unfit.
     ///
     /// Unless [`pairs_up`](Self::pairs_up), it is one type, which holds for each value of the target.
     #[inline]
-    pub fn apply(
+    pub(crate) fn apply(
         &self,
         ctx: &Context,
         def: &OpDef,
@@ -84,14 +96,14 @@ impl TypeRule {
     }
 
     /// Whether the source is an optional or variadic field, so that the rule gives a type per value of it.
-    pub fn pairs_up(&self, def: &OpDef) -> bool {
+    pub(crate) fn pairs_up(&self, def: &OpDef) -> bool {
         matches!(self.source, TypeSource::Group(group) if def.field(group).arity != Arity::Single)
     }
 }
 
 impl Op {
     /// The types of an operand or result field.
-    pub fn group_types(self, ir: &Ir, group: Group) -> Types {
+    pub(crate) fn group_types(self, ir: &Ir, group: Group) -> Types {
         match group {
             Group::Operand(group) => self.operand_group(ir, group).iter().map(|value| value.ty(ir)).collect(),
             Group::Result(group) => self.result_group(ir, group).iter().map(|value| value.ty(ir)).collect(),
@@ -123,7 +135,7 @@ impl Op {
 
 impl Ir<'_> {
     /// Gives an op that was created without results the results that its definition infers.
-    pub fn infer_results(&mut self, op: Op) -> Result<()> {
+    pub(crate) fn infer_results(&mut self, op: Op) -> Result<()> {
         if let Some(types) = op.inferred_types(self)? {
             self.add_results(op, &types);
         }

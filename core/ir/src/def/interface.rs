@@ -47,6 +47,7 @@ pub trait ConcreteOp: OpView {
 }
 
 /// Identifies an interface by its address.
+#[doc(hidden)]
 pub struct InterfaceId {
     /// The name of the trait.
     pub name: &'static str,

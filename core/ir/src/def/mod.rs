@@ -20,7 +20,7 @@ mod traits;
 
 pub use self::attr_type::{AttrSpec, AttrSyntax, AttrType, Slot};
 pub use self::constraint::{Constraint, TypeConstraint};
-pub use self::dialect::{Dialect, Registration};
+pub use self::dialect::{Dialect, DialectError, Registration};
 pub use self::enums::{EnumDef, Enumeration, Flags};
 pub use self::handle_interface::{AttrOf, HandleView, TypeOf};
 pub use self::hooks::{

@@ -20,7 +20,8 @@ use crate::{Attr, Context, Ir, Op, OpState, Result};
 
 /// All that the core knows about a kind of op. Definitions are compared by address.
 ///
-/// `#[derive(Op)]` writes one. To build one from data, fill in fields over [`OpDef::new`].
+/// `#[derive(Op)]` writes one. To build one from data, fill in fields over [`OpDef::new`]:
+/// `OpDef { doc: "Adds.", ..OpDef::new("toy.add", &DIALECT) }`. A later version may add fields.
 #[allow(clippy::type_complexity, reason = "each hook's signature reads best in place")]
 pub struct OpDef {
     /// The full name, such as `arith.addi`.
@@ -84,7 +85,8 @@ pub struct Cache {
 }
 
 /// A group of operands or results.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ValueField {
     /// The name of the field.
     pub name: &'static str,
@@ -101,6 +103,7 @@ pub struct ValueField {
 /// What an op does to the memory behind an operand or result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each flag is named for its effect")]
+#[non_exhaustive]
 pub struct Effects {
     pub read: bool,
     pub write: bool,
@@ -109,7 +112,8 @@ pub struct Effects {
 }
 
 /// An inherent attribute of an op, or a parameter of a type or attribute.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct AttrField {
     /// The name in the text.
     pub name: &'static str,
@@ -126,7 +130,8 @@ pub struct AttrField {
 }
 
 /// A region, or a list of regions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct RegionField {
     /// The name of the field.
     pub name: &'static str,
@@ -137,7 +142,8 @@ pub struct RegionField {
 }
 
 /// A successor, or a list of successors.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct SuccessorField {
     /// The name of the field.
     pub name: &'static str,
@@ -146,7 +152,8 @@ pub struct SuccessorField {
 }
 
 /// How an op is written, beside the generic form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum OpText {
     /// It has only the generic form.
     Generic,
@@ -171,7 +178,7 @@ pub enum OpText {
 /// Stands in for the definition of ops that no known dialect defines.
 pub static UNREGISTERED: OpDef = OpDef {
     // The NUL keeps these slots from being taken for attributes that such an op may have.
-    attrs: &[AttrField::new::<Attr>("\0name"), AttrField::new::<Attr>("\0properties").optional()],
+    attrs: &[AttrField::new::<Attr>("\0name"), AttrField::new::<Attr>("\0properties").with_optional(true)],
     ..OpDef::new("an unregistered op", &crate::builtin::DIALECT)
 };
 
@@ -225,7 +232,7 @@ impl OpDef {
     }
 
     /// The slots, sorted by the names of their attributes.
-    pub fn sorted_slots(&self) -> &[usize] {
+    pub(crate) fn sorted_slots(&self) -> &[usize] {
         self.cache.sorted_slots.get_or_init(|| {
             let mut slots: Box<[usize]> = (0..self.attrs.len()).collect();
             slots.sort_by_key(|&slot| self.attrs[slot].name);
@@ -339,6 +346,13 @@ impl std::fmt::Debug for OpDef {
 impl Effects {
     /// No effect.
     pub const NONE: Self = Self { read: false, write: false, allocate: false, free: false };
+
+    setters! {
+        with_read(read: bool),
+        with_write(write: bool),
+        with_allocate(allocate: bool),
+        with_free(free: bool),
+    }
 }
 
 impl ValueField {
@@ -347,8 +361,13 @@ impl ValueField {
         Self { name, arity, constraint: C::DEF, effects: Effects::NONE, sizes: None }
     }
 
+    setters! {
+        with_effects(effects: Effects),
+        with_sizes(sizes: Option<usize>),
+    }
+
     /// The sizes of the lists in a list of lists.
-    pub fn list_sizes<'c>(&self, ctx: &Context<'c>, slots: &[Option<Attr>]) -> &'c [i32] {
+    pub(crate) fn list_sizes<'c>(&self, ctx: &Context<'c>, slots: &[Option<Attr>]) -> &'c [i32] {
         sizes_in(ctx, self.sizes.and_then(|slot| slots[slot]))
     }
 }
@@ -364,7 +383,12 @@ impl AttrField {
 
     /// A required attribute that is a `T`.
     pub const fn new<T: AttrType>(name: &'static str) -> Self {
-        Self { name, field: name, spec: T::SPEC, optional: false, default: None, implied: false }
+        Self::from_spec(name, T::SPEC)
+    }
+
+    /// A required attribute that meets `spec`.
+    pub const fn from_spec(name: &'static str, spec: &'static AttrSpec) -> Self {
+        Self { name, field: name, spec, optional: false, default: None, implied: false }
     }
 
     /// An attribute that holds the sizes of groups of values, such as `operandSegmentSizes`.
@@ -372,8 +396,33 @@ impl AttrField {
         Self { implied: true, ..Self::new::<crate::fields::Array<i32>>(name) }
     }
 
-    /// The same attribute, but optional.
-    pub const fn optional(self) -> Self {
-        Self { optional: true, ..self }
+    setters! {
+        with_field(field: &'static str),
+        with_optional(optional: bool),
+        with_default(default: Option<fn(&Context) -> Attr>),
+        with_implied(implied: bool),
+    }
+}
+
+impl RegionField {
+    /// One region with any number of blocks.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, variadic: false, blocks: (0, usize::MAX) }
+    }
+
+    setters! {
+        with_variadic(variadic: bool),
+        with_blocks(blocks: (usize, usize)),
+    }
+}
+
+impl SuccessorField {
+    /// One successor.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, variadic: false }
+    }
+
+    setters! {
+        with_variadic(variadic: bool),
     }
 }

@@ -42,6 +42,8 @@ pub struct ParamDef<H: 'static> {
 }
 
 /// How the parameters of a type or attribute are written.
+#[derive(Debug)]
+#[non_exhaustive]
 pub enum ParamText<H> {
     /// As an assembly format says.
     Format {
@@ -59,8 +61,12 @@ pub enum ParamText<H> {
     },
 }
 
+mod sealed {
+    pub trait Handle {}
+}
+
 /// [`Type`](struct@crate::Type) or [`Attr`](struct@crate::Attr), as far as dialects define them alike.
-pub trait Parametric: Copy + 'static {
+pub trait Parametric: Copy + 'static + sealed::Handle {
     /// The instance with exactly these parameters. [`ParamDef::instance`] also fills in defaults.
     fn from_params(ctx: &Context, def: &'static ParamDef<Self>, params: &[Option<Attr>]) -> Self;
 
@@ -70,6 +76,8 @@ pub trait Parametric: Copy + 'static {
 
 macro_rules! parametric {
     ($handle:ident $kind:ident) => {
+        impl sealed::Handle for $handle {}
+
         impl Parametric for $handle {
             fn from_params(ctx: &Context, def: &'static ParamDef<Self>, params: &[Option<Attr>]) -> Self {
                 Self::new(ctx, $kind::Dialect { def, params })
@@ -107,6 +115,9 @@ impl<H: Parametric> ParamDef<H> {
     }
 
     /// The instance with `params`, where an empty slot stands for the parameter's default if it has one.
+    ///
+    /// # Panics
+    /// Unless `params` has a slot for each parameter.
     pub fn instance(&'static self, ctx: &Context, params: &[Option<Attr>]) -> H {
         assert_eq!(params.len(), self.params.len(), "each parameter of `{}` has a slot", self.name);
         let filled = params.iter().zip(self.params).map(|(param, field)| param.or_else(|| Some(field.default?(ctx))));

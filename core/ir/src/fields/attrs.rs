@@ -42,6 +42,7 @@ macro_rules! numbers {
 }
 
 /// An integer attribute of type `index`.
+#[derive(Debug)]
 pub struct IndexAttr;
 
 numbers!(as_i64 int i64: i8 => i8 = I8 "an i8 integer", i16 => i16 = I16 "an i16 integer");
@@ -58,43 +59,52 @@ field!([] AffineMap => AffineMap, "an affine map", AttrSyntax::Any, |ctx, attr| 
 field!([] IntegerSet => IntegerSet, "an integer set", AttrSyntax::Any, |ctx, a| a.as_integer_set(ctx), |s| s.attr());
 
 /// A unit attribute that is there or not. The field is optional without saying so, and reads as a `bool`.
+#[derive(Debug)]
 pub struct Flag;
 field!([] Flag => (), "a unit attribute", AttrSyntax::Unit, |_, a| (a == Attr::UNIT).then_some(()), |()| Attr::UNIT);
 
 /// A string that a format writes without quotes if it is an identifier.
+#[derive(Debug)]
 pub struct Keyword;
 field!([] Keyword => Name, "a string", AttrSyntax::Keyword, |ctx, attr| attr.as_name(ctx), |name| name.attr());
 
 /// A string that a format writes as `@name`.
+#[derive(Debug)]
 pub struct SymbolName;
 field!([] SymbolName => Name, "a string", AttrSyntax::SymbolName, |ctx, attr| attr.as_name(ctx), |name| name.attr());
 
 /// A reference to a symbol of the nearest symbol table.
+#[derive(Debug)]
 pub struct SymbolRef;
 field!([] SymbolRef => Name, "a flat symbol reference", AttrSyntax::Any,
     |ctx, attr| attr.as_symbol_ref(ctx), |name| Attr::symbol_ref(ctx, name));
 
 /// A list of any attributes.
+#[derive(Debug)]
 pub struct ArrayAttr;
 field!([] ArrayAttr => &'c [Attr], "an array", AttrSyntax::List(<Attr as AttrType>::SPEC),
     |ctx, attr| attr.as_array(ctx), |items| Attr::array(ctx, items));
 
 /// A type that meets the constraint `C`.
+#[derive(Debug)]
 pub struct TypeAttr<C>(PhantomData<C>);
 field!([C: Constraint] TypeAttr<C> => Type, format!("a type: {}", C::describe()), AttrSyntax::Type(C::DIALECT_TYPE),
     |ctx, attr| attr.as_type(ctx).filter(|&ty| C::accepts(ctx, ty)), |ty| Attr::of_type(ctx, ty));
 
 /// A dense array: `array<i64: 1, 2>`.
+#[derive(Debug)]
 pub struct Array<T>(PhantomData<T>);
 field!([T: ArrayElement] Array<T> => &'c [T], format!("a dense array of {}", std::any::type_name::<T>()),
     AttrSyntax::DenseArray(T::TYPE), |ctx, attr| attr.as_dense_array::<T>(ctx), |items| Attr::dense_array(ctx, items));
 
 /// A case of an enum, held as a plain integer even if the enum has a dialect attribute. Suits a parameter.
+#[derive(Debug)]
 pub struct Bare<E>(PhantomData<E>);
 field!([E: Enumeration] Bare<E> => E, (E::BARE.describe)(), AttrSyntax::Enum(E::DEF),
     |ctx, attr| E::DEF.decode(ctx, attr).and_then(E::from_bits), |case| E::DEF.encode(ctx, case.bits()));
 
 /// A set of flags, held as a plain integer even if the enum has a dialect attribute. Suits a parameter.
+#[derive(Debug)]
 pub struct BareFlags<E>(PhantomData<E>);
 field!([E: Enumeration] BareFlags<E> => Flags<E>, (E::BARE.describe)(), AttrSyntax::Enum(E::DEF),
     |ctx, attr| E::DEF.decode(ctx, attr).map(Flags::<E>::from_bits), |flags| E::DEF.encode(ctx, flags.bits()));

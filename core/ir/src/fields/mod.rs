@@ -29,16 +29,21 @@ pub use self::attrs::*;
 pub use self::types::*;
 
 /// An operand whose type meets the constraint `C`.
+#[derive(Debug)]
 pub struct Operand<C = AnyType>(PhantomData<C>);
 
 /// A result whose type meets the constraint `C`.
+#[derive(Debug)]
 pub struct Output<C = AnyType>(PhantomData<C>);
 
 /// A region with exactly one block.
+#[derive(Debug)]
 pub struct SingleBlock;
 
 /// A region that is empty or has one block.
+#[derive(Debug)]
 pub struct AtMostOneBlock;
 
 /// A block that the op may branch to.
+#[derive(Debug)]
 pub struct Successor;

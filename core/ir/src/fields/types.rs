@@ -31,6 +31,7 @@ type_constraint!(/** A type with a static shape. */ pub StaticShape, "statically
 macro_rules! containers {
     ($($name:ident $any:ident $text:literal $kind:pat,)*) => {$(
         #[doc = concat!("A ", $text, " whose element type meets `C`.")]
+        #[derive(Debug)]
         pub struct $name<C>(PhantomData<C>);
 
         #[doc = concat!("Any ", $text, ".")]
@@ -69,6 +70,7 @@ pub type FloatLike = Like<AnyFloat>;
 pub type BoolLike = Like<I1>;
 
 /// A type that meets `C`, or a vector or tensor of such.
+#[derive(Debug)]
 pub struct Like<C>(PhantomData<C>);
 
 impl<C: Constraint> Constraint for Like<C> {
@@ -87,6 +89,7 @@ impl<C: Constraint> Constraint for Like<C> {
 }
 
 /// A type that meets `A` or `B`.
+#[derive(Debug)]
 pub struct Or<A, B>(PhantomData<(A, B)>);
 
 impl<A: Constraint, B: Constraint> Constraint for Or<A, B> {
@@ -101,6 +104,7 @@ impl<A: Constraint, B: Constraint> Constraint for Or<A, B> {
 }
 
 /// A type that meets both `A` and `B`.
+#[derive(Debug)]
 pub struct And<A, B>(PhantomData<(A, B)>);
 
 impl<A: Constraint, B: Constraint> Constraint for And<A, B> {
@@ -114,6 +118,7 @@ impl<A: Constraint, B: Constraint> Constraint for And<A, B> {
 }
 
 /// A type that does not meet `C`.
+#[derive(Debug)]
 pub struct Not<C>(PhantomData<C>);
 
 impl<C: Constraint> Constraint for Not<C> {
@@ -127,6 +132,7 @@ impl<C: Constraint> Constraint for Not<C> {
 }
 
 /// A shaped type of rank `N`.
+#[derive(Debug)]
 pub struct Rank<const N: usize>;
 
 impl<const N: usize> Constraint for Rank<N> {

@@ -7,6 +7,7 @@ use crate::print::{Arguments, Printer};
 use crate::{DYNAMIC, IndexValue, Ir, Op, Result, Value, ensure};
 
 /// `custom<DynamicIndexList>($values, $numbers)` writes a list of [`IndexValue`]s in square brackets.
+#[derive(Debug)]
 pub struct DynamicIndexList;
 
 impl Directive for DynamicIndexList {

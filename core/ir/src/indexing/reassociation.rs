@@ -7,6 +7,7 @@ use crate::def::{AttrSpec, AttrType};
 use crate::{Attr, Context, DYNAMIC, Ir, Op, Result, Type, Value, element_count, ensure};
 
 /// The field type of `[[0, 1], [2]]`. It reads as [`Groups`].
+#[derive(Debug)]
 pub struct Reassociation;
 
 /// For each dimension of the collapsed type, the dimensions of the expanded type that make it up.

@@ -10,6 +10,7 @@ use crate::{Attr, Ir, Op, OpState, Region, Value, Values};
 
 /// The operands that a branch passes to one successor. Fields are numbered among the op's operand fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Forwarded {
     /// None.
     Nothing,
@@ -162,7 +163,7 @@ pub trait EarlyExit {
 
 impl Region {
     /// Whether the op that holds the region has the trait `FixedBlocks`.
-    pub fn has_fixed_blocks(self, ir: &Ir) -> bool {
+    pub(crate) fn has_fixed_blocks(self, ir: &Ir) -> bool {
         self.parent(ir).is_some_and(|parent| parent.has(ir, Trait::FixedBlocks))
     }
 

@@ -25,6 +25,7 @@ pub enum EffectKind {
 
 /// One effect of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Effect {
     /// What is done.
     pub kind: EffectKind,
@@ -33,6 +34,11 @@ pub struct Effect {
 }
 
 impl Effect {
+    /// An effect of any kind on the memory behind `value`.
+    pub fn new(kind: EffectKind, value: Value) -> Self {
+        Self { kind, on: Some(value) }
+    }
+
     /// Reads the memory behind `value`.
     pub fn read(value: Value) -> Self {
         Self { kind: EffectKind::Read, on: Some(value) }

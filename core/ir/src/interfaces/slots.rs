@@ -19,6 +19,7 @@ pub trait StackSlot {
 
 /// What an op does with the address of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SlotAccess {
     /// Its result is all that the slot holds.
     Load,

@@ -101,6 +101,9 @@ impl Ir<'_> {
     }
 
     /// Sets the location of the block argument `arg`.
+    ///
+    /// # Panics
+    /// If `arg` is no block argument.
     pub fn set_arg_loc(&mut self, arg: Value, loc: Loc) {
         let body = self.body_mut(arg.body);
         let Owner::Block { block, position } = body.value(arg.index).owner else { panic!("not a block argument") };

@@ -179,6 +179,9 @@ impl Region {
     }
 
     /// The first block of a region that the verifier has found to have one.
+    ///
+    /// # Panics
+    /// If the region is empty.
     pub fn block(self, ir: &Ir) -> Block {
         self.entry(ir).expect("the region has a block")
     }

@@ -36,6 +36,9 @@ impl Ir<'_> {
     }
 
     /// Moves `block` into `region`: before the block `before`, or else to the end.
+    ///
+    /// # Panics
+    /// If `region` lies in another isolated region than `block`, or does not hold `before`.
     pub fn move_block(&mut self, block: Block, region: Region, before: Option<Block>) {
         assert!(block.body == region.body, "a block is moved to another isolated region; clone it instead");
         assert!(before.is_none_or(|before| before.parent_region(self) == Some(region)), "`before` is in `region`");
@@ -51,6 +54,9 @@ impl Ir<'_> {
     }
 
     /// Moves all blocks of `from` into `to`: before the block `before`, or else to the end.
+    ///
+    /// # Panics
+    /// If `from` is `to`.
     pub fn move_blocks(&mut self, from: Region, to: Region, before: Option<Block>) {
         assert!(from != to, "a region is moved into itself");
         while let Some(block) = from.entry(self) {
@@ -83,6 +89,9 @@ impl Ir<'_> {
     }
 
     /// Moves all ops of `block` to `point`, with `args` in place of its arguments, and erases it.
+    ///
+    /// # Panics
+    /// Unless `args` has a value for each argument.
     pub fn inline_block(&mut self, block: Block, point: Point, args: &[Value]) {
         assert_eq!(block.args(self).len(), args.len(), "each argument of the block needs a value");
         for (position, &value) in args.iter().enumerate() {

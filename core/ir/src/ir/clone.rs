@@ -9,7 +9,7 @@ use super::body::BodyId;
 use super::{Block, Ir, Op, OpState, Point, Region, Value};
 
 /// What stands for each value and block in a copy. What it does not name stands for itself.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mapping {
     values: HashMap<Value, Value>,
     blocks: HashMap<Block, Block>,

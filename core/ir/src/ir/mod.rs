@@ -47,7 +47,7 @@ const ROOT_BODY: BodyId = BodyId::MIN;
 
 /// Something that happened to the IR, recorded for a driver that wants to look again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub(crate) enum Change {
     /// The op was created or moved.
     Inserted(Op),
     /// An operand, attribute, successor or result type of the op changed.
@@ -58,6 +58,7 @@ pub enum Change {
 
 /// An entry of a file's `external_resources`: a note for another tool, which means nothing to the IR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ExternalResource {
     /// The tool that it is for.
     pub group: Name,
@@ -65,6 +66,13 @@ pub struct ExternalResource {
     pub key: Name,
     /// A string or a boolean.
     pub value: Attr,
+}
+
+impl ExternalResource {
+    /// The entry `key` of `group`.
+    pub fn new(group: Name, key: Name, value: Attr) -> Self {
+        Self { group, key, value }
+    }
 }
 
 /// A tree of ops. It dereferences to its [`Context`], so most functions take the `Ir` alone.
@@ -114,6 +122,9 @@ impl<'c> Ir<'c> {
     }
 
     /// The outermost op, usually a module.
+    ///
+    /// # Panics
+    /// If the IR has no root yet.
     pub fn root(&self) -> Op {
         self.root.expect("the IR has no op yet")
     }
@@ -129,7 +140,7 @@ impl<'c> Ir<'c> {
     }
 
     /// Starts or stops recording changes, and tells whether they were being recorded.
-    pub fn record_changes(&mut self, on: bool) -> bool {
+    pub(crate) fn record_changes(&mut self, on: bool) -> bool {
         let was_on = self.journal.is_some();
         if on != was_on {
             self.journal = on.then(Vec::new);
@@ -138,7 +149,7 @@ impl<'c> Ir<'c> {
     }
 
     /// Appends the changes recorded since the last call to `into`. They may name what has been erased since.
-    pub fn take_changes(&mut self, into: &mut Vec<Change>) {
+    pub(crate) fn take_changes(&mut self, into: &mut Vec<Change>) {
         if let Some(journal) = &mut self.journal {
             into.append(journal);
         }

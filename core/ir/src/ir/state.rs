@@ -7,7 +7,7 @@ use crate::def::{AttrType, OpDef, Slot, UNREGISTERED};
 use crate::{Attr, Context, Loc, Name, Type};
 
 /// Everything that an op is created from. An ordinary op's state needs no heap allocation.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OpState {
     /// The definition.

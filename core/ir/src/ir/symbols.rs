@@ -127,6 +127,9 @@ impl Ir<'_> {
     ///
     /// A pass that runs on a function may not change the module. There the request waits until the pass has run on
     /// all functions, and requests are then served in the order of the functions.
+    ///
+    /// # Panics
+    /// If there is no symbol table around the op.
     pub fn declare_symbol(&mut self, from: Op, name: Name, build: impl FnOnce(&mut Builder) + Send + 'static) {
         let table = from.symbol_table(self).expect("the op is inside a symbol table");
         if self.symbol_in(table, name).is_some() {

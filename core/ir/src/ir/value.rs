@@ -197,12 +197,18 @@ impl Results {
     }
 
     /// The result at `position`.
+    ///
+    /// # Panics
+    /// If there are not that many results.
     #[inline]
     pub fn at(self, position: usize) -> Value {
         self.get(position).expect("the op has a result at this position")
     }
 
     /// The results at `positions`.
+    ///
+    /// # Panics
+    /// If there are not that many results.
     pub fn slice(self, positions: Range<usize>) -> Self {
         assert!(positions.end <= self.len(), "the op has results at these positions");
         Self::new(self.body, Run { start: self.run.start + positions.start as u32, len: positions.len() as u32 })

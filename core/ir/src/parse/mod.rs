@@ -58,11 +58,19 @@ use crate::{Attr, Context, Ir, Name, Region, Result, Type};
 
 /// Choices about what is read.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ParseOptions {
     /// Whether ops, types and attributes of unknown dialects are kept as they are, and not refused.
     pub allow_unregistered: bool,
     /// Whether a module is put around the file's ops, unless they are one module already.
     pub implicit_module: bool,
+}
+
+impl ParseOptions {
+    setters! {
+        with_allow_unregistered(allow_unregistered: bool),
+        with_implicit_module(implicit_module: bool),
+    }
 }
 
 impl Default for ParseOptions {

@@ -16,6 +16,7 @@ const CALLERS: usize = 10;
 
 /// A text to read.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Source<'s> {
     /// The file name that its locations get.
     pub name: &'s str,
@@ -29,6 +30,10 @@ impl<'s> Source<'s> {
     /// A whole file.
     pub fn new(name: &'s str, text: &'s (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self { name, text: text.as_ref(), first_line: 1 }
+    }
+
+    setters! {
+        with_first_line(first_line: u32),
     }
 
     /// The bytes after any byte order mark, and a string of the same length with `?` for each that is not UTF-8.

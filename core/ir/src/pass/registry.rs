@@ -14,7 +14,7 @@ pub trait Run: Send + Sync + 'static {
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()>;
 }
 
-/// A pass with its options. `#[derive(Pass)]` implements it.
+/// A pass with its options. Only `#[derive(Pass)]` implements it.
 pub trait Pass: Run {
     /// The description of this kind of pass.
     fn def(&self) -> &'static PassDef;
@@ -27,6 +27,8 @@ pub trait Pass: Run {
 }
 
 /// Describes a kind of pass.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct PassDef {
     /// The name in pipelines and on the command line.
     pub name: &'static str,
@@ -42,7 +44,24 @@ pub struct PassDef {
     pub create: fn() -> Box<dyn Pass>,
 }
 
+impl PassDef {
+    /// What the derive calls.
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        type_name: &'static str,
+        doc: &'static str,
+        anchor: Anchor,
+        options: &'static [OptionDef],
+        create: fn() -> Box<dyn Pass>,
+    ) -> Self {
+        Self { name, type_name, doc, anchor, options, create }
+    }
+}
+
 /// Describes an option of a pass.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct OptionDef {
     /// The name in the text.
     pub name: &'static str,
@@ -50,8 +69,17 @@ pub struct OptionDef {
     pub doc: &'static str,
 }
 
+impl OptionDef {
+    /// What the derive calls.
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc }
+    }
+}
+
 /// The ops that a pass runs on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Anchor {
     /// Any op.
     Any,

@@ -19,6 +19,7 @@ pub(super) const PARALLEL_FROM: usize = 1_000;
 
 /// How to run a pipeline.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct RunOptions<'a> {
     /// Whether to verify, after each pass, what it has changed.
     pub verify_each: bool,
@@ -26,6 +27,14 @@ pub struct RunOptions<'a> {
     pub threads: bool,
     /// What watches the passes.
     pub instrument: Option<&'a dyn Instrument>,
+}
+
+impl<'a> RunOptions<'a> {
+    setters! {
+        with_verify_each(verify_each: bool),
+        with_threads(threads: bool),
+        with_instrument(instrument: Option<&'a dyn Instrument>),
+    }
 }
 
 impl Default for RunOptions<'_> {

@@ -33,6 +33,7 @@ use crate::{Context, Ir, Name, Op};
 
 /// How IR is printed. Each field stands for the `--mlir-` flag that it names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PrintOptions {
     /// `print-op-generic`: no custom syntax, and no names for values.
     pub generic: bool,
@@ -53,6 +54,20 @@ pub struct PrintOptions {
     pub hex_elements_above: Option<u64>,
     /// `elide-resource-strings-if-larger`: resources whose text is longer are left out.
     pub elide_resources_above: Option<u64>,
+}
+
+impl PrintOptions {
+    setters! {
+        with_generic(generic: bool),
+        with_debug_info(debug_info: bool),
+        with_local_scope(local_scope: bool),
+        with_unique_ids(unique_ids: bool),
+        with_skip_regions(skip_regions: bool),
+        with_assume_verified(assume_verified: bool),
+        with_elide_elements_above(elide_elements_above: Option<u64>),
+        with_hex_elements_above(hex_elements_above: Option<u64>),
+        with_elide_resources_above(elide_resources_above: Option<u64>),
+    }
 }
 
 impl Default for PrintOptions {

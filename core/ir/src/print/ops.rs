@@ -10,6 +10,7 @@ use crate::{Attr, Block, Op, Region, Results, Value};
 
 /// What is written of the first block of a region. Later blocks are written whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RegionStyle {
     /// Whether it has a label that lists its arguments, if it has any.
     pub entry_args: bool,
@@ -24,6 +25,12 @@ impl RegionStyle {
     pub const FULL: Self = Self { entry_args: true, terminator: true, empty_block: false };
     /// The terminator, but not the arguments, which the op has written itself.
     pub const BODY: Self = Self { entry_args: false, ..Self::FULL };
+
+    setters! {
+        with_entry_args(entry_args: bool),
+        with_terminator(terminator: bool),
+        with_empty_block(empty_block: bool),
+    }
 }
 
 impl Printer<'_> {

@@ -15,6 +15,7 @@ const WATCHED: u32 = 64;
 
 /// The settings of the greedy driver.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Greedy {
     /// Whether to start with the first op and go outside in, rather than with the last.
     pub top_down: bool,
@@ -48,6 +49,7 @@ impl Default for Greedy {
 
 /// What a run of the greedy driver came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Progress {
     /// Whether anything was rewritten, folded or erased.
     pub changed: bool,
@@ -74,6 +76,16 @@ pub fn apply_once(ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<bool>
 }
 
 impl Greedy {
+    setters! {
+        with_top_down(top_down: bool),
+        with_fold(fold: bool),
+        with_simplify_regions(simplify_regions: bool),
+        with_merge_blocks(merge_blocks: bool),
+        with_skip_functions(skip_functions: bool),
+        with_max_sweeps(max_sweeps: usize),
+        with_max_rewrites(max_rewrites: usize),
+    }
+
     /// Does what [`apply_greedily`] does, with these settings.
     pub fn run(&self, ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<Progress> {
         let mut driver = Driver { settings: *self, scope, patterns, work: Worklist::default(), suspects: Vec::new() };

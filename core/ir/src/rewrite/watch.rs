@@ -7,6 +7,7 @@ use crate::{Context, Ir, Op};
 
 /// What is about to change an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rewrite {
     /// The op's own fold.
     Fold,

@@ -30,6 +30,7 @@ pub enum Signedness {
 /// What a [`Type`] stands for. A dimension of a shape is a size or [`DYNAMIC`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the fields are described with their variants")]
+#[non_exhaustive]
 pub enum TypeKind<'c> {
     /// `i32`, `si8`, `ui64`.
     Integer { width: u32, sign: Signedness },

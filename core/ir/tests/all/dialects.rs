@@ -39,7 +39,7 @@ fn two_dialects_may_use_the_same_names() {
 
 #[test]
 fn two_dialects_may_not_have_one_name() {
-    let clash = Dialect::check_together(&[&left::DIALECT, &impostor::DIALECT], &[]).unwrap_err();
+    let clash = Dialect::check_together(&[&left::DIALECT, &impostor::DIALECT], &[]).unwrap_err().to_string();
     assert!(
         clash.starts_with("two dialects are named `left`") && clash.matches("dialects.rs:").count() == 2,
         "{clash}"

@@ -146,7 +146,7 @@ fn module(ops: &str) -> String {
 /// Checks that `ops` print as they are written, also after a trip through the generic form, which holds `generic`.
 #[track_caller]
 fn round_trips(ops: &str, generic: &str) {
-    let (text, options) = (module(ops), PrintOptions { generic: true, ..PrintOptions::default() });
+    let (text, options) = (module(ops), PrintOptions::default().with_generic(true));
     let printed = reprint(&text, &options).unwrap_or_else(|error| panic!("{error}"));
     assert!(printed.contains(generic), "expected `{generic}` in:\n{printed}");
     for source in [&text, &printed] {

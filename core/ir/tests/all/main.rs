@@ -28,7 +28,7 @@ fn reprint(text: impl AsRef<[u8]>, options: &PrintOptions) -> Result<String, Str
     let (store, mut sources, mut out) = (Store::new(&[&DIALECT]), SourceMap::default(), Vec::new());
     let ctx = store.context();
     sources.add("in", text.as_ref());
-    let lenient = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let lenient = ParseOptions::default().with_allow_unregistered(true);
     let ir = parse_module(&ctx, Source::new("in", &text), &lenient).map_err(|error| sources.render(&ctx, &error))?;
     write_op(&ir, ir.root(), options, &mut out).unwrap();
     Ok(String::from_utf8(out).unwrap())

@@ -32,7 +32,7 @@ fn tokens(mut text: &str) -> Vec<&str> {
 
 #[test]
 fn both_accept_valid_text_and_it_reads_back_as_it_is_printed() {
-    let options = PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() };
+    let options = PrintOptions::default().with_generic(true).with_debug_info(true);
     for text in parts().map(String::from).chain((0..300).map(random_text::file)) {
         let printed = reprint(&text, &options).unwrap_or_else(|error| panic!("{error}"));
         let again = reprint(&printed, &options).unwrap_or_else(|error| panic!("{error}"));

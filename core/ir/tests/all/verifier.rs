@@ -48,7 +48,7 @@ impl DestinationStyle for FillOp {
 
 fn error_after(text: &str, edit: impl FnOnce(&mut Ir)) -> String {
     let store = Store::new(&[&DIALECT, &crate::calc::DIALECT]);
-    let options = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let options = ParseOptions::default().with_allow_unregistered(true);
     let mut ir = parse_module(&store.context(), Source::new("in", text), &options).unwrap();
     edit(&mut ir);
     verify(&ir, ir.root()).expect_err(text).message.clone()

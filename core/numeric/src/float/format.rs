@@ -27,6 +27,7 @@ macro_rules! formats {
     ($($(#[$doc:meta])* $variant:ident $name:literal: $width:literal, $exponent:literal, $precision:literal, $bias:literal, $specials:ident;)*) => {
         /// A binary floating-point format. There is one for each float type of MLIR.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
         pub enum FloatFormat {
             $($(#[$doc])* $variant,)*
         }

@@ -160,6 +160,9 @@ impl Float {
     }
 
     /// Orders the two numbers; `None` if either is a NaN. The two zeros are equal.
+    ///
+    /// # Panics
+    /// If the formats differ.
     pub fn compare(self, other: Float) -> Option<Ordering> {
         assert_eq!(self.format, other.format, "the two floats differ in format");
         let key = |float: Float| {

@@ -20,8 +20,9 @@ const GROWTH: usize = 16;
 const MAX_DEPTH: usize = 900;
 
 /// Replaces calls by the bodies of their callees, and erases the private functions that are then unused.
-#[derive(Pass)]
+#[derive(Debug, Pass)]
 #[pass(name = "inline")]
+#[non_exhaustive]
 pub struct Inliner {
     /// What simplifies each function before and after calls in it are inlined.
     #[pass(default = "canonicalize")]
@@ -74,6 +75,7 @@ impl Inliner {
 }
 
 /// The functions that have a body, and which of them call which.
+#[derive(Debug)]
 pub struct CallGraph {
     functions: Vec<Op>,
     callees: HashMap<Op, Vec<Op>>,

@@ -76,10 +76,10 @@ pub(crate) fn definitions() -> Vec<&'static OpDef> {
 fn definition(name: &str, indexing: &Indexing<Formula>) -> OpDef {
     const SIZES: AttrField = AttrField::sizes("operandSegmentSizes");
     const GIVEN_MAPS: AttrField = AttrField::new::<Vec<AffineMap>>(MAPS);
-    const CAST: AttrField = AttrField::new::<TypeFn>("cast").optional();
+    const CAST: AttrField = AttrField::new::<TypeFn>("cast").with_optional(true);
     const KIND: AttrField = AttrField::new::<ElementwiseKind>("kind");
-    const STRIDES: AttrField = AttrField::new::<ElementsAttr>("strides").optional();
-    const DILATIONS: AttrField = AttrField::new::<ElementsAttr>("dilations").optional();
+    const STRIDES: AttrField = AttrField::new::<ElementsAttr>("strides").with_optional(true);
+    const DILATIONS: AttrField = AttrField::new::<ElementsAttr>("dilations").with_optional(true);
     const INPUTS: ValueField = ValueField::new::<AnyType>("inputs", Arity::Variadic);
     const OUTPUTS: ValueField = ValueField::new::<AnyShaped>("outputs", Arity::Variadic);
     OpDef {
@@ -88,12 +88,12 @@ fn definition(name: &str, indexing: &Indexing<Formula>) -> OpDef {
         results: const { &[ValueField::new::<AnyRankedTensor>("result_tensors", Arity::Variadic)] },
         attrs: match indexing {
             Indexing::Pointwise | Indexing::Fixed(_) => &[SIZES],
-            Indexing::PointwiseOrGiven => const { &[SIZES, KIND, GIVEN_MAPS.optional()] },
+            Indexing::PointwiseOrGiven => const { &[SIZES, KIND, GIVEN_MAPS.with_optional(true)] },
             Indexing::Given => &[SIZES, GIVEN_MAPS, CAST],
-            Indexing::Usually(_) => const { &[SIZES, GIVEN_MAPS.optional(), CAST] },
+            Indexing::Usually(_) => const { &[SIZES, GIVEN_MAPS.with_optional(true), CAST] },
             Indexing::Strided(_) => &[SIZES, STRIDES, DILATIONS],
         },
-        regions: &[RegionField { name: "region", variadic: false, blocks: (1, 1) }],
+        regions: const { &[RegionField::new("region").with_blocks((1, 1))] },
         operand_segments: Some(0),
         traits: Traits::of(&[Trait::RecursiveMemoryEffects]),
         text: OpText::Custom { parse, print },

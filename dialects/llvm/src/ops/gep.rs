@@ -65,6 +65,7 @@ fn result_type(ir: &Ir, base: Value, indices: &[Value]) -> Type {
 
 /// What a `llvm.getelementptr` adds to its base, in bytes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ByteOffset {
     /// The part that is known now.
     pub constant: i64,

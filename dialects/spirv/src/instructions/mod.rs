@@ -157,12 +157,12 @@ impl Slots {
         if self.fields.iter().any(|other| other.name == name) {
             name = format!("{name}_{}", self.fields.len()).leak();
         }
-        self.fields.push(AttrField { name, field: name, optional, ..field });
+        self.fields.push(AttrField::from_spec(name, field.spec).with_optional(optional));
         self.fields.len() - 1
     }
 
     fn add_case(&mut self, kind: &'static Kind, name: &'static str, optional: bool) -> usize {
-        self.add(AttrField { spec: &kind.spec, ..AttrField::new::<Attr>(name) }, optional)
+        self.add(AttrField::from_spec(name, &kind.spec), optional)
     }
 
     fn part(&mut self, opcode: Opcode, position: usize, operand: &LogicalOperand) -> Part {

@@ -169,3 +169,9 @@ views! {
         | ImageSampleProjDrefImplicitLod | ImageSampleProjDrefExplicitLod
         { sampled_image: 0, coordinate: 1, result: result }
 }
+
+impl std::fmt::Debug for InstructionOp {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("InstructionOp").field(&self.0).finish()
+    }
+}

@@ -26,10 +26,20 @@ use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 use crate::{EntryPointOp, ExecutionModeIdOp, ExecutionModeOp, ModuleOp, RequirementsAttr, word_attr};
 
 /// How to read a binary.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct ReadOptions {
     /// Is given each line of an indented trace of how blocks become regions.
     pub trace: Option<fn(&str)>,
+}
+
+impl ReadOptions {
+    /// The same, but with this `trace`.
+    #[must_use]
+    pub const fn with_trace(mut self, trace: Option<fn(&str)>) -> Self {
+        self.trace = trace;
+        self
+    }
 }
 
 /// Reads a binary of either byte order into a verified `spirv.module`, which is the only op of a builtin module.

@@ -19,10 +19,20 @@ use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 use crate::*;
 
 /// How to write a binary.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct WriteOptions {
     /// Whether the locations of the ops in functions become `OpLine`s.
     pub lines: bool,
+}
+
+impl WriteOptions {
+    /// The same, but with this `lines`.
+    #[must_use]
+    pub const fn with_lines(mut self, lines: bool) -> Self {
+        self.lines = lines;
+        self
+    }
 }
 
 /// Writes a module that has been verified.

@@ -18,7 +18,7 @@ pub(super) fn expand(schema: &Schema) -> Result<TokenStream> {
     let attrs = schema.attrs.iter().map(|attr| attr.table_entry());
     let regions = schema.regions.iter().map(region_field);
     let successors = schema.successors.iter().map(
-        |Child { name, variadic, .. }| quote!(terrace_ir::def::SuccessorField { name: #name, variadic: #variadic }),
+        |Child { name, variadic, .. }| quote!(terrace_ir::def::SuccessorField::new(#name).with_variadic(#variadic)),
     );
     let (operand_segments, result_segments) = (optional(schema.operand_segments), optional(schema.result_segments));
     let (traits, interfaces, parents) = (&options.traits, &options.interfaces, &options.parents);
@@ -65,13 +65,8 @@ fn value_field(values: &Values) -> TokenStream {
         return plain;
     }
     let sizes = optional(values.sizes);
-    quote! {
-        terrace_ir::def::ValueField {
-            effects: terrace_ir::def::Effects { #(#effects: true,)* ..terrace_ir::def::Effects::NONE },
-            sizes: #sizes,
-            ..#plain
-        }
-    }
+    let effects = effects.iter().map(|effect| quote::format_ident!("with_{effect}"));
+    quote!(#plain.with_effects(terrace_ir::def::Effects::NONE #(.#effects(true))*).with_sizes(#sizes))
 }
 
 fn region_field(Child { name, variadic, kind, .. }: &Child) -> TokenStream {
@@ -80,7 +75,7 @@ fn region_field(Child { name, variadic, kind, .. }: &Child) -> TokenStream {
         "AtMostOneBlock" => quote!((0, 1)),
         _ => quote!((0, usize::MAX)),
     };
-    quote!(terrace_ir::def::RegionField { name: #name, variadic: #variadic, blocks: #blocks })
+    quote!(terrace_ir::def::RegionField::new(#name).with_variadic(#variadic).with_blocks(#blocks))
 }
 
 fn hooks(schema: &Schema) -> TokenStream {

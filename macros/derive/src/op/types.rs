@@ -41,7 +41,7 @@ impl Rule {
             }
         };
         let (target, map) = (group(self.target), syntax::optional(self.map.as_ref()));
-        quote!(terrace_ir::def::TypeRule { target: #target, source: terrace_ir::def::TypeSource::#source, map: #map })
+        quote!(terrace_ir::def::TypeRule::new(#target, terrace_ir::def::TypeSource::#source).with_map(#map))
     }
 }
 

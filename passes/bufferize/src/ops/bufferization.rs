@@ -99,7 +99,7 @@ fn usage(ir: &Ir, buffer: Value) -> Usage {
         for Use { op, position } in value.uses(ir) {
             effects.clear();
             let is_known = op.own_effects(ir, &mut effects);
-            let has = |kind| effects.contains(&Effect { kind, on: Some(value) });
+            let has = |kind| effects.contains(&Effect::new(kind, value));
             let found = if let Some(call) = op.cast::<CallOp>(ir) {
                 let parameter = position.checked_sub(call.argument_operands(ir).start);
                 let body = call.resolve(ir).and_then(|callee| callee.definition(ir));

@@ -100,6 +100,7 @@ fn find_atomic_kind(ir: &Ir, op: memref::AtomicRmwOp, _: &TypeConverter) -> Resu
         AtomicRmwKind::Maximumf => AtomicKind::Fmaximum,
         AtomicRmwKind::Minimumf => AtomicKind::Fminimum,
         AtomicRmwKind::Mulf | AtomicRmwKind::Muli => return Err("LLVM has no atomic multiplication".into()),
+        _ => return Err("LLVM has no such atomic update".into()),
     })
 }
 

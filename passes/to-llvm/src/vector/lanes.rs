@@ -169,7 +169,7 @@ fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
         Maxnumf => (|b, row| llvm::reduce_fmax(b, row), |b, x, y| llvm::maxnum(b, x, y)),
         Minimumf => (|b, row| llvm::reduce_fminimum(b, row), |b, x, y| llvm::minimum(b, x, y)),
         Maximumf => (|b, row| llvm::reduce_fmaximum(b, row), |b, x, y| llvm::maximum(b, x, y)),
-        Assign => unreachable!("no combining kind assigns"),
+        kind => unreachable!("no combining kind stands for {kind:?}"),
     };
     let all = reduce(c, row);
     acc.map_or(all, |acc| combine(c, acc, all))

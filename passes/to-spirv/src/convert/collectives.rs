@@ -123,7 +123,7 @@ fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Op
         Minu => Opcode::GroupNonUniformUMin,
         Maxnumf | Maximumf => Opcode::GroupNonUniformFMax,
         Minnumf | Minimumf => Opcode::GroupNonUniformFMin,
-        Assign => unreachable!("no reduction assigns"),
+        _ => unreachable!("no reduction stands for {kind:?}"),
     };
     let all = reduce(b, opcode, value, cluster);
     if !matches!(kind, Maximumf | Minimumf) {

@@ -77,7 +77,10 @@ pub(super) struct Stages<'a> {
 impl Stages<'_> {
     pub(super) fn run(&self, pipeline: Pipeline, ir: &mut Ir, verify_each: bool) -> terrace_ir::Result<()> {
         let (threads, mut emitted) = (!self.arguments.is_on("mlir-disable-threading"), Emitted::default());
-        let options = RunOptions { verify_each, threads, instrument: Some(self.observer) };
+        let options = RunOptions::default()
+            .with_verify_each(verify_each)
+            .with_threads(threads)
+            .with_instrument(Some(self.observer));
         let outcome = pipeline.run(ir, &options, &mut emitted);
         emitted.diagnostics.iter().for_each(|diagnostic| log(&self.session.render(ir, diagnostic)));
         outcome

@@ -44,16 +44,14 @@ pub(super) const PASS_FLAGS: &[Flag] = &[
 ];
 
 pub(super) fn print_options(arguments: &Arguments) -> Result<PrintOptions, Failure> {
-    let mut options = PrintOptions {
-        generic: arguments.is_on("mlir-print-op-generic"),
-        debug_info: arguments.is_on("mlir-print-debuginfo"),
-        local_scope: arguments.is_on("mlir-print-local-scope"),
-        unique_ids: arguments.is_on("mlir-print-unique-ssa-ids"),
-        skip_regions: arguments.is_on("mlir-print-skip-regions"),
-        elide_elements_above: arguments.parsed("mlir-elide-elementsattrs-if-larger", "a count")?,
-        elide_resources_above: arguments.parsed("mlir-elide-resource-strings-if-larger", "a count")?,
-        ..PrintOptions::default()
-    };
+    let mut options = PrintOptions::default()
+        .with_generic(arguments.is_on("mlir-print-op-generic"))
+        .with_debug_info(arguments.is_on("mlir-print-debuginfo"))
+        .with_local_scope(arguments.is_on("mlir-print-local-scope"))
+        .with_unique_ids(arguments.is_on("mlir-print-unique-ssa-ids"))
+        .with_skip_regions(arguments.is_on("mlir-print-skip-regions"))
+        .with_elide_elements_above(arguments.parsed("mlir-elide-elementsattrs-if-larger", "a count")?)
+        .with_elide_resources_above(arguments.parsed("mlir-elide-resource-strings-if-larger", "a count")?);
     if let Some(limit) = arguments.parsed::<i64>("mlir-print-elementsattrs-with-hex-if-larger", "a count or -1")? {
         options.hex_elements_above = limit.try_into().ok();
     }

@@ -21,10 +21,9 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(super) fn new(input: &'a Input, arguments: &Arguments) -> Self {
         super::start_workers(arguments);
-        let options = ParseOptions {
-            allow_unregistered: arguments.is_on("allow-unregistered-dialect"),
-            implicit_module: !arguments.is_on("no-implicit-module"),
-        };
+        let options = ParseOptions::default()
+            .with_allow_unregistered(arguments.is_on("allow-unregistered-dialect"))
+            .with_implicit_module(!arguments.is_on("no-implicit-module"));
         let mut sources = SourceMap::default();
         sources.add(&input.name, &input.bytes);
         Session { input, options, sources }
@@ -32,7 +31,7 @@ impl<'a> Session<'a> {
 
     /// Parses and verifies `text`, the part of the input that starts at `first_line`.
     pub(super) fn load_part<'c>(&self, ctx: &Context<'c>, text: &[u8], first_line: u32) -> Result<Ir<'c>> {
-        let ir = parse_module(ctx, Source { name: &self.input.name, text, first_line }, &self.options)?;
+        let ir = parse_module(ctx, Source::new(&self.input.name, text).with_first_line(first_line), &self.options)?;
         terrace_ir::verify(&ir, ir.root())?;
         Ok(ir)
     }

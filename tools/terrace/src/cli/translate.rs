@@ -71,7 +71,7 @@ fn to_llvm_ir(ctx: &Context, session: &Session, arguments: &Arguments) -> Result
 #[cfg(feature = "spirv")]
 fn serialize_spirv(ctx: &Context, session: &Session, arguments: &Arguments) -> Result<(), Failure> {
     let ir = session.load(ctx)?;
-    let options = terrace_spirv::WriteOptions { lines: arguments.is_on("spirv-emit-debug-info") };
+    let options = terrace_spirv::WriteOptions::default().with_lines(arguments.is_on("spirv-emit-debug-info"));
     let (mut modules, mut walk) = (Vec::new(), ir.root().walk(&ir));
     while let Some(op) = walk.next() {
         if let Some(module) = op.cast::<terrace_spirv::ModuleOp>(&ir) {
@@ -93,14 +93,14 @@ fn deserialize_spirv(ctx: &Context, input: &Input, arguments: &Arguments) -> Res
     use terrace_ir::print::{PrintOptions, write_op};
 
     let trace: fn(&str) = |line| super::failure::log(&format!("{line}\n"));
-    let options = terrace_spirv::ReadOptions { trace: arguments.is_on("debug").then_some(trace) };
+    let options = terrace_spirv::ReadOptions::default().with_trace(arguments.is_on("debug").then_some(trace));
     let read = terrace_spirv::words_of(&input.bytes).and_then(|it| terrace_spirv::deserialize_with(ctx, &it, options));
     let (ir, _) = read.map_err(|error| Failure::in_file(input.name.as_ref(), &error.message))?;
     // It is never freed, since the process ends with the command.
     let ir = std::mem::ManuallyDrop::new(ir);
 
     let debug_info = arguments.is_on("mlir-print-debuginfo");
-    let printing = PrintOptions { debug_info, assume_verified: true, ..PrintOptions::default() };
+    let printing = PrintOptions::default().with_debug_info(debug_info).with_assume_verified(true);
     let path = arguments.output();
     let mut output = files::Output::new(&path);
     output.write(|out| write_op(&ir, ir.root(), &printing, out))?;

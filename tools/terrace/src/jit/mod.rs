@@ -93,7 +93,7 @@ impl Compiler {
         terrace_ir::verify(ir, ir.root())?;
         let missing = |hint| Diagnostic::error(ir.root().loc(ir), format!("there is no function '{name}'{hint}"));
         let signature = Signature::of(ir, Signature::find_function(ir, name).map_err(missing)?)?;
-        let options = RunOptions { verify_each: false, ..RunOptions::default() };
+        let options = RunOptions::default().with_verify_each(false);
         self.pipeline(name)?.run(ir, &options, &mut Emitted::default())?;
         Function::load(self, signature, ir, &self.machine_code(ir)?)
     }

@@ -78,7 +78,9 @@ impl Agreements {
             let shapes: Vec<Vec<_>> = op.operands.iter().map(|shape| shape.iter().map(size).collect()).collect();
             let shapes: Vec<_> = shapes.iter().map(Vec::as_slice).collect();
             let outcome = match &op.rule {
-                Rule::Loops(maps) => check_loop_shapes(&self.store.context(), maps, &shapes),
+                Rule::Loops(maps) => {
+                    check_loop_shapes(&self.store.context(), maps, &shapes).map_err(|it| it.to_string())
+                }
                 Rule::Cast { shape, .. } if shapes_compatible(shapes[0], shape) => Ok(()),
                 Rule::Cast { ty, .. } => Err(format!("casts to `{ty}` a value of another shape")),
             };

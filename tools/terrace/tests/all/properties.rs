@@ -18,7 +18,7 @@ pub(crate) const TESTS: &[Test] = &[
 ];
 
 fn read<'c>(ctx: &Context<'c>, text: &str) -> terrace::Result<Ir<'c>> {
-    let lenient = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let lenient = ParseOptions::default().with_allow_unregistered(true);
     let ir = parse_module(ctx, Source::new("in", text), &lenient)?;
     terrace::verify(&ir, ir.root()).map(|()| ir)
 }
@@ -28,7 +28,7 @@ fn reads_back(text: &str) -> Result<bool, String> {
     let forms = |text: &str| {
         let store = Store::new(terrace::DIALECTS);
         let ir = read(&store.context(), text).map_err(|error| error.to_string())?;
-        let options = |generic| PrintOptions { generic, assume_verified: true, ..Default::default() };
+        let options = |generic| PrintOptions::default().with_generic(generic).with_assume_verified(true);
         Ok::<_, String>([false, true].map(|generic| ir.root().display_with(&ir, &options(generic)).to_string()))
     };
     let Ok(printed) = forms(text) else { return Ok(false) };

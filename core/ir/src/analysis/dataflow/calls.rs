@@ -8,6 +8,7 @@ use crate::{Ir, Op};
 
 /// The *closed* functions in some op: those with a body that are hidden from outside and only ever called directly. An
 /// analysis may follow values into and out of them, and a pass may change their signatures.
+#[derive(Debug)]
 pub struct KnownCallers {
     calls: HashMap<Op, Vec<CallOp>>,
 }
@@ -47,7 +48,7 @@ impl KnownCallers {
     }
 
     /// `op` as a call, with its callee, if that is closed.
-    pub fn closed_call(&self, ir: &Ir, op: Op) -> Option<(CallOp, FunctionLikeOp)> {
+    pub(crate) fn closed_call(&self, ir: &Ir, op: Op) -> Option<(CallOp, FunctionLikeOp)> {
         let call = op.cast::<CallOp>(ir)?;
         Some((call, call.resolve(ir).filter(|callee| self.calls.contains_key(callee))?))
     }

@@ -191,7 +191,10 @@ impl Driver<'_> {
         // Passes may cache what belongs to one store, so each part gets its own.
         let pipeline = pipeline(self.arguments)?;
         let threads = !self.arguments.is_on("mlir-disable-threading");
-        let options = RunOptions { verify_each: self.verify_each, threads, instrument: Some(&self.observer) };
+        let options = RunOptions::default()
+            .with_verify_each(self.verify_each)
+            .with_threads(threads)
+            .with_instrument(Some(&self.observer));
         let reproducer = self.arguments.paths("mlir-pass-pipeline-crash-reproducer").pop();
         let reproducer = reproducer.map(|path| Reproducer::arm(path, &ir, &pipeline, &options));
         let mut emitted = Emitted::default();

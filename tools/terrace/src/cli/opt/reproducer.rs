@@ -32,7 +32,7 @@ impl Reproducer {
         });
 
         let mut text = Vec::new();
-        let _ = write_op(ir, ir.root(), &PrintOptions { debug_info: true, ..PrintOptions::default() }, &mut text);
+        let _ = write_op(ir, ir.root(), &PrintOptions::default().with_debug_info(true), &mut text);
         let settings = format!(
             "pipeline: {}, disable_threading: {}, verify_each: {}",
             Attr::string(ir, &pipeline.to_string()).display(ir),
