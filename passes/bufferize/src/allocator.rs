@@ -7,9 +7,10 @@ use terrace_ir::prelude::*;
 use terrace_memref as memref;
 
 /// The attribute on an allocation, or on a result of a function, that asks the deallocation pass to free the buffer.
-pub const OWNED: &str = "terrace.owned";
+pub(crate) const OWNED: &str = "terrace.owned";
 
 /// Allocates buffers and creates globals in the way that the options of the pass ask for.
+#[derive(Debug)]
 pub struct Allocator {
     alignment: Option<i64>,
     /// The global for each constant, per symbol table.

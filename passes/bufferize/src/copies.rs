@@ -5,8 +5,9 @@ use terrace_memref::{self as memref, CopyOp};
 use terrace_scf as scf;
 
 /// Turns each `memref.copy` of strided buffers into loops over their contiguous parts, or over their elements.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "expand-strided-copies")]
+#[non_exhaustive]
 pub struct ExpandStridedCopies;
 
 impl Run for ExpandStridedCopies {

@@ -11,8 +11,9 @@ use terrace_tensor::{self as tensor, CollapseShapeOp, ConcatOp, EmptyOp, InsertS
 const MAX_STEPS: usize = 64;
 
 /// Replaces each `tensor.empty` by a `bufferization.alloc_tensor`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "empty-tensor-to-alloc-tensor")]
+#[non_exhaustive]
 pub struct EmptyTensorToAllocTensor;
 
 impl Run for EmptyTensorToAllocTensor {
@@ -27,8 +28,9 @@ impl Run for EmptyTensorToAllocTensor {
 }
 
 /// Computes a tensor that starts as `tensor.empty` and is then inserted or concatenated right where it goes.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "eliminate-empty-tensors")]
+#[non_exhaustive]
 pub struct EliminateEmptyTensors;
 
 impl Run for EliminateEmptyTensors {

@@ -39,6 +39,7 @@ pub trait Sequential {}
 
 /// How an op uses the buffer of one operand.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Access {
     /// Which of the tensor's elements it needs.
     pub needs: Needs,
@@ -52,6 +53,7 @@ pub struct Access {
 
 /// Which elements of an operand must still be in its buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Needs {
     /// None.
     Nothing,
@@ -65,6 +67,7 @@ pub enum Needs {
 
 /// What an op does to the buffer of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Change {
     /// Nothing.
     None,
@@ -78,6 +81,7 @@ pub enum Change {
 
 /// Some elements of a tensor.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Part {
     /// All of them, each in its place.
     Whole,
@@ -110,6 +114,7 @@ impl Access {
 
 /// The buffer of a tensor that shares it with no operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// The op allocates and fills it.
     Fresh,

@@ -2,6 +2,8 @@
 //!
 //! An op takes part through [`Bufferizable`]. Control flow needs nothing but the interfaces of the core.
 
+#![forbid(unsafe_code)]
+
 mod allocator;
 mod analysis;
 mod copies;
@@ -16,7 +18,8 @@ mod results;
 mod rewrite;
 mod role;
 
-pub use crate::allocator::{Allocator, OWNED};
+pub use crate::allocator::Allocator;
+use crate::allocator::OWNED;
 pub use crate::copies::ExpandStridedCopies;
 pub use crate::dealloc::{
     BufferDeallocationPipeline, BufferDeallocationSimplification, ConvertBufferizationToMemref, LowerDeallocations,

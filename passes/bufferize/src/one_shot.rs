@@ -11,8 +11,9 @@ use crate::role::Role;
 use crate::{Allocator, BoundaryLayout};
 
 /// Replaces tensors by buffers, which ops update in place wherever no one can tell.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "one-shot-bufferize", on = "builtin.module")]
+#[non_exhaustive]
 pub struct OneShotBufferize {
     /// Make functions take and return buffers.
     pub bufferize_function_boundaries: bool,

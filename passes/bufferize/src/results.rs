@@ -65,8 +65,9 @@ impl Callee {
 }
 
 /// Drops each result of a private function that is always one of its memref parameters.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "drop-equivalent-buffer-results", on = "builtin.module")]
+#[non_exhaustive]
 pub struct DropEquivalentBufferResults;
 
 impl Run for DropEquivalentBufferResults {
@@ -98,8 +99,9 @@ impl Run for DropEquivalentBufferResults {
 }
 
 /// Turns the memref results of functions into parameters, which callers allocate.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "buffer-results-to-out-params", on = "builtin.module")]
+#[non_exhaustive]
 pub struct BufferResultsToOutParams {
     /// Mark the new parameters with `bufferize.result`.
     pub add_result_attr: bool,

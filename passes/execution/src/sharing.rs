@@ -9,7 +9,7 @@ use terrace_func as func;
 use terrace_ir::def::OpDef;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
-use terrace_to_llvm::PARALLEL;
+use terrace_to_llvm::internal::PARALLEL;
 
 use crate::calls::definitions;
 
@@ -18,8 +18,9 @@ const KERNELS_IN_A_STEP: usize = 4;
 
 /// Turns loops on vectors that are alike but for the values that they use into calls of one function, and merges the
 /// functions of parallel loops that are alike.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "share-repeated-loops", on = "builtin.module")]
+#[non_exhaustive]
 pub struct ShareRepeatedLoops {
     /// A loop of fewer ops stays where it is.
     #[pass(default = 16)]

@@ -36,8 +36,9 @@ pub fn timed_kernels(ir: &Ir, module: Op) -> Vec<Loc> {
 }
 
 /// Marks the sequential loops that run structured ops or parallel loops, so that `time-kernels` looks inside them.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "mark-kernel-drivers", on = "builtin.module")]
+#[non_exhaustive]
 pub struct MarkKernelDrivers;
 
 impl Run for MarkKernelDrivers {
@@ -66,8 +67,9 @@ fn is_kernel(ir: &Ir, op: Op) -> bool {
 }
 
 /// Counts the time and the runs of each outermost loop nest, structured op and copy, for `terrace_kernel_times`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "time-kernels", on = "builtin.module")]
+#[non_exhaustive]
 pub struct TimeKernels;
 
 impl Run for TimeKernels {

@@ -28,8 +28,9 @@ pub const GUARD: &str = "terrace.gpu.guard";
 /// kernels into attributes of the module, as SPIR-V words.
 ///
 /// It runs after the conversion of the kernels and after `gpu-track-buffers`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-to-runtime-calls", on = "builtin.module")]
+#[non_exhaustive]
 pub struct ConvertToRuntimeCalls;
 
 impl Run for ConvertToRuntimeCalls {

@@ -10,8 +10,9 @@ use crate::{external_callee, host_ops};
 /// Turns `gpu.memset` into `linalg.fill`, and a `gpu.memcpy` with gaps into `memref.copy`.
 ///
 /// Calls of `fillResource1DFloat` and its kin, which upstream's Vulkan runner supplies, become fills too.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-expand-memory-ops", on = "builtin.module")]
+#[non_exhaustive]
 pub struct ExpandMemoryOps;
 
 impl Run for ExpandMemoryOps {

@@ -1,4 +1,4 @@
-//! Lowers the host's side of a GPU program to calls of a run-time library, which whoever loads the code supplies.
+//! Lowers the host's side of a GPU program to calls of a run-time library, which `terrace::jit` supplies.
 //!
 //! Every buffer is an allocation of the host, and the library keeps a mirror of it on the device. So memrefs stay what
 //! they are on the CPU, and the compiler only has to say when the host is about to touch one.
@@ -11,6 +11,8 @@
 //! | `calls` | Lowers launches, copies and waits |
 //! | `routines`, `program` | What the loader has to know: the library's functions, and the kernels |
 
+#![forbid(unsafe_code)]
+
 mod calls;
 mod expand;
 mod program;
@@ -21,11 +23,17 @@ mod track;
 use terrace_ir::builtin::ModuleOp;
 use terrace_ir::prelude::*;
 
-pub use crate::calls::{ConvertToRuntimeCalls, GUARD};
+pub use crate::calls::ConvertToRuntimeCalls;
 pub use crate::expand::ExpandMemoryOps;
-pub use crate::program::{Program, Shader};
-pub use crate::routines::Routine;
 pub use crate::track::TrackBuffers;
+
+/// What the run-time library has to know. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::calls::GUARD;
+    pub use crate::program::{Program, Shader};
+    pub use crate::routines::Routine;
+}
 
 /// The ops in `module` that the host runs, each before those in it.
 fn host_ops(ir: &Ir, module: Op) -> Vec<Op> {

@@ -7,7 +7,7 @@ use terrace_llvm::Layout;
 use terrace_memref as memref;
 
 /// A function of the run-time library. Each takes 64-bit integers and gives nothing. One that fails does not return,
-/// but jumps to the [`GUARD`](crate::GUARD).
+/// but jumps to the [`GUARD`](crate::internal::GUARD).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Routine {
     /// `(address, bytes)`: `memref.alloc` has made a buffer.
@@ -28,7 +28,7 @@ pub enum Routine {
     Write,
     /// `(address)`: it has a raw pointer, and may from now on do either at any time.
     Escape,
-    /// `(site)`: the next calls stem from this one of the program's [`sites`](crate::Program::sites).
+    /// `(site)`: the next calls stem from this one of the program's [`sites`](crate::internal::Program::sites).
     At,
     /// `(to, from, bytes)`: copies between buffers.
     Copy,
@@ -38,7 +38,7 @@ pub enum Routine {
     Scalar,
     /// `(value, offset)`: the same for an `index`, which must fit in 32 bits.
     Index,
-    /// `(shader, grid x, y, z, block x, y, z)`: launches one of the [`shaders`](crate::Program::shaders).
+    /// `(shader, grid x, y, z, block x, y, z)`: launches one of the [`shaders`](crate::internal::Program::shaders).
     Launch,
     /// `()`: waits for the device.
     Wait,

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use terrace_arith as arith;
-use terrace_execution_passes::Reaching;
+use terrace_execution_passes::internal::Reaching;
 use terrace_gpu as gpu;
 use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::interfaces::EffectKind;
@@ -22,8 +22,9 @@ use crate::{external_callee, host_ops, is_buffer, is_gpu_op};
 /// Calls the run-time library wherever the host allocates, frees or accesses a buffer that the device may use.
 ///
 /// It runs after outlining and deallocation. A `memref.copy` of such buffers without gaps becomes a `gpu.memcpy`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-track-buffers", on = "builtin.module")]
+#[non_exhaustive]
 pub struct TrackBuffers;
 
 impl Run for TrackBuffers {

@@ -2,6 +2,8 @@
 //!
 //! They know of a device only a few limits, which are their options, and nothing of SPIR-V.
 
+#![forbid(unsafe_code)]
+
 mod grid;
 mod index;
 mod legalize;

@@ -7,8 +7,9 @@ use terrace_ir::prelude::*;
 /// Makes launches of equal kernels use one of them, so that the kernels of a repeated layer are compiled once.
 ///
 /// A kernel takes part if it is all that its `gpu.module` holds, and only launches refer to that.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-merge-kernels", on = "builtin.module")]
+#[non_exhaustive]
 pub struct MergeKernels;
 
 impl Run for MergeKernels {

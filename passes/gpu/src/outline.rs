@@ -7,8 +7,9 @@ use crate::grid::host_ops;
 use crate::sink::captured_values;
 
 /// Moves the body of each `gpu.launch` into a kernel in a `gpu.module` of its own, which a `gpu.launch_func` then runs.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-kernel-outlining", on = "builtin.module")]
+#[non_exhaustive]
 pub struct KernelOutlining {
     /// A `#dlti.dl_spec` for the new modules.
     pub data_layout_str: String,

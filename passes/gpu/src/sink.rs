@@ -10,8 +10,9 @@ use terrace_memref as memref;
 const MAX_DEPTH: usize = 32;
 
 /// Copies constants, `memref.dim`, `arith.cmpi` and `arith.select` into each launch, where that needs no new argument.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-launch-sink-index-computations")]
+#[non_exhaustive]
 pub struct SinkIndexComputations;
 
 impl Run for SinkIndexComputations {
@@ -24,8 +25,9 @@ impl Run for SinkIndexComputations {
 /// Copies constants and `memref.dim` into each launch, and moves `memref.get_global` out of it.
 ///
 /// A kernel then gets a global as a buffer, where `gpu-kernel-outlining` would give it a copy of its own.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-launch-sink-constants")]
+#[non_exhaustive]
 pub struct SinkConstants;
 
 impl Run for SinkConstants {

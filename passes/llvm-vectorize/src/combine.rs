@@ -7,8 +7,8 @@ use terrace_ir::SideTable;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::erase_dead_values;
 use terrace_llvm::{self as llvm, ExtractElementOp, InsertElementOp, ShuffleVectorOp, VectorExtractOp};
-use terrace_llvm_passes::analysis::{Order, body_of};
-use terrace_llvm_passes::int_constant;
+use terrace_llvm_passes::internal::analysis::{Order, body_of};
+use terrace_llvm_passes::internal::int_constant;
 
 use crate::machine::is_lanewise;
 
@@ -16,8 +16,9 @@ use crate::machine::is_lanewise;
 const MAX_STEPS: usize = 32;
 
 /// Simplifies extractions from shuffles and insertions, and the lanes of vectors that are never used.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-combine-vectors", on = "llvm.func")]
+#[non_exhaustive]
 pub struct CombineVectors;
 
 impl Run for CombineVectors {

@@ -3,6 +3,8 @@
 //! They know of the machine only the size and number of its vector registers, and the rough costs in `machine.rs`. They
 //! make vectors of any length, which the back end splits into registers.
 
+#![forbid(unsafe_code)]
+
 mod combine;
 mod loops;
 mod machine;

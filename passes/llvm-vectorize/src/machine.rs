@@ -2,7 +2,7 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, FastMath, PointerType};
-use terrace_llvm_passes::{Binary, Cast, Opcode};
+use terrace_llvm_passes::internal::{Binary, Cast, Opcode};
 
 macro_rules! is_any {
     ($ir:ident, $op:ident, $($kind:ident)*) => { ($($op.is::<llvm::$kind>($ir))||*) };

@@ -7,11 +7,11 @@ use terrace_llvm::{GepOp, Layout};
 use crate::int_constant;
 
 /// Indices, each to be extended with its sign and multiplied by the number beside it.
-pub type ScaledIndices = SmallVec<[(Value, i64); 2]>;
+pub(crate) type ScaledIndices = SmallVec<[(Value, i64); 2]>;
 
 /// The bytes that `gep` adds: a constant, which takes in the operands that are constants, and scaled indices. `None` for
 /// a vector of pointers, or a type without a size.
-pub fn gep_offset(ir: &Ir, gep: GepOp) -> Option<(i64, ScaledIndices)> {
+pub(crate) fn gep_offset(ir: &Ir, gep: GepOp) -> Option<(i64, ScaledIndices)> {
     if gep.result(ir).ty(ir).is_vector(ir) {
         return None;
     }

@@ -1,14 +1,16 @@
-//! The scalar optimizer for the `llvm` dialect, and the analyses that it shares with the vectorizers.
+//! The scalar optimizer for the `llvm` dialect.
 //!
 //! Each pass takes time linear in the size of a function: a search that could go further has a fixed budget. Functions
 //! that still hold ops with regions are left as they are.
 
-pub mod analysis;
+#![forbid(unsafe_code)]
+
+mod analysis;
 mod calls;
 mod cfg;
 mod combine;
 mod cost;
-pub mod edit;
+mod edit;
 mod gep;
 mod gvn;
 mod loops;
@@ -19,11 +21,29 @@ mod predicate;
 pub use crate::calls::{InferAttributes, Inline, OptimizeGlobals, TailRecursion};
 pub use crate::cfg::{SimplifyCfg, SwitchTables};
 pub use crate::combine::Combine;
-pub use crate::gep::{ScaledIndices, gep_offset};
+use crate::gep::gep_offset;
 pub use crate::gvn::Gvn;
 pub use crate::loops::{
     CarryLoads, DeleteLoops, Licm, ReduceStrength, RotateLoops, Unroll, UnswitchLoops, WidenInductions,
 };
 pub use crate::memory::{DeadStores, ForwardCopies, Sroa};
-pub use crate::node::*;
-pub use crate::predicate::Predicate;
+use crate::node::*;
+use crate::predicate::Predicate;
+
+/// What the vectorizers are built on. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::node::{Binary, Cast, Node, Opcode, int_constant, small_width, wrap};
+    pub use crate::predicate::Predicate;
+
+    pub mod analysis {
+        pub use crate::analysis::{
+            Access, Affine, Aliasing, Assumption, Atom, Evolution, Flow, KnownBits, Location, Loop, Object, Order,
+            Overlap, Recurrence, TripCount, body_of, may_not_return,
+        };
+    }
+
+    pub mod edit {
+        pub use crate::edit::{Edge, canonical_loops, close_loops, has_cycle, terminator};
+    }
+}

@@ -150,7 +150,7 @@ pub fn wrap(number: i64, width: u32) -> i64 {
 }
 
 /// The low `width` bits of `number`, extended with zeros.
-pub fn unsigned(number: i64, width: u32) -> u64 {
+pub(crate) fn unsigned(number: i64, width: u32) -> u64 {
     number as u64 & (u64::MAX >> (64 - width))
 }
 
@@ -226,23 +226,23 @@ macro_rules! with_overflow {
 }
 
 /// The ways in which the computation of `value` promises not to wrap. `or disjoint` is an addition that has both.
-pub fn overflow(ir: &Ir, value: Value) -> Flags<Overflow> {
+pub(crate) fn overflow(ir: &Ir, value: Value) -> Flags<Overflow> {
     let Some(op) = value.defining_op(ir) else { return Flags::NONE };
     let is_disjoint = || op.cast::<llvm::BitOrOp>(ir).is_some_and(|it| it.disjoint(ir));
     with_overflow!(ir, op, |it| it.overflow(ir), if is_disjoint() { both_flags() } else { Flags::NONE })
 }
 
 /// Sets the `overflow` flags of `op`, if it can have them.
-pub fn set_overflow(ir: &mut Ir, op: Op, flags: Flags<Overflow>) {
+pub(crate) fn set_overflow(ir: &mut Ir, op: Op, flags: Flags<Overflow>) {
     with_overflow!(ir, op, |it| it.set_overflow(ir, flags), ());
 }
 
 /// `nsw` and `nuw`.
-pub fn both_flags() -> Flags<Overflow> {
+pub(crate) fn both_flags() -> Flags<Overflow> {
     Flags::from(Overflow::Nsw) | Overflow::Nuw
 }
 
 /// Whether `value` is a `zext nneg`, which is also a `sext`.
-pub fn extends_non_negative(ir: &Ir, value: Value) -> bool {
+pub(crate) fn extends_non_negative(ir: &Ir, value: Value) -> bool {
     value.defined_by::<llvm::ZExtOp>(ir).is_some_and(|it| it.non_negative(ir))
 }

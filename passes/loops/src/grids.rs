@@ -6,8 +6,9 @@ use terrace_ir::prelude::*;
 use terrace_scf::{self as scf, ForallOp, ParallelOp};
 
 /// Turns each `scf.forall` into a nest of `scf.for`, which carries the shared tensors.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "scf-forall-to-for")]
+#[non_exhaustive]
 pub struct ForallToFor;
 
 impl Run for ForallToFor {
@@ -20,8 +21,9 @@ impl Run for ForallToFor {
 }
 
 /// Turns each `scf.parallel` into a nest of `scf.for`, which carries the reductions.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "scf-parallel-for-to-nested-fors")]
+#[non_exhaustive]
 pub struct ParallelToFor;
 
 impl Run for ParallelToFor {
@@ -76,8 +78,9 @@ fn sequentialize(
 }
 
 /// Turns each `scf.forall` into an `scf.parallel`. It must have no shared tensors.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "scf-forall-to-parallel")]
+#[non_exhaustive]
 pub struct ForallToParallel;
 
 impl Run for ForallToParallel {
@@ -104,8 +107,9 @@ pub(crate) fn check_is_bufferized(ir: &Ir, op: ForallOp) -> Result<()> {
 }
 
 /// Splits each innermost `scf.parallel` without reductions into a loop over tiles and one within a tile.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "scf-parallel-loop-tiling")]
+#[non_exhaustive]
 pub struct ParallelLoopTiling {
     /// The iterations in a tile, for each dimension. Further dimensions get 1.
     pub parallel_loop_tile_sizes: Vec<i64>,

@@ -1,7 +1,9 @@
 //! Passes of terrace on loops and memrefs, and the dependence analysis behind them.
 
+#![forbid(unsafe_code)]
+
 mod affine;
-pub mod analysis;
+mod analysis;
 mod grids;
 mod linalg_to_loops;
 mod lower_affine;
@@ -14,3 +16,9 @@ pub use crate::linalg_to_loops::{LinalgToAffineLoops, LinalgToLoops, LinalgToPar
 pub use crate::lower_affine::{AffineExpandIndexOps, LowerAffine};
 pub use crate::memref::*;
 pub use crate::scf_to_cf::ConvertScfToCf;
+
+/// What the GPU passes need. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::analysis::Aliasing;
+}

@@ -10,8 +10,9 @@ use terrace_scf as scf;
 /// Turns each structured linalg op on memrefs into `scf.for` loops around loads, its body, and stores.
 ///
 /// Ops on tensors stay as they are.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-linalg-to-loops")]
+#[non_exhaustive]
 pub struct LinalgToLoops;
 
 impl Run for LinalgToLoops {
@@ -21,8 +22,9 @@ impl Run for LinalgToLoops {
 }
 
 /// Turns each structured linalg op on memrefs into `affine.for` loops, or into `scf.for` loops if a size is no symbol.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-linalg-to-affine-loops")]
+#[non_exhaustive]
 pub struct LinalgToAffineLoops;
 
 impl Run for LinalgToAffineLoops {
@@ -32,8 +34,9 @@ impl Run for LinalgToAffineLoops {
 }
 
 /// Turns each structured linalg op on memrefs into `scf.parallel` loops, with an `scf.for` for each reduction.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-linalg-to-parallel-loops")]
+#[non_exhaustive]
 pub struct LinalgToParallelLoops;
 
 impl Run for LinalgToParallelLoops {

@@ -9,8 +9,9 @@ use terrace_scf as scf;
 use terrace_vector as vector;
 
 /// Rewrites every `affine` op into `arith`, `scf`, `memref` and `vector` ops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "lower-affine")]
+#[non_exhaustive]
 pub struct LowerAffine {}
 
 impl Run for LowerAffine {
@@ -23,8 +24,9 @@ impl Run for LowerAffine {
 }
 
 /// Rewrites `affine.delinearize_index` and `affine.linearize_index` into `arith` ops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-expand-index-ops")]
+#[non_exhaustive]
 pub struct AffineExpandIndexOps {}
 
 impl Run for AffineExpandIndexOps {

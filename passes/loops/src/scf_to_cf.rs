@@ -11,8 +11,9 @@ use terrace_scf as scf;
 use crate::grids::{check_is_bufferized, forall_to_for, parallel_to_for};
 
 /// Lowers the loops and conditionals of `scf` to the branches of `cf`. Parallel loops become sequential.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-scf-to-cf")]
+#[non_exhaustive]
 pub struct ConvertScfToCf;
 
 impl Run for ConvertScfToCf {

@@ -5,8 +5,9 @@ use terrace_ir::numeric::{FloatFormat, Signedness};
 use terrace_ir::prelude::*;
 
 /// Rewrites rounding divisions, minima, maxima and scaled conversions into simpler `arith` ops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "arith-expand")]
+#[non_exhaustive]
 pub struct ArithExpand {
     /// Also rewrite conversions between `bf16` and `f32` into integer ops.
     include_bf16: bool,
@@ -60,7 +61,7 @@ pub fn expand_division(b: &mut Builder, op: Op) -> Option<Value> {
 }
 
 /// Builds the unsigned quotient, rounded up.
-pub fn ceil_div_unsigned(b: &mut Builder, lhs: Value, rhs: Value) -> Value {
+fn ceil_div_unsigned(b: &mut Builder, lhs: Value, rhs: Value) -> Value {
     let is_zero = arith::cmpi(b, IntPredicate::Eq, lhs, 0);
     let below = arith::subi(b, lhs, 1);
     let quotient = arith::divui(b, below, rhs);
@@ -69,7 +70,7 @@ pub fn ceil_div_unsigned(b: &mut Builder, lhs: Value, rhs: Value) -> Value {
 }
 
 /// Builds the signed quotient, rounded `up` or down. It corrects the truncated quotient, so nothing overflows on the way.
-pub fn rounding_div_signed(b: &mut Builder, lhs: Value, rhs: Value, up: bool) -> Value {
+fn rounding_div_signed(b: &mut Builder, lhs: Value, rhs: Value, up: bool) -> Value {
     let quotient = arith::divsi(b, lhs, rhs);
     let product = arith::muli(b, quotient, rhs);
     let inexact = arith::cmpi(b, IntPredicate::Ne, lhs, product);

@@ -2,6 +2,7 @@
 
 /// The limits and the features of a GPU, as plain data. The default is what every Vulkan device has.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Device {
     /// The most threads of a workgroup in each dimension.
     pub max_workgroup_size: [u32; 3],

@@ -49,7 +49,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         (optimize, module, &["gpu-merge-kernels"]),
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
-    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
+    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step::new(on, pass))).collect()
 }
 
 /// A graph pass, with the options that keep its ops fit to be kernels.
@@ -64,8 +64,9 @@ fn for_device(pass: &str, device: &Device) -> String {
 }
 
 /// Runs the passes that make GPU kernels, for a device with the limits that every Vulkan device meets.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-kernel-pipeline", on = "builtin.module")]
+#[non_exhaustive]
 pub struct KernelPipeline {
     /// Keep the order and the rounding of each reduction of floats.
     pub strict_fp: bool,

@@ -3,6 +3,8 @@
 //! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only the
 //! size and number of its vector registers.
 
+#![forbid(unsafe_code)]
+
 mod device;
 mod gpu;
 mod structured;
@@ -23,8 +25,9 @@ pub use crate::structured::IfStructured;
 pub use crate::upstream::LowerToLlvm;
 pub use crate::vulkan::{spirv_steps, vulkan_steps};
 
-/// What the pipeline is put together for.
-#[derive(Clone, Debug)]
+/// What the pipeline is put together for. Start from the default, and set fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// The function that gets an entry point, through which it can be called from outside.
     pub entry: Option<String>,
@@ -76,12 +79,20 @@ impl Default for Options {
 }
 
 /// One pass of the pipeline.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Step {
     /// The name of the functions that it runs on, or `None` if it runs on the module.
     pub on: Option<&'static str>,
     /// Its name and options.
     pub pass: String,
+}
+
+impl Step {
+    /// A step to add to a list, such as `Step::new(Some("func.func"), "canonicalize{top-down=false}")`.
+    pub fn new(on: Option<&'static str>, pass: impl Into<String>) -> Self {
+        Self { on, pass: pass.into() }
+    }
 }
 
 /// The passes that reduce a graph of structured ops to few, large ones.
@@ -223,7 +234,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (ALWAYS, module, &["add-runtime"]),
     ];
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
-    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step { on, pass: pass.to_owned() })).collect()
+    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step::new(on, pass))).collect()
 }
 
 /// `steps` as `--pass-pipeline` takes them.
@@ -246,11 +257,6 @@ pub fn pipeline(steps: &[Step]) -> Result<Pipeline, PipelineError> {
         }
     }
     Ok(module)
-}
-
-/// The whole pipeline, as `--pass-pipeline` takes it.
-pub fn to_llvm(options: &Options) -> String {
-    pipeline_text(&steps(options))
 }
 
 /// `text` as the value of an option.

@@ -6,6 +6,7 @@ use terrace_ir::prelude::*;
 /// Runs `pipeline` on a function if some op in it has regions. A function that came as blocks and branches is spared.
 #[derive(Pass)]
 #[pass(name = "if-structured", on = "llvm.func")]
+#[non_exhaustive]
 pub struct IfStructured {
     /// The passes.
     #[pass(default = "canonicalize,loop-invariant-code-motion,cse")]

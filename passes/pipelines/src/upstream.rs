@@ -4,8 +4,9 @@ use terrace_ir::pass::Pipeline;
 use terrace_ir::prelude::*;
 
 /// Lowers bufferized IR to `llvm` by the plain route, as upstream's integration tests do.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "test-lower-to-llvm", on = "builtin.module")]
+#[non_exhaustive]
 pub struct LowerToLlvm;
 
 impl Run for LowerToLlvm {

@@ -2,7 +2,7 @@
 
 // The passes register themselves, provided that their crate is linked.
 use terrace_gpu_host as _;
-use terrace_to_spirv::VULKAN_PASSES;
+use terrace_to_spirv::internal::VULKAN_PASSES;
 
 use crate::{Device, Options, Step, kernel_steps, steps};
 
@@ -24,7 +24,7 @@ pub fn spirv_steps(device: &Device) -> Vec<Step> {
     let target =
         format!("spirv-attach-target{{ver=v1.3 caps={capabilities} exts=SPV_KHR_8bit_storage,SPV_KHR_float_controls}}");
     let passes = [(None, target.as_str())].into_iter().chain(VULKAN_PASSES.iter().copied());
-    passes.map(|(on, pass)| Step { on, pass: pass.into() }).collect()
+    passes.map(|(on, pass)| Step::new(on, pass)).collect()
 }
 
 /// The passes that leave a module of the `llvm` dialect with its kernels in attributes, and with an entry point.
@@ -33,10 +33,10 @@ pub fn spirv_steps(device: &Device) -> Vec<Step> {
 pub fn vulkan_steps(options: &Options, device: &Device) -> Vec<Step> {
     let entry = options.entry.clone().or(Some("main".into()));
     let options = Options { entry, threads: 1, checked: false, time_kernels: false, ..options.clone() };
-    let step = |on, pass: &str| Step { on, pass: pass.into() };
-    let mut all = vec![step(Some("llvm.func"), "llvm-strip-debug-intrinsics"), step(None, "gpu-expand-memory-ops")];
+    let mut all =
+        vec![Step::new(Some("llvm.func"), "llvm-strip-debug-intrinsics"), Step::new(None, "gpu-expand-memory-ops")];
     all.extend(kernel_steps(&options, device).into_iter().chain(spirv_steps(device)));
-    all.extend(["gpu-track-buffers", "gpu-to-runtime-calls"].map(|pass| step(None, pass)));
+    all.extend(["gpu-track-buffers", "gpu-to-runtime-calls"].map(|pass| Step::new(None, pass)));
     // From its entry point on, the CPU's pipeline takes functions on memrefs.
     all.extend(steps(&options).into_iter().skip_while(|step| !step.pass.starts_with("add-entry-point")));
     all

@@ -5,8 +5,9 @@ use terrace_linalg::{self as linalg, IteratorType};
 use terrace_tensor as tensor;
 
 /// Turns each element-wise op on ranked tensors, such as an `arith.addf`, into a `linalg.generic`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-elementwise-to-linalg")]
+#[non_exhaustive]
 pub struct ConvertElementwiseToLinalg;
 
 impl Run for ConvertElementwiseToLinalg {

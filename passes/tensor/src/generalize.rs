@@ -4,8 +4,9 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, GenericOp, LinalgOp};
 
 /// Turns each other structured op into the `linalg.generic` that spells out its maps and its body.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-generalize-named-ops")]
+#[non_exhaustive]
 pub struct Generalize;
 
 impl Run for Generalize {

@@ -3,10 +3,12 @@
 //! In that order they turn structured ops into the loops of fast kernels. Each finds what it works on by looking at
 //! the IR, so each can run alone.
 
+#![forbid(unsafe_code)]
+
 mod bounds;
 mod elementwise;
 mod generalize;
-pub mod graph;
+mod graph;
 mod kernel;
 mod lower_pack;
 mod pad;
@@ -20,6 +22,7 @@ mod winograd;
 
 pub use crate::elementwise::ConvertElementwiseToLinalg;
 pub use crate::generalize::Generalize;
+pub use crate::graph::*;
 pub use crate::lower_pack::LowerPack;
 pub use crate::pad::{ConvertTensorToLinalg, DecomposePad, Pad, VectorizePadding};
 pub use crate::schedule::{

@@ -14,8 +14,9 @@ use crate::schedule::copy_through;
 use crate::shaped::can_slice;
 
 /// Turns each `linalg.pack` and `linalg.unpack` into a `linalg.generic`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-lower-pack")]
+#[non_exhaustive]
 pub struct LowerPack;
 
 impl Run for LowerPack {

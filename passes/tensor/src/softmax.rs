@@ -10,8 +10,9 @@ use terrace_tensor as tensor;
 /// Turns each `linalg.softmax` into four loop nests: the maximum, the exponentials, their sum, and the quotients.
 ///
 /// The maximum is subtracted first, so that no exponential overflows.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-decompose-softmax")]
+#[non_exhaustive]
 pub struct DecomposeSoftmax;
 
 impl Run for DecomposeSoftmax {

@@ -8,8 +8,9 @@ use terrace_linalg::{
 };
 
 /// Turns the three Winograd transforms into `linalg.generic`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-decompose-winograd")]
+#[non_exhaustive]
 pub struct DecomposeWinograd;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,9 @@ use terrace_llvm::dlti::{EntryAttr, LayoutSpecAttr};
 ///
 /// Without that, passes take the lowest byte of a number to come first. A module that calls itself little-endian is
 /// an error.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "set-big-endian", on = "builtin.module")]
+#[non_exhaustive]
 pub struct SetBigEndian {}
 
 impl Run for SetBigEndian {

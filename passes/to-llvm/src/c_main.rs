@@ -10,8 +10,9 @@ use crate::library::{call_declared, string_constant};
 ///
 /// The function takes nothing, or `argc` and `argv`. One `i32` that it returns is the exit status. Any other numbers are
 /// printed, one on each line, and the status is 0. Unless it is C's `main` as it is, a new `main` calls it.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "add-c-main", on = "builtin.module")]
+#[non_exhaustive]
 pub struct AddCMain {
     /// The function to start with.
     #[pass(default = "main".into())]

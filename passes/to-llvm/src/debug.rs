@@ -3,8 +3,9 @@
 use terrace_ir::prelude::*;
 
 /// Erases the `llvm.intr.dbg` ops. Locations stay.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-strip-debug-intrinsics")]
+#[non_exhaustive]
 pub struct StripDebugIntrinsics;
 
 impl Run for StripDebugIntrinsics {

@@ -13,7 +13,7 @@ use crate::types::{lowered, pointer_type};
 /// A lowered ranked memref: `{allocated, aligned, offset, sizes[rank], strides[rank]}`.
 ///
 /// Offsets and strides count elements from `aligned`. `allocated` only serves to free the memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Descriptor {
     /// The type of the memref.
     pub ty: Type,
@@ -22,7 +22,7 @@ pub struct Descriptor {
 }
 
 /// The fields of a [`Descriptor`]. Each dynamic number is an `i64`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Fields {
     /// What `free` is given.
     pub allocated: Value,

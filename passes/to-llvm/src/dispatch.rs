@@ -18,8 +18,9 @@ pub const STOP_THREADS: &str = "terrace_stop_threads";
 pub(crate) const MOST_THREADS: u32 = 256;
 
 /// Makes each call of a function that `outline-parallel-loops` has made run on threads, once both are lowered.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "dispatch-parallel-calls", on = "builtin.module")]
+#[non_exhaustive]
 pub struct DispatchParallelCalls {
     /// The most threads that a loop runs on, up to 256.
     #[pass(default = 2)]

@@ -13,8 +13,9 @@ pub const ENTRY_POINT: &str = "terrace_entry";
 ///
 /// There is a slot for each argument and then for each result. It points at a scalar, or at the descriptor of a ranked
 /// memref. The pass runs after bufferization, and before `convert-to-llvm`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "add-entry-point", on = "builtin.module")]
+#[non_exhaustive]
 pub struct AddEntryPoint {
     /// The function to call.
     #[pass(default = "main".into())]

@@ -3,6 +3,8 @@
 //! Each module gives the patterns for one dialect, and all share the types of [`convert_type`]. Patterns create no
 //! blocks inside structured ops, so they can run while `scf` is still there, and once more when it is gone.
 
+#![forbid(unsafe_code)]
+
 mod address;
 mod arith;
 mod byte_order;
@@ -30,7 +32,7 @@ pub use crate::byte_order::SetBigEndian;
 pub use crate::c_main::AddCMain;
 pub use crate::debug::StripDebugIntrinsics;
 pub use crate::descriptor::{Descriptor, Fields};
-pub use crate::dispatch::{DispatchParallelCalls, PARALLEL, STOP_THREADS};
+pub use crate::dispatch::{DispatchParallelCalls, STOP_THREADS};
 pub use crate::entry::{AddEntryPoint, ENTRY_POINT};
 pub use crate::func::RequestCWrappers;
 pub use crate::libm::ConvertMathToLibm;
@@ -38,3 +40,9 @@ pub use crate::library::{call_library, string_constant};
 pub use crate::passes::*;
 pub use crate::runtime::AddRuntime;
 pub use crate::types::{convert_type, type_converter};
+
+/// What the passes that outline parallel loops need. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::dispatch::PARALLEL;
+}

@@ -42,8 +42,9 @@ const FUNCTIONS: &[&str] = &[
 ];
 
 /// Turns `math` ops into calls of the C library, lane by lane. Floats of 16 bits are computed as `f32`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-math-to-libm")]
+#[non_exhaustive]
 pub struct ConvertMathToLibm;
 
 impl Run for ConvertMathToLibm {

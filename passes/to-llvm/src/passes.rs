@@ -30,8 +30,9 @@ fn check_index_width(ir: &Ir, op: Op, bits: u32) -> Result<()> {
 macro_rules! dialect_passes {
     ($($(#[$doc:meta])* $pass:ident $name:literal $patterns:path;)*) => {$(
         $(#[$doc])*
-        #[derive(Pass)]
+        #[derive(Pass, Debug)]
         #[pass(name = $name)]
+        #[non_exhaustive]
         pub struct $pass {
             /// The width of `index`. It must be 64, or 0 for the same.
             pub index_bitwidth: u32,
@@ -69,8 +70,9 @@ fn host_patterns(set: &mut ConversionSet) {
 }
 
 /// Lowers the `vector` dialect to `llvm`, after doing what `convert-vector-to-scf` and `unroll-vectors` have not yet done.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-vector-to-llvm")]
+#[non_exhaustive]
 pub struct ConvertVectorToLlvm {
     /// Lets each floating-point reduction take its terms in any order.
     pub reassociate_fp_reductions: bool,
@@ -89,7 +91,7 @@ impl Run for ConvertVectorToLlvm {
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         static PATTERNS: LazyLock<ConversionSet> = LazyLock::new(|| set_of(&[vector::patterns]));
         ConvertVectorToScf::default().run(ir, op, cx)?;
-        UnrollVectors.run(ir, op, cx)?;
+        UnrollVectors::default().run(ir, op, cx)?;
         for reduction in op.find_all::<ReductionOp>(ir).into_iter().filter(|_| self.reassociate_fp_reductions) {
             let flags = reduction.fastmath(ir) | terrace_arith::FastMath::Reassoc;
             reduction.set_fastmath(ir, flags);
@@ -99,8 +101,9 @@ impl Run for ConvertVectorToLlvm {
 }
 
 /// Lowers the `memref` dialect to `llvm`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "finalize-memref-to-llvm")]
+#[non_exhaustive]
 pub struct FinalizeMemRefToLlvm {
     /// The width of `index`. It must be 64, or 0 for the same.
     pub index_bitwidth: u32,
@@ -131,8 +134,9 @@ pub fn add_patterns(set: &mut ConversionSet) {
 }
 
 /// Lowers every dialect that has patterns to `llvm`, and removes the casts that then cancel.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-to-llvm")]
+#[non_exhaustive]
 pub struct ConvertToLlvm {
     /// Makes it an error if an op of another dialect is left.
     #[pass(default = false)]

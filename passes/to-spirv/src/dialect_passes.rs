@@ -24,8 +24,9 @@ fn convert_dialect(ir: &mut Ir, root: Op, cx: &mut PassContext, dialect: &Dialec
 macro_rules! dialect_passes {
     ($($(#[$doc:meta])* $pass:ident $name:literal $dialect:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Pass)]
+        #[derive(Pass, Debug)]
         #[pass(name = $name)]
+        #[non_exhaustive]
         pub struct $pass {
             /// Gives `index` 64 bits rather than 32.
             pub use_64bit_index: bool,

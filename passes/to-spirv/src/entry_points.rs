@@ -23,8 +23,9 @@ pub(crate) const FREE_SIZE: &str = "__workgroup_size";
 /// Makes an entry point of each function that has a `spirv.entry_point_abi`, and global variables of its parameters.
 ///
 /// Scalars with the same `spirv.interface_var_abi` share one block, in which each lies at a multiple of its size.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "spirv-lower-abi-attrs", on = "spirv.module")]
+#[non_exhaustive]
 pub struct LowerAbiAttrs;
 
 impl Run for LowerAbiAttrs {

@@ -22,6 +22,7 @@ use crate::{ArgumentLayout, Place, StructureBranches, emit};
 
 /// Which kernels share a `spirv.module`.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Grouping {
     /// Those of one `gpu.module`, in `@__spv__MODULE`.
     #[keyword("per-module")]
@@ -34,8 +35,9 @@ pub enum Grouping {
 }
 
 /// Adds a `spirv.module` for the kernels of each `gpu.module`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-gpu-to-spirv", on = "builtin.module")]
+#[non_exhaustive]
 pub struct ConvertGpuToSpirv {
     /// Gives `index` 64 bits rather than 32.
     pub use_64bit_index: bool,
@@ -77,7 +79,9 @@ impl Run for ConvertGpuToSpirv {
                 let name = Name::new(ir, &entry_name(ir, kernel, self.modules, &shared));
                 ir.set_attr(*copy, "sym_name", Some(name.attr()));
                 absorb_launches(ir, copy, launches.get(&*kernel).map_or(&[], Vec::as_slice), self.push_constants)?;
-                LowerAllReduce { max_threads: 1024 }.run(ir, *copy, cx)?;
+                let mut lower = LowerAllReduce::default();
+                lower.max_threads = 1024;
+                lower.run(ir, *copy, cx)?;
                 absorb_attributions(ir, copy);
             }
             cx.run_pipeline(ir, *copy, &preparation)?;
@@ -342,8 +346,9 @@ fn take_over(ir: &mut Ir, function: Op, home: Op) -> Result<()> {
     Ok(())
 }
 
-/// What a host must know of a kernel that the [`VULKAN_PASSES`](crate::VULKAN_PASSES) have lowered.
-#[derive(Clone)]
+/// What a host must know of a kernel that the passes of `terrace_pipelines::spirv_steps` have lowered.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Kernel {
     /// The module that holds it.
     pub module: spirv::ModuleOp,

@@ -24,6 +24,7 @@ pub enum Place {
 
 /// Where all arguments of a kernel lie, once `gpu-flatten-kernel-args` has run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ArgumentLayout {
     /// One for each argument.
     pub places: Vec<Place>,
@@ -35,7 +36,7 @@ pub struct ArgumentLayout {
 
 impl ArgumentLayout {
     /// The layout for arguments of `types`, or the first of them that cannot be passed.
-    pub fn of(ctx: &Context, types: &[Type]) -> Result<Self, Type> {
+    pub(crate) fn of(ctx: &Context, types: &[Type]) -> Result<Self, Type> {
         let mut layout = Self { places: Vec::new(), buffers: 0, scalar_bytes: 0 };
         for &ty in types {
             let size = match ty.kind(ctx) {

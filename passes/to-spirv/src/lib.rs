@@ -2,7 +2,9 @@
 //!
 //! `prepare` brings kernels into a form that SPIR-V can express, still in the dialects that they came in. `convert` has
 //! the patterns. `kernels` applies both to each kernel, `entry_points` gives it its interface, and `requirements` says
-//! what it needs of a device. [`VULKAN_PASSES`] is the whole route, and [`Kernel`] what a host needs of the outcome.
+//! what it needs of a device. [`Kernel`] is what a host needs of the outcome.
+
+#![forbid(unsafe_code)]
 
 mod convert;
 mod dialect_passes;
@@ -24,16 +26,22 @@ pub use crate::kernels::{ConvertGpuToSpirv, Grouping, Kernel};
 pub use crate::layout::{ArgumentLayout, MAX_PUSH_CONSTANT_BYTES, Place};
 pub use crate::memory_spaces::MapMemRefStorageClass;
 pub use crate::prepare::{FlattenKernelArgs, FlattenMemRefs, StructureBranches};
-pub use crate::requirements::{UpdateVce, vulkan_feature};
+pub use crate::requirements::UpdateVce;
 pub use crate::target::AttachTarget;
 
-/// The passes that add a `spirv.module` for each kernel, ready to be serialized. Each comes with the name of the ops that
-/// it runs on, or `None` if it runs on the outermost module.
-pub const VULKAN_PASSES: &[(Option<&str>, &str)] = &[
-    (None, "gpu-flatten-kernel-args"),
-    (None, "convert-gpu-to-spirv{push-constants accurate-math modules=per-kernel}"),
-    (Some("spirv.module"), "canonicalize"),
-    (Some("spirv.module"), "cse"),
-    (Some("spirv.module"), "spirv-lower-abi-attrs"),
-    (Some("spirv.module"), "spirv-update-vce"),
-];
+/// What other crates of terrace need. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::requirements::vulkan_feature;
+
+    /// The passes that add a `spirv.module` for each kernel, ready to be serialized. Each comes with the name of the ops that
+    /// it runs on, or `None` if it runs on the outermost module.
+    pub const VULKAN_PASSES: &[(Option<&str>, &str)] = &[
+        (None, "gpu-flatten-kernel-args"),
+        (None, "convert-gpu-to-spirv{push-constants accurate-math modules=per-kernel}"),
+        (Some("spirv.module"), "canonicalize"),
+        (Some("spirv.module"), "cse"),
+        (Some("spirv.module"), "spirv-lower-abi-attrs"),
+        (Some("spirv.module"), "spirv-update-vce"),
+    ];
+}

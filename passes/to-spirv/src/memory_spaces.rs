@@ -6,8 +6,9 @@ use terrace_spirv::enums::STORAGE_CLASS;
 use crate::convert::types::storage_class;
 
 /// Replaces the memory space of each memref by the `#spirv.storage_class` that it stands for.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "map-memref-spirv-storage-class")]
+#[non_exhaustive]
 pub struct MapMemRefStorageClass {
     /// The API whose numbering applies. It must be `vulkan`.
     #[pass(default = "vulkan")]

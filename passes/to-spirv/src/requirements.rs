@@ -9,8 +9,9 @@ use crate::entry_points::list_interfaces;
 use crate::target::{capabilities_of, target_of, with_implied};
 
 /// Gives a module the least version, capabilities and extensions that it needs, and checks them against its target.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "spirv-update-vce", on = "spirv.module")]
+#[non_exhaustive]
 pub struct UpdateVce;
 
 impl Run for UpdateVce {

@@ -10,8 +10,9 @@ use terrace_spirv::{RequirementsAttr, ResourceLimitsAttr, TargetEnvAttr, implied
 pub(crate) const TARGET_ENV: &str = "spirv.target_env";
 
 /// Adds a `#spirv.target_env` to the targets of each `gpu.module`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "spirv-attach-target")]
+#[non_exhaustive]
 pub struct AttachTarget {
     /// The modules to change, by a part of their names, or by several with `|` between. `^` and `$` anchor one.
     pub module: String,

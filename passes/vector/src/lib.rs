@@ -3,6 +3,8 @@
 //! `convert-vector-to-scf` turns accesses to memory into loads and stores of rows, and `unroll-vectors` does the same
 //! for computations. Vectors of higher rank remain only as bundles of rows.
 
+#![forbid(unsafe_code)]
+
 mod contraction;
 mod masks;
 mod memory;
@@ -35,8 +37,9 @@ fn lower(ir: &mut Ir, scope: Op, patterns: &LazyLock<PatternSet>) -> Result<()> 
 }
 
 /// Removes each `vector.mask`, by giving the mask to the op under it or by spelling that op out.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "lower-vector-mask")]
+#[non_exhaustive]
 pub struct LowerVectorMask;
 
 impl Run for LowerVectorMask {
@@ -47,8 +50,9 @@ impl Run for LowerVectorMask {
 }
 
 /// Spells out each `vector.multi_reduction` row by row.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "lower-vector-multi-reduction")]
+#[non_exhaustive]
 pub struct LowerVectorMultiReduction {
     /// Accepted for mlir-opt's sake: the last dimension of the result stays in the lanes.
     pub lowering_strategy: Option<String>,
@@ -68,8 +72,9 @@ impl Run for LowerVectorMultiReduction {
 }
 
 /// Turns transfers, loads and stores of any rank into those of single rows, and prints of vectors into loops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-vector-to-scf")]
+#[non_exhaustive]
 pub struct ConvertVectorToScf {
     /// Accepted for mlir-opt's sake: rows are always unrolled.
     pub full_unroll: bool,
@@ -88,8 +93,9 @@ impl Run for ConvertVectorToScf {
 }
 
 /// Spells out computations on vectors row by row: element-wise ops, contractions, reductions, masks and reshuffles.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "unroll-vectors")]
+#[non_exhaustive]
 pub struct UnrollVectors;
 
 impl Run for UnrollVectors {

@@ -5,8 +5,9 @@ use terrace_ir::prelude::*;
 use terrace_vector as vector;
 
 /// Takes `vector.vscale` to be 1, as a machine without scalable registers may: `vector<[4]xf32>` becomes `vector<4xf32>`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "vector-fix-scale")]
+#[non_exhaustive]
 pub struct FixVectorScale;
 
 impl Run for FixVectorScale {

@@ -8,8 +8,9 @@ use crate::Allocator;
 use crate::allocator::disown;
 
 /// Replaces `bufferization.clone` and `bufferization.dealloc` by ops of `memref` and `scf`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-bufferization-to-memref")]
+#[non_exhaustive]
 pub struct ConvertBufferizationToMemref;
 
 impl Run for ConvertBufferizationToMemref {

@@ -21,8 +21,9 @@ pub use self::lowering::ConvertBufferizationToMemref;
 pub use self::parts::{BufferDeallocationSimplification, LowerDeallocations, OwnershipBasedBufferDeallocation};
 
 /// Frees each buffer that `one-shot-bufferize` has allocated, and moves temporary ones out of loops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "buffer-deallocation-pipeline", on = "builtin.module")]
+#[non_exhaustive]
 pub struct BufferDeallocationPipeline;
 
 impl Run for BufferDeallocationPipeline {

@@ -10,8 +10,9 @@ use super::{free_owned_buffers, lowering};
 use crate::OWNED;
 
 /// Frees what `one-shot-bufferize` has allocated, and in a module that frees nothing itself, every other allocation too.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "ownership-based-buffer-deallocation", on = "builtin.module")]
+#[non_exhaustive]
 pub struct OwnershipBasedBufferDeallocation {
     /// Accepted for mlir-opt's sake: a function always hands the buffers that it returns to its caller.
     pub private_function_dynamic_ownership: bool,
@@ -55,8 +56,9 @@ fn adopt_all(ir: &mut Ir, module: Op) {
 }
 
 /// Applies the canonicalizations of `bufferization.dealloc`. Deallocation here makes no such op itself.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "buffer-deallocation-simplification")]
+#[non_exhaustive]
 pub struct BufferDeallocationSimplification;
 
 impl Run for BufferDeallocationSimplification {
@@ -68,8 +70,9 @@ impl Run for BufferDeallocationSimplification {
 }
 
 /// Replaces `bufferization.dealloc` by ops of `memref` and `scf`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "bufferization-lower-deallocations")]
+#[non_exhaustive]
 pub struct LowerDeallocations;
 
 impl Run for LowerDeallocations {

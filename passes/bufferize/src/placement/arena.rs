@@ -21,8 +21,9 @@ const LARGEST: i64 = 1 << 36;
 const MOST_GAPS: usize = 64;
 
 /// Replaces the buffers of static shape that a block allocates and frees by views of one, in which they share memory.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "plan-buffers", on = "func.func")]
+#[non_exhaustive]
 pub struct PlanBuffers;
 
 impl Run for PlanBuffers {

@@ -20,8 +20,9 @@ pub(crate) fn repeater_of(ir: &Ir, alloc: AllocOp) -> Option<Op> {
 }
 
 /// Allocates a buffer that lives for one iteration once, in front of the sequential loops around it.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "buffer-loop-hoisting", on = "func.func")]
+#[non_exhaustive]
 pub struct BufferLoopHoisting;
 
 impl Run for BufferLoopHoisting {
@@ -38,8 +39,9 @@ impl Run for BufferLoopHoisting {
 }
 
 /// Moves an allocation that a branch passes on to a place that dominates the receiver, unless that leaves a loop.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "buffer-hoisting", on = "func.func")]
+#[non_exhaustive]
 pub struct BufferHoisting;
 
 impl Run for BufferHoisting {

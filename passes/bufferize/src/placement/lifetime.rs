@@ -42,8 +42,9 @@ fn last_user(ir: &Ir, alloc: AllocOp) -> Option<Op> {
 }
 
 /// Moves each `memref.dealloc` up to the last use of its buffer.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "optimize-allocation-liveness", on = "func.func")]
+#[non_exhaustive]
 pub struct OptimizeAllocationLiveness;
 
 impl Run for OptimizeAllocationLiveness {

@@ -13,8 +13,9 @@ const LEAF_BYTES: i64 = 64 << 10;
 const CALLER_BYTES: i64 = 1 << 10;
 
 /// Turns each small allocation that does not outlive its block into a `memref.alloca` at the start of the function.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "promote-buffers-to-stack", on = "func.func")]
+#[non_exhaustive]
 pub struct PromoteBuffersToStack {
     /// The largest buffer to promote.
     #[pass(default = 1024)]

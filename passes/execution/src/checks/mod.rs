@@ -16,8 +16,9 @@ use terrace_vector as vector;
 use self::guard::Guard;
 
 /// Asserts that accesses are in bounds, that dynamic shapes agree, and that divisions are defined.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "generate-runtime-verification")]
+#[non_exhaustive]
 pub struct GenerateRuntimeVerification {
     /// Accepted for mlir-opt's sake: a message always has the location, the op's name and the cause.
     #[pass(default = 1)]
@@ -47,8 +48,9 @@ impl Run for GenerateRuntimeVerification {
 
 /// If a function takes arrays of dynamic shape, checks that shapes agree throughout the module, and that slices outside
 /// loops are in bounds. A failure is reported as by `generate-runtime-verification{report}`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "check-input-shapes", on = "builtin.module")]
+#[non_exhaustive]
 pub struct CheckInputShapes {
     /// The function that is called from outside.
     #[pass(default = "main".into())]

@@ -15,8 +15,9 @@ use self::grid::Grid;
 use crate::calls::{Reaching, definitions};
 
 /// Moves each outermost `scf.forall` and `scf.parallel` that is worth threads into a function over a range of iterations.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "outline-parallel-loops", on = "builtin.module")]
+#[non_exhaustive]
 pub struct OutlineParallelLoops {
     /// The least work that is worth a thread, in instructions.
     #[pass(default = 8192)]
@@ -56,8 +57,9 @@ impl Run for OutlineParallelLoops {
 }
 
 /// Stands in for upstream's pass: terrace has no `omp` dialect, so this is `outline-parallel-loops`, for its own threads.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-scf-to-openmp", on = "builtin.module")]
+#[non_exhaustive]
 pub struct ConvertScfToOpenMp {
     /// With 1, loops stay where they are. Otherwise `terrace run --threads` decides.
     pub num_threads: u32,

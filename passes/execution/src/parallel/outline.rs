@@ -5,7 +5,7 @@ use terrace_func as func;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf as scf;
-use terrace_to_llvm::PARALLEL;
+use terrace_to_llvm::internal::PARALLEL;
 
 /// Replaces `flat`, a loop of `function` without results, by a call.
 pub(super) fn outline(ir: &mut Ir, function: func::FuncOp, flat: scf::ForOp, grain: u64) {

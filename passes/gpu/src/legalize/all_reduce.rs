@@ -10,8 +10,9 @@ use crate::index;
 use crate::tree::{Team, load_all};
 
 /// Turns each `gpu.all_reduce` in a kernel into a tree in workgroup memory.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-lower-all-reduce")]
+#[non_exhaustive]
 pub struct LowerAllReduce {
     /// The most threads of a workgroup, for kernels without a `known_block_size`.
     #[pass(default = 1024)]

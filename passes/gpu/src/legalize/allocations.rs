@@ -7,8 +7,9 @@ use terrace_memref as memref;
 /// Turns each `memref.alloca` and `memref.alloc` in a kernel into a buffer that the kernel declares.
 ///
 /// A device has neither stack nor heap. The buffer is shared if its type says so, and else private to each thread.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-lower-allocations")]
+#[non_exhaustive]
 pub struct LowerAllocations;
 
 impl Run for LowerAllocations {

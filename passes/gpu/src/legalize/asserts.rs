@@ -11,8 +11,9 @@ use terrace_scf as scf;
 /// Has each kernel with `cf.assert` note a failure in one more buffer, which the host checks after the launch.
 ///
 /// A device cannot end the program, so the thread goes on.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-lower-asserts", on = "builtin.module")]
+#[non_exhaustive]
 pub struct LowerAsserts;
 
 /// The message and the place of an assertion. A thread that fails it stores its position in the list, plus one.

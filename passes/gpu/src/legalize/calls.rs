@@ -12,8 +12,9 @@ const MAX_DEPTH: usize = 64;
 /// Inlines the calls in each `gpu.launch`, so that a thread does not run what becomes of its callee on the host.
 ///
 /// Recursive calls stay.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-launch-inline-calls", on = "builtin.module")]
+#[non_exhaustive]
 pub struct InlineCalls;
 
 impl Run for InlineCalls {

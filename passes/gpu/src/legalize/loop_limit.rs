@@ -12,8 +12,9 @@ use terrace_memref as memref;
 use terrace_scf as scf;
 
 /// Has each kernel that may loop for longer than the driver allows assert, at its end, that the driver has let it.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-check-loop-limit", on = "builtin.module")]
+#[non_exhaustive]
 pub struct CheckLoopLimit {
     /// After so many iterations of one thread, in all its loops, the driver ends them.
     #[pass(default = 65535)]

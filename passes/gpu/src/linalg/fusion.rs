@@ -7,7 +7,7 @@
 use foldhash::HashSet;
 use terrace_ir::prelude::*;
 use terrace_linalg::LinalgOp;
-use terrace_loop_passes::analysis::Aliasing;
+use terrace_loop_passes::internal::Aliasing;
 use terrace_memref as memref;
 
 use super::nest::{Nest, hoist_indices};

@@ -12,15 +12,16 @@ mod tiles;
 
 use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, IteratorType, LinalgOp};
-use terrace_loop_passes::analysis::Aliasing;
+use terrace_loop_passes::internal::Aliasing;
 use terrace_memref as memref;
 
 use self::kernel::Kernel;
 use crate::grid::{Grid, host_ops};
 
 /// Turns each structured op on memrefs and each `memref.copy` of the host into `gpu.launch` ops.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-linalg-to-gpu", on = "builtin.module")]
+#[non_exhaustive]
 pub struct LinalgToGpu {
     /// The most threads of a workgroup.
     #[pass(default = 128)]

@@ -16,8 +16,9 @@ use crate::index;
 /// Turns each outermost `scf.parallel` and `scf.forall` whose body a device can run into a launch within its limits.
 ///
 /// One with reductions becomes a `linalg.generic`, for `convert-linalg-to-gpu`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-scf-to-gpu")]
+#[non_exhaustive]
 pub struct ScfToGpu {
     /// The most threads of a workgroup.
     #[pass(default = 128)]

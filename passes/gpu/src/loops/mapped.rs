@@ -7,7 +7,7 @@ use terrace_affine as affine;
 use terrace_arith::{self as arith, IntPredicate};
 use terrace_gpu::{self as gpu, LaunchOp, LoopDimMappingAttr, Processor};
 use terrace_ir::prelude::*;
-use terrace_loop_passes::analysis::Aliasing;
+use terrace_loop_passes::internal::Aliasing;
 use terrace_memref as memref;
 use terrace_scf::{self as scf, ParallelOp};
 
@@ -17,8 +17,9 @@ use super::mapping::{MAPPING, outermost_loops};
 const MAX_BOUND_DEPTH: u32 = 8;
 
 /// Turns each nest of `scf.parallel` loops that have a `mapping` into a `gpu.launch`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-parallel-loops-to-gpu")]
+#[non_exhaustive]
 pub struct ParallelLoopsToGpu;
 
 impl Run for ParallelLoopsToGpu {

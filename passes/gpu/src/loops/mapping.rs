@@ -9,6 +9,7 @@ pub(super) const MAPPING: &str = "mapping";
 
 /// Which of the first three dimensions of a loop gets the dimension `x` of the processors.
 #[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MappingPolicy {
     /// The first.
     #[default]
@@ -20,8 +21,9 @@ pub enum MappingPolicy {
 }
 
 /// Maps each outermost `scf.parallel` to blocks, the loops directly in it to threads, and deeper ones to neither.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-map-parallel-loops")]
+#[non_exhaustive]
 pub struct MapParallelLoops {
     /// Which dimension of a loop gets `x`.
     pub mapping_policy: MappingPolicy,

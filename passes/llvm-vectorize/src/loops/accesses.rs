@@ -5,9 +5,9 @@
 
 use foldhash::HashSet;
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::Opcode;
-use terrace_llvm_passes::analysis::{self, Affine, Aliasing, Recurrence};
-use terrace_llvm_passes::edit::terminator;
+use terrace_llvm_passes::internal::Opcode;
+use terrace_llvm_passes::internal::analysis::{self, Affine, Aliasing, Recurrence};
+use terrace_llvm_passes::internal::edit::terminator;
 
 use super::carried::Role;
 use super::scalar::Scalar;

@@ -4,7 +4,7 @@
 //! perhaps to none. The arguments of the header never rely on one, since the scalar loop resumes with them beyond it.
 
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::analysis::{self, Assumption, Atom, Evolution};
+use terrace_llvm_passes::internal::analysis::{self, Assumption, Atom, Evolution};
 
 use super::accesses::Window;
 use super::scalar::Scalar;

@@ -4,8 +4,8 @@
 
 use foldhash::HashMap;
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::edit::Edge;
-use terrace_llvm_passes::{Binary, Cast, Node, Opcode, int_constant};
+use terrace_llvm_passes::internal::edit::Edge;
+use terrace_llvm_passes::internal::{Binary, Cast, Node, Opcode, int_constant};
 
 use super::carried::Role;
 use super::narrow::Ranges;

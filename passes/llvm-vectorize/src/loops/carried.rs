@@ -6,8 +6,8 @@
 use foldhash::HashSet;
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, FastMath, FloatPredicate};
-use terrace_llvm_passes::edit::Edge;
-use terrace_llvm_passes::{Binary, Node, Opcode};
+use terrace_llvm_passes::internal::edit::Edge;
+use terrace_llvm_passes::internal::{Binary, Node, Opcode};
 
 use super::positions::Search;
 use super::scalar::Scalar;

@@ -3,7 +3,7 @@
 //! Interleaving is a matter of width: a round that is four registers wide keeps four independent chains of work.
 
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::edit::terminator;
+use terrace_llvm_passes::internal::edit::terminator;
 
 use super::scalar::Scalar;
 use super::{Refusal, VectorizeLoops, Verdict, demand, skeleton};

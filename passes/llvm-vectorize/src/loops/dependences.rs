@@ -5,8 +5,8 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
-use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::analysis::{Aliasing, Location, Object, Overlap};
+use terrace_llvm_passes::internal::Binary;
+use terrace_llvm_passes::internal::analysis::{Aliasing, Location, Object, Overlap};
 
 use super::accesses::Access;
 use super::scalar::Scalar;

@@ -4,8 +4,8 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::{IntPredicate, SwitchOp};
-use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::edit::{Edge, terminator};
+use terrace_llvm_passes::internal::Binary;
+use terrace_llvm_passes::internal::edit::{Edge, terminator};
 
 use super::body::Body;
 use crate::plan::{Id, Kind};

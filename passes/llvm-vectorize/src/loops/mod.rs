@@ -21,16 +21,17 @@ use terrace_ir::Severity;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::erase_unreachable_blocks;
 use terrace_llvm::{LoopAnnotationAttr, LoopUnrollAttr};
-use terrace_llvm_passes::analysis::{Flow, Loop, body_of};
-use terrace_llvm_passes::edit::{canonical_loops, close_loops, has_cycle, terminator};
+use terrace_llvm_passes::internal::analysis::{Flow, Loop, body_of};
+use terrace_llvm_passes::internal::edit::{canonical_loops, close_loops, has_cycle, terminator};
 
 use self::scalar::Scalar;
 
 const FALLBACK_UNROLLING: i64 = 4;
 
 /// Vectorizes innermost loops that are rotated, where that is safe and pays.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-vectorize-loops", on = "llvm.func")]
+#[non_exhaustive]
 pub struct VectorizeLoops {
     /// The width of a vector register.
     #[pass(default = 256)]

@@ -6,8 +6,8 @@
 use foldhash::HashMap;
 use terrace_ir::prelude::*;
 use terrace_llvm::AbsOp;
-use terrace_llvm_passes::analysis::KnownBits;
-use terrace_llvm_passes::{Binary, Cast, Node, Predicate, int_constant, small_width};
+use terrace_llvm_passes::internal::analysis::KnownBits;
+use terrace_llvm_passes::internal::{Binary, Cast, Node, Predicate, int_constant, small_width};
 
 use super::body::Body;
 use crate::plan::{Id, Kind};

@@ -6,8 +6,8 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::{FCmpOp, FloatPredicate, IntPredicate};
-use terrace_llvm_passes::edit::terminator;
-use terrace_llvm_passes::{Binary, Node, Predicate};
+use terrace_llvm_passes::internal::edit::terminator;
+use terrace_llvm_passes::internal::{Binary, Node, Predicate};
 
 use super::body::Body;
 use super::scalar::Scalar;

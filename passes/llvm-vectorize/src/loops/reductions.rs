@@ -2,7 +2,7 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
-use terrace_llvm_passes::{Binary, Node};
+use terrace_llvm_passes::internal::{Binary, Node};
 
 use super::body::Body;
 use super::carried::{Carried, Role};

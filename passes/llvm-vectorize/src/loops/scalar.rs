@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::Opcode;
-use terrace_llvm_passes::analysis::{self, Aliasing, Evolution, Flow, Loop, Recurrence, TripCount};
-use terrace_llvm_passes::edit::{Edge, terminator};
+use terrace_llvm_passes::internal::Opcode;
+use terrace_llvm_passes::internal::analysis::{self, Aliasing, Evolution, Flow, Loop, Recurrence, TripCount};
+use terrace_llvm_passes::internal::edit::{Edge, terminator};
 
 use super::accesses::{Access, Stream, Window};
 use super::carried::{Carried, Role};

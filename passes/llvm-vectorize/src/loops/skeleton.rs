@@ -5,8 +5,8 @@
 
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
-use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::analysis::Recurrence;
+use terrace_llvm_passes::internal::Binary;
+use terrace_llvm_passes::internal::analysis::Recurrence;
 
 use super::body::Body;
 use super::carried::Role;

@@ -2,7 +2,7 @@
 
 use terrace_ir::analysis::Dominators;
 use terrace_ir::prelude::*;
-use terrace_llvm_passes::Binary;
+use terrace_llvm_passes::internal::Binary;
 
 use super::{Content, Id, Kind, NodeId, Plan};
 use crate::machine::{Machine, is_lanewise, lane_bits, lane_count, scalar_cost};

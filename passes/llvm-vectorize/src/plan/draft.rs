@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
-use terrace_llvm_passes::analysis::Affine;
-use terrace_llvm_passes::{Binary, Predicate, int_constant, wrap};
+use terrace_llvm_passes::internal::analysis::Affine;
+use terrace_llvm_passes::internal::{Binary, Predicate, int_constant, wrap};
 
 use super::{Basic, Content, Id, Jump, Kind, Node, NodeId, Plan, Recipe};
 use crate::machine::lane_count;

@@ -3,8 +3,8 @@
 use terrace_ir::analysis::Graph;
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, FastMath};
-use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::edit::{Edge, terminator};
+use terrace_llvm_passes::internal::Binary;
+use terrace_llvm_passes::internal::edit::{Edge, terminator};
 
 use super::{Combiner, Content, Id, Jump, Kind, NodeId, Plan};
 use crate::machine::lane_count;

@@ -13,8 +13,8 @@ mod print;
 use terrace_ir::analysis::{Dominators, Graph};
 use terrace_ir::prelude::*;
 use terrace_llvm::IntPredicate;
-use terrace_llvm_passes::Binary;
-use terrace_llvm_passes::analysis::{Affine, TripCount};
+use terrace_llvm_passes::internal::Binary;
+use terrace_llvm_passes::internal::analysis::{Affine, TripCount};
 
 pub(crate) use self::cost::Cost;
 pub(crate) use self::draft::{Draft, Join};

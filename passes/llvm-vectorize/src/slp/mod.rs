@@ -8,8 +8,8 @@ mod tree;
 use foldhash::HashMap;
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, FastMath};
-use terrace_llvm_passes::Opcode;
-use terrace_llvm_passes::analysis::{Access, Aliasing, body_of, may_not_return};
+use terrace_llvm_passes::internal::Opcode;
+use terrace_llvm_passes::internal::analysis::{Access, Aliasing, body_of, may_not_return};
 
 use self::tree::Tree;
 use crate::machine::{Machine, allows, lane_bits};
@@ -21,8 +21,9 @@ const MAX_DISTANCE: usize = 400;
 const MAX_SEEDS: usize = 64;
 
 /// Joins stores to neighbouring addresses, and the terms of sums, with the ops that compute them.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-vectorize-slp", on = "llvm.func")]
+#[non_exhaustive]
 pub struct VectorizeSlp {
     /// The width of a vector register.
     #[pass(default = 256)]

@@ -6,8 +6,8 @@
 use foldhash::{HashMap, HashSet};
 use terrace_ir::prelude::*;
 use terrace_llvm as llvm;
-use terrace_llvm_passes::analysis::Access;
-use terrace_llvm_passes::{Binary, Cast, Node, Opcode, int_constant};
+use terrace_llvm_passes::internal::analysis::Access;
+use terrace_llvm_passes::internal::{Binary, Cast, Node, Opcode, int_constant};
 
 use super::{Packer, alignment, lane_bytes, last_of};
 use crate::machine::{is_lanewise, lane_bits, scalar_cost};

@@ -148,12 +148,12 @@ fn entry_at(ir: &Ir, dictionaries: Option<Attr>, position: usize, name: &str) ->
 }
 
 /// The attribute `name`, such as `llvm.noalias`, of the parameter of `function` at `position`.
-pub fn parameter_attr(ir: &Ir, function: Op, position: usize, name: &str) -> Option<Attr> {
+pub(crate) fn parameter_attr(ir: &Ir, function: Op, position: usize, name: &str) -> Option<Attr> {
     entry_at(ir, function.attr(ir, "arg_attrs"), position, name)
 }
 
 /// The attribute `name` of the argument of `call` at `position`, or of the parameter that receives it.
-pub fn argument_attr(ir: &Ir, call: CallOp, position: usize, name: &str) -> Option<Attr> {
+pub(crate) fn argument_attr(ir: &Ir, call: CallOp, position: usize, name: &str) -> Option<Attr> {
     parameter_attr(ir, *call, position, name).or_else(|| parameter_attr(ir, *callee(ir, call)?, position, name))
 }
 

@@ -296,7 +296,7 @@ fn object_size(ir: &Ir, base: Value) -> Option<u64> {
 
 /// Whether a copy of `root`, or of a pointer that `getelementptr`s derive from it, may be made: by a store, a call, a
 /// cast, a select or a branch.
-pub fn is_captured(ir: &Ir, root: Value) -> bool {
+pub(crate) fn is_captured(ir: &Ir, root: Value) -> bool {
     let mut pending = SmallVec::<[Value; 8]>::from_slice(&[root]);
     while let Some(pointer) = pending.pop() {
         for Use { op, position } in pointer.uses(ir) {

@@ -11,8 +11,9 @@ use crate::edit::has_cycle;
 
 /// Finds, callees first, which memory each called function touches, whether it is sure to return, and which of its pointer
 /// parameters it keeps no copy of.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-infer-attributes", on = "builtin.module")]
+#[non_exhaustive]
 pub struct InferAttributes;
 
 impl Run for InferAttributes {

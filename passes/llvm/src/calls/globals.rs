@@ -10,8 +10,9 @@ use crate::analysis::Access;
 
 /// Erases the internal functions and globals that nothing needs, and marks the internal globals that are only read as
 /// constants.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-optimize-globals", on = "builtin.module")]
+#[non_exhaustive]
 pub struct OptimizeGlobals;
 
 impl Run for OptimizeGlobals {

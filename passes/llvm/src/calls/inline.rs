@@ -26,8 +26,9 @@ const MAX_FRAME: u64 = 16 << 10;
 const MAX_RECURSIVE_FRAME: u64 = 256;
 
 /// Inlines small functions, larger ones in loops or with constant arguments, and internal ones with a single call.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-inline", on = "builtin.module")]
+#[non_exhaustive]
 pub struct Inline {
     /// The greatest size of a callee, in simple instructions. It counts three times for a call in a loop.
     #[pass(default = 24)]

@@ -17,8 +17,9 @@ use crate::{Binary, Node, Opcode, small_width};
 const MAX_OPS: usize = 24;
 
 /// Turns the calls with which a function ends in itself into a loop.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-tail-recursion", on = "llvm.func")]
+#[non_exhaustive]
 pub struct TailRecursion;
 
 /// A call whose result is returned, perhaps after one op on it.

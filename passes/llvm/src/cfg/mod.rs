@@ -20,8 +20,9 @@ use crate::edit::{Variables, absorb_successor};
 const MAX_ROUNDS: usize = 8;
 
 /// Folds branches, merges and bypasses blocks, threads jumps, and turns short conditional code into selects.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-simplify-cfg", on = "llvm.func")]
+#[non_exhaustive]
 pub struct SimplifyCfg {
     /// The most cheap ops and selects that may take the place of a branch; 0 keeps all branches.
     #[pass(default = 6)]

@@ -15,8 +15,9 @@ const MIN_CASES: usize = 3;
 const MAX_SPREAD: u64 = 4;
 
 /// Replaces each `llvm.switch` whose cases only pass constants to one block by arithmetic or by constant tables.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-switch-tables", on = "llvm.func")]
+#[non_exhaustive]
 pub struct SwitchTables {
     /// Whether to make tables of the addresses of local symbols, for which the back end must relocate differences.
     #[pass(default = true)]

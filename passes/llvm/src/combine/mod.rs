@@ -28,8 +28,9 @@ use crate::{Binary, Cast, Node, Opcode, int_constant, small_width};
 const MAX_DEPTH: u32 = 8;
 
 /// Folds constants, simplifies ops by algebra and known bits, brings addresses into one form, and erases dead code.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-combine", on = "llvm.func")]
+#[non_exhaustive]
 pub struct Combine;
 
 impl Run for Combine {

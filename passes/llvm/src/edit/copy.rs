@@ -7,7 +7,7 @@ use crate::analysis::Loop;
 
 /// Gives `edge` a copy of its target, with what it passes in place of the arguments, and gives the copy. No other block
 /// may use the values of the target; see [`Variables::isolate`](super::Variables::isolate).
-pub fn copy_onto_edge(ir: &mut Ir, edge: Edge) -> Block {
+pub(crate) fn copy_onto_edge(ir: &mut Ir, edge: Edge) -> Block {
     let (original, mut mapping) = (edge.target(ir), Mapping::default());
     mapping.insert_all(original.args(ir).iter().copied(), edge.args(ir).iter().copied());
     let copy = block_before(ir, original);
@@ -22,7 +22,7 @@ pub fn copy_onto_edge(ir: &mut Ir, edge: Edge) -> Block {
 ///
 /// The edges to the header and out of the loop keep their targets. `mapping` learns the copy of each value. An argument
 /// of the header that it names already is left out.
-pub fn copy_iteration(ir: &mut Ir, it: &Loop, mapping: &mut Mapping) -> Vec<Block> {
+pub(crate) fn copy_iteration(ir: &mut Ir, it: &Loop, mapping: &mut Mapping) -> Vec<Block> {
     let copies: Vec<Block> = it.blocks.iter().map(|_| block_before(ir, it.header)).collect();
     let inner: foldhash::HashMap<Block, Block> =
         it.blocks.iter().copied().zip(copies.iter().copied()).skip(1).collect();

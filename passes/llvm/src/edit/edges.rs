@@ -76,14 +76,14 @@ impl Edge {
 }
 
 /// Replaces the terminator of `from` by a `llvm.br` to `target`.
-pub fn jump(ir: &mut Ir, from: Block, target: Block, args: &[Value]) {
+pub(crate) fn jump(ir: &mut Ir, from: Block, target: Block, args: &[Value]) {
     let old = terminator(ir, from);
     llvm::br(&mut Builder::before(ir, old), target, args);
     ir.erase_op(old);
 }
 
 /// Leads `edges`, which end at one block, through a new block just before that, and gives the edge from the new block.
-pub fn merge_edges(ir: &mut Ir, edges: &[Edge]) -> Edge {
+pub(crate) fn merge_edges(ir: &mut Ir, edges: &[Edge]) -> Edge {
     let (target, loc) = (edges[0].target(ir), edges[0].branch(ir).loc(ir));
     let region = target.parent_region(ir).expect("the block is in a function");
     let from = ir.new_block(region, &[], loc);

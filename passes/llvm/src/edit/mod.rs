@@ -5,9 +5,8 @@ mod edges;
 mod loop_form;
 mod variables;
 
-pub(crate) use self::copy::forget_scopes;
-pub use self::copy::{copy_iteration, copy_onto_edge};
-pub use self::edges::{Edge, jump, merge_edges, terminator};
-pub(crate) use self::edges::{absorb_successor, drop_args};
+pub(crate) use self::copy::{copy_iteration, copy_onto_edge, forget_scopes};
+pub use self::edges::{Edge, terminator};
+pub(crate) use self::edges::{absorb_successor, drop_args, jump, merge_edges};
 pub use self::loop_form::{canonical_loops, close_loops, has_cycle};
-pub use self::variables::Variables;
+pub(crate) use self::variables::Variables;

@@ -8,7 +8,7 @@ use super::terminator;
 
 /// Temporary stack slots of one function.
 #[must_use = "`finish` turns the slots into values"]
-pub struct Variables {
+pub(crate) struct Variables {
     body: Region,
     slots: Vec<StackSlotOp>,
     one: Option<Value>,
@@ -16,12 +16,12 @@ pub struct Variables {
 
 impl Variables {
     /// Starts with no slot in the function whose region is `body`.
-    pub fn new(body: Region) -> Self {
+    pub(crate) fn new(body: Region) -> Self {
         Self { body, slots: Vec::new(), one: None }
     }
 
     /// The address of a new slot, which must only be loaded and stored as a `ty`.
-    pub fn declare(&mut self, ir: &mut Ir, ty: Type, loc: Loc) -> Value {
+    pub(crate) fn declare(&mut self, ir: &mut Ir, ty: Type, loc: Loc) -> Value {
         let start = Point::start(ir, self.body.block(ir));
         let one = *self.one.get_or_insert_with(|| llvm::number(&mut Builder::new(ir, start, loc), Type::I32, 1));
         let point = one.defining_op(ir).map_or(start, |op| Point::after(ir, op));
@@ -31,13 +31,13 @@ impl Variables {
     }
 
     /// Whether `op` is a load or store of one of the slots.
-    pub fn is_accessed_by(&self, ir: &Ir, op: Op) -> bool {
+    pub(crate) fn is_accessed_by(&self, ir: &Ir, op: Op) -> bool {
         let slot = op.operands(ir).last().and_then(|address| address.defined_by::<llvm::AllocaOp>(ir));
         slot.is_some_and(|slot| Some(slot.count(ir)) == self.one)
     }
 
     /// Makes each of `uses` read what `slot` holds at that point.
-    pub fn read_at(ir: &mut Ir, slot: Value, uses: &[Use]) {
+    pub(crate) fn read_at(ir: &mut Ir, slot: Value, uses: &[Use]) {
         for &Use { op, position } in uses {
             let ty = op.operand(ir, position).ty(ir);
             let loaded = llvm::load(&mut Builder::before(ir, op), slot, ty);
@@ -46,7 +46,7 @@ impl Variables {
     }
 
     /// Passes the values of `block` that other blocks use through slots, so that `block` can be copied.
-    pub fn isolate(&mut self, ir: &mut Ir, block: Block) {
+    pub(crate) fn isolate(&mut self, ir: &mut Ir, block: Block) {
         let results = block.ops(ir).flat_map(|op| op.results(ir));
         for value in block.args(ir).iter().copied().chain(results).collect::<Vec<_>>() {
             let outside: Vec<Use> = value.uses(ir).filter(|it| it.op.parent_block(ir) != Some(block)).collect();
@@ -59,7 +59,7 @@ impl Variables {
     }
 
     /// Replaces the slots by values and block arguments. It may erase blocks that cannot be reached.
-    pub fn finish(self, ir: &mut Ir) {
+    pub(crate) fn finish(self, ir: &mut Ir) {
         if !self.slots.is_empty() {
             terrace_ir::rewrite::erase_unreachable_blocks(ir, self.body);
             terrace_transforms::promote_slots(ir, self.body, self.slots);

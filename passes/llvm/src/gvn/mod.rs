@@ -18,8 +18,9 @@ use crate::{Opcode, overflow, set_overflow};
 
 /// Shares equal computations, forwards stores and loads to later loads, and decides comparisons that earlier branches
 /// have settled.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-gvn", on = "llvm.func")]
+#[non_exhaustive]
 pub struct Gvn;
 
 /// All that decides the result of an op, but its poison flags.

@@ -14,8 +14,9 @@ const WINDOW: usize = 32;
 const MAX_CARRIED: usize = 4;
 
 /// Replaces a load of the bytes that the iteration before has stored, as in `a[i] += a[i - 1]`, by a block argument.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-carry-loads", on = "llvm.func")]
+#[non_exhaustive]
 pub struct CarryLoads;
 
 impl Run for CarryLoads {

@@ -12,8 +12,9 @@ use crate::edit::{jump, terminator};
 const MAX_ROUNDS: usize = 4;
 
 /// Erases the loops that end, write nothing, and give only values that have a closed form.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-delete-loops", on = "llvm.func")]
+#[non_exhaustive]
 pub struct DeleteLoops;
 
 fn is_idle(ir: &Ir, it: &Loop) -> bool {

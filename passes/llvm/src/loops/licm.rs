@@ -11,8 +11,9 @@ use crate::edit::{Variables, terminator};
 const MAX_ACCESSES: usize = 200;
 
 /// Hoists invariant ops and loads out of loops, and keeps memory at an invariant address in a value while a loop runs.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-licm", on = "llvm.func")]
+#[non_exhaustive]
 pub struct Licm;
 
 /// What one loop does beside computing.

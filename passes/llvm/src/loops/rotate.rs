@@ -9,8 +9,9 @@ use crate::{Opcode, cost};
 
 /// Moves the test of each loop from its header to its latch, with a copy before the loop. The body is then sure to run
 /// once the loop is entered, and an iteration takes one branch.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-rotate-loops", on = "llvm.func")]
+#[non_exhaustive]
 pub struct RotateLoops {
     /// The greatest size of a header that is copied.
     #[pass(default = 16)]

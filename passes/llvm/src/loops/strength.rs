@@ -19,8 +19,9 @@ const MAX_BASES: usize = 8;
 const MAX_OFFSET: u64 = 1 << 24;
 
 /// Replaces the multiplications and sums in the addresses of innermost loops by counters.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-reduce-strength", on = "llvm.func")]
+#[non_exhaustive]
 pub struct ReduceStrength;
 
 /// Addresses that are a constant apart.

@@ -19,8 +19,9 @@ const MAX_REQUESTED: u64 = 4096;
 const MIN_TRIPS: u64 = 32;
 
 /// Unrolls innermost loops: in full if they are short, and else by a factor, with the original for the rest.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-unroll", on = "llvm.func")]
+#[non_exhaustive]
 pub struct Unroll {
     /// The most iterations of a loop that is unrolled in full.
     #[pass(default = 32)]

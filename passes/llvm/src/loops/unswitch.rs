@@ -15,8 +15,9 @@ const MAX_ROUNDS: usize = 2;
 const MIN_TRIPS: u64 = 64;
 
 /// Tests the invariant condition of a branch in a small innermost loop once, before two copies of the loop.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-unswitch-loops", on = "llvm.func")]
+#[non_exhaustive]
 pub struct UnswitchLoops {
     /// The greatest size of a loop that is copied.
     #[pass(default = 48)]

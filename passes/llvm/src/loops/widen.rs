@@ -19,8 +19,9 @@ use crate::{
 const MAX_COUNTERS: usize = 8;
 
 /// Replaces narrow induction variables whose values are extended to 64 bits by wide ones.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-widen-inductions", on = "llvm.func")]
+#[non_exhaustive]
 pub struct WidenInductions;
 
 fn is_narrow(ir: &Ir, value: Value) -> bool {

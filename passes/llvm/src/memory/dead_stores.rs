@@ -13,8 +13,9 @@ use crate::analysis::{Access, Aliasing, Location, Object, Order, body_of, may_no
 const MAX_LOCATIONS: usize = 24;
 
 /// Erases the stores, copies and fills whose bytes are overwritten, or cease to exist, before anything reads them.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-dead-stores", on = "llvm.func")]
+#[non_exhaustive]
 pub struct DeadStores;
 
 /// What does not matter at some point.

@@ -11,8 +11,9 @@ use crate::analysis::{Access, Aliasing, Location, Object, Overlap, argument_attr
 const WINDOW: usize = 64;
 
 /// Bypasses temporaries that `memcpy` fills or empties, so that `llvm-dead-stores` can erase them.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-forward-copies", on = "llvm.func")]
+#[non_exhaustive]
 pub struct ForwardCopies;
 
 /// A `memcpy` or `memmove` of a constant length that is not volatile.

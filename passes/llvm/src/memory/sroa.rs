@@ -17,8 +17,9 @@ const MAX_MEMBERS: usize = 32;
 
 /// Cuts each stack slot whose address goes nowhere into the pieces that its loads, stores, copies and fills touch, and
 /// replaces the pieces by values and block arguments.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-sroa", on = "llvm.func")]
+#[non_exhaustive]
 pub struct Sroa;
 
 impl Run for Sroa {

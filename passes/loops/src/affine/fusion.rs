@@ -23,6 +23,7 @@ const MAX_PEELED_OPS: usize = 256;
 
 /// Which pairs of loops are fused.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FusionMode {
     /// Both kinds.
     Greedy,
@@ -33,8 +34,9 @@ pub enum FusionMode {
 }
 
 /// Fuses `affine.for` loops that use the same memrefs, as deeply as their dependences allow.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-loop-fusion")]
+#[non_exhaustive]
 pub struct AffineLoopFusion {
     /// Which pairs to fuse: producer (the second uses what the first writes), sibling (both read the same), or greedy.
     #[pass(default = "greedy")]

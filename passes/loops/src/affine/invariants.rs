@@ -10,8 +10,9 @@ use crate::analysis::{Aliasing, Reference, have_same_place};
 
 /// Moves what is the same in each iteration in front of an `affine.for`: pure ops, and loads from memory that the loop
 /// leaves alone, provided that it is known to run.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-loop-invariant-code-motion")]
+#[non_exhaustive]
 pub struct AffineLoopInvariantCodeMotion;
 
 impl Run for AffineLoopInvariantCodeMotion {

@@ -9,8 +9,9 @@ use super::unroll::repeat;
 use super::{constant_bound, set_bounds};
 
 /// Makes affine loops count from 0 in steps of 1. Those that start at a maximum stay as they are.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-loop-normalize")]
+#[non_exhaustive]
 pub struct AffineLoopNormalize {
     /// Replaces a loop of one iteration by its body.
     #[pass(default = false)]
@@ -86,8 +87,9 @@ fn rebase(
 }
 
 /// Simplifies the maps and sets of `affine` ops, and composes them with the `affine.apply` ops that give their operands.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-simplify-structures")]
+#[non_exhaustive]
 pub struct AffineSimplifyStructures;
 
 impl Run for AffineSimplifyStructures {

@@ -8,8 +8,9 @@ use super::{loops_in, terminator};
 use crate::analysis::{Aliasing, Reference, any_conflict};
 
 /// Turns each `affine.for` whose iterations do not depend on each other into an `affine.parallel`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-parallelize")]
+#[non_exhaustive]
 pub struct AffineParallelize {
     /// The most parallel loops that may be nested.
     #[pass(default = 4294967295)]

@@ -11,8 +11,9 @@ const MAX_KNOWN: usize = 64;
 
 /// Replaces each `affine.load` by the value that was last stored or loaded there. Erases stores that are overwritten unread,
 /// and buffers that are no longer read.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-scalrep")]
+#[non_exhaustive]
 pub struct AffineScalarReplacement;
 
 /// An element whose value is known.

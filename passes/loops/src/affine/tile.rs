@@ -18,8 +18,9 @@ const MAX_BAND: usize = 12;
 const DEFAULT_SIZE: u32 = 4;
 
 /// Tiles each outermost perfect nest of `affine.for` loops, if its dependences allow that.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-loop-tile")]
+#[non_exhaustive]
 pub struct AffineLoopTile {
     /// The number of iterations in a tile, for all loops.
     pub tile_size: Option<u32>,

@@ -10,8 +10,9 @@ use super::{loops_in, set_bounds};
 const MAX_OPS: u64 = 1 << 18;
 
 /// Repeats the bodies of innermost `affine.for` loops. The iterations that are left over get a loop of their own.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "affine-loop-unroll")]
+#[non_exhaustive]
 pub struct AffineLoopUnroll {
     /// How many iterations become one; -1 for all.
     #[pass(default = 4)]

@@ -21,7 +21,7 @@ const MAX_ANCESTORS: usize = 24;
 
 /// One of the two references of a conflict.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Side {
+pub(crate) enum Side {
     /// The one that is given first.
     First,
     /// The other.
@@ -29,7 +29,7 @@ pub enum Side {
 }
 
 /// The values of the loop counters at which two references touch the same element.
-pub struct Conflict<'a, 'c> {
+pub(crate) struct Conflict<'a, 'c> {
     ir: &'a Ir<'c>,
     roots: [Op; 2],
     variables: HashMap<(Option<Side>, Value), usize>,
@@ -39,7 +39,7 @@ pub struct Conflict<'a, 'c> {
 
 /// Whether a reference of `first` may meet one of `second`, each given with its root, in iterations that `order` selects.
 /// At least one of the two must write.
-pub fn any_conflict(
+pub(crate) fn any_conflict(
     ir: &Ir,
     aliasing: &Aliasing,
     first: (Op, &[Reference]),
@@ -73,19 +73,19 @@ impl<'a, 'c> Conflict<'a, 'c> {
     }
 
     /// What `value`, such as a loop counter, is when the reference on `side` runs.
-    pub fn value(&mut self, side: Side, value: Value) -> Expr {
+    pub(crate) fn value(&mut self, side: Side, value: Value) -> Expr {
         let owner = value.is_defined_inside(self.ir, self.roots[side as usize]).then_some(side);
         self.count += 1;
         Expr::variable(*self.variables.entry((owner, value)).or_insert(self.count))
     }
 
     /// The iterations in which the second reference's `counter` is beyond the first one's.
-    pub fn advances(&mut self, counter: Value) -> Set {
+    pub(crate) fn advances(&mut self, counter: Value) -> Set {
         Set::less(&self.value(Side::First, counter), &self.value(Side::Second, counter))
     }
 
     /// The iterations in which the second reference's `counter` is behind the first one's.
-    pub fn retreats(&mut self, counter: Value) -> Set {
+    pub(crate) fn retreats(&mut self, counter: Value) -> Set {
         Set::less(&self.value(Side::Second, counter), &self.value(Side::First, counter))
     }
 

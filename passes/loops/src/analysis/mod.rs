@@ -5,6 +5,5 @@ mod dependence;
 mod references;
 
 pub use self::aliasing::Aliasing;
-pub use self::dependence::{Conflict, Side, any_conflict};
-pub use self::references::Reference;
-pub(crate) use self::references::have_same_place;
+pub(crate) use self::dependence::{Conflict, Side, any_conflict};
+pub(crate) use self::references::{Reference, have_same_place};

@@ -12,7 +12,7 @@ const MAX_REFERENCES: usize = 512;
 
 /// One op's use of one memref.
 #[derive(Clone)]
-pub struct Reference {
+pub(crate) struct Reference {
     /// The op.
     pub op: Op,
     /// The memref.
@@ -28,7 +28,7 @@ pub struct Reference {
 impl Reference {
     /// The references in `root` to memory that is not allocated there. `None` if some op has other effects, or unknown
     /// ones, or if there are very many.
-    pub fn all_in(ir: &Ir, root: Op) -> Option<Vec<Self>> {
+    pub(crate) fn all_in(ir: &Ir, root: Op) -> Option<Vec<Self>> {
         let (mut all, mut effects, mut walk) = (Vec::new(), Vec::new(), root.walk(ir));
         while let Some(op) = walk.next() {
             effects.clear();
@@ -67,7 +67,7 @@ impl Reference {
     }
 
     /// Whether one of the two writes a memref that the other may use, whatever the subscripts.
-    pub fn may_clash(&self, ir: &Ir, aliasing: &Aliasing, other: &Reference) -> bool {
+    pub(crate) fn may_clash(&self, ir: &Ir, aliasing: &Aliasing, other: &Reference) -> bool {
         (self.writes || other.writes) && aliasing.may_overlap(ir, self.memref, other.memref)
     }
 }

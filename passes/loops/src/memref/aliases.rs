@@ -11,8 +11,9 @@ use terrace_vector as vector;
 const MAX_VIEWS: usize = 64;
 
 /// Makes loads and stores go to the memref behind a subview or a reshape, and merges subviews of subviews.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "fold-memref-alias-ops")]
+#[non_exhaustive]
 pub struct FoldMemRefAliasOps;
 
 impl Run for FoldMemRefAliasOps {

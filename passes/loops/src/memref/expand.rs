@@ -10,8 +10,9 @@ use terrace_scf as scf;
 use super::metadata::{Layout, nested_strides};
 
 /// Rewrites `memref` ops into simpler ones: ranked reshapes, allocations with gaps, atomic products, and DMA transfers.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "memref-expand")]
+#[non_exhaustive]
 pub struct MemRefExpand;
 
 impl Run for MemRefExpand {

@@ -7,8 +7,9 @@ use terrace_ir::prelude::*;
 use terrace_memref::{self as memref, ExtractStridedMetadataOp, ReinterpretCastOp};
 
 /// Spells out the offset, sizes and strides of each subview and reshape, which becomes a `memref.reinterpret_cast`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "expand-strided-metadata")]
+#[non_exhaustive]
 pub struct ExpandStridedMetadata;
 
 impl Run for ExpandStridedMetadata {

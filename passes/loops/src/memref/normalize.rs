@@ -8,8 +8,9 @@ use terrace_memref as memref;
 /// Gives a buffer whose layout is an affine map the identity layout, and applies the map to the subscripts instead.
 ///
 /// The buffer must have a static shape, and be used only by scalar loads and stores and to be freed.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "normalize-memrefs")]
+#[non_exhaustive]
 pub struct NormalizeMemRefs;
 
 impl Run for NormalizeMemRefs {

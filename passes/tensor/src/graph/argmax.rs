@@ -20,8 +20,9 @@ const MIN_LENGTH: i64 = 16;
 
 /// Splits each reduction that gives an extreme and its position into one that finds the extreme and one that finds it
 /// again.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-split-argmax")]
+#[non_exhaustive]
 pub struct SplitArgmax {
     /// Leave the rows that are not known to be at most this long.
     pub max_length: Option<i64>,

@@ -9,8 +9,9 @@ use super::nest::{Kind, Nest, copy_body, replace};
 use super::simplify;
 
 /// Merges the loops of each structured op on tensors that are adjacent in all operands, so that its loops are long.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-collapse-dims")]
+#[non_exhaustive]
 pub struct CollapseDims {
     /// Rewrites contractions, in place of element-wise ops and reductions.
     contractions: bool,

@@ -17,8 +17,9 @@ use super::{operands, simplify, strength};
 const MAX_STEPS: i64 = 1 << 16;
 
 /// Replaces slices, reshapes, transposes and small structured ops whose operands are constants with their results.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fold-constants")]
+#[non_exhaustive]
 pub struct FoldConstants;
 
 impl Run for FoldConstants {

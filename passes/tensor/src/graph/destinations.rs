@@ -9,8 +9,9 @@ use super::nest::{Access, Kind, Nest, copy_body, moved_input};
 
 /// Gives each structured op a destination of its own, made just before it, in place of a `tensor.empty`, a fill or a
 /// broadcast that it shares with others, or of a splat constant. `cse` undoes this.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-unshare-destinations")]
+#[non_exhaustive]
 pub struct UnshareDestinations;
 
 impl Run for UnshareDestinations {
@@ -60,8 +61,9 @@ fn spread_over_empty(ir: &Ir, value: Value) -> Option<usize> {
 }
 
 /// Has each element-wise op overwrite an input that it is the last to read, in place of a `tensor.empty`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-reuse-inputs")]
+#[non_exhaustive]
 pub struct ReuseInputs;
 
 impl Run for ReuseInputs {

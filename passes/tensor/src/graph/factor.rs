@@ -17,8 +17,9 @@ use super::operands;
 const MIN_REPEATS: i64 = 8;
 
 /// Computes what is expensive in the body of a `linalg.generic`, and depends on only some of its loops, in an op of its own.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-factor-invariants")]
+#[non_exhaustive]
 pub struct FactorInvariants;
 
 impl Run for FactorInvariants {

@@ -19,8 +19,9 @@ const MAX_COPIES: usize = 3;
 pub(super) const EXPENSIVE: usize = 16;
 
 /// Folds transposes, broadcasts, copies, fills and splats into the indexing maps of the ops that read them.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fold-moves")]
+#[non_exhaustive]
 pub struct FoldMoves;
 
 impl Run for FoldMoves {
@@ -30,8 +31,9 @@ impl Run for FoldMoves {
 }
 
 /// Fuses element-wise ops on tensors into the element-wise ops and reductions that read their results.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fuse-elementwise-ops")]
+#[non_exhaustive]
 pub struct FuseElementwise {
     /// The most inputs of a fused op.
     #[pass(default = MAX_INPUTS as u32)]

@@ -9,8 +9,9 @@ use terrace_transforms::hoist_invariants_if;
 ///
 /// Unless the loop is known to run, only ops with static shapes and constant indices move: the others may be out of
 /// bounds just when the loop is skipped.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-hoist-invariants")]
+#[non_exhaustive]
 pub struct HoistInvariants;
 
 impl Run for HoistInvariants {

@@ -10,8 +10,9 @@ use terrace_tensor::{self as tensor, SplatOp};
 use super::nest::{Access, Kind, Nest, copy_body};
 
 /// Has the body of each `linalg.generic` use a scalar in place of an input that is the same at every point.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-inline-scalar-operands")]
+#[non_exhaustive]
 pub struct InlineScalarOperands;
 
 impl Run for InlineScalarOperands {

@@ -13,8 +13,9 @@ use super::nest::{Access, Kind, Nest, moved_input};
 use super::{reshapes, simplify};
 
 /// Has each structured op on tensors that reads a reshaped result of another work on the result as it is.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-propagate-reshapes")]
+#[non_exhaustive]
 pub struct PropagateReshapes;
 
 impl Run for PropagateReshapes {

@@ -22,8 +22,9 @@ const MIN_ROWS: i64 = 8;
 /// Puts each chain of reductions and element-wise ops on the same rows into one loop over tiles of those rows.
 ///
 /// An op that reads the result of a contraction or a convolution is left out, to be fused into that.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fuse-rows")]
+#[non_exhaustive]
 pub struct FuseRows {
     /// About how many elements a tile has.
     #[pass(default = 2048)]

@@ -9,8 +9,9 @@ use terrace_linalg::{self as linalg, BroadcastOp, GenericOp, IteratorType, Linal
 use super::nest::moved_input;
 
 /// Replaces each `linalg.generic` with a named op that has its maps and its body, if there is one.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-specialize-generic-ops")]
+#[non_exhaustive]
 pub struct Specialize;
 
 impl Run for Specialize {
@@ -126,8 +127,9 @@ fn is_same_value(ir: &Ir, bodies: [Block; 2], own: Value, other: Value) -> bool 
 }
 
 /// Has each `linalg.elementwise` read the input of a transpose or a broadcast itself, through its indexing map.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fold-into-elementwise")]
+#[non_exhaustive]
 pub struct FoldIntoElementwise;
 
 impl Run for FoldIntoElementwise {

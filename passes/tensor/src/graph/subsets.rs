@@ -9,8 +9,9 @@ use terrace_tensor::{self as tensor, ExtractSliceOp, InsertSliceOp};
 use terrace_vector::{self as vector, Access, Transfer, TransferReadOp, TransferWriteOp, masking_op};
 
 /// Has transfers work on the tensor that a slice is taken from or put into, and merges slices of slices.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "fold-tensor-subset-ops")]
+#[non_exhaustive]
 pub struct FoldSubsets;
 
 impl Run for FoldSubsets {

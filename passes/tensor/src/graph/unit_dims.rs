@@ -9,8 +9,9 @@ use super::nest::{Kind, Nest, copy_body, index_of, replace};
 use super::simplify;
 
 /// Removes the loops and dimensions of size one from each `linalg.generic` on tensors, with reshapes around it.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-fold-unit-extent-dims")]
+#[non_exhaustive]
 pub struct FoldUnitDims {
     /// Drops dimensions by slices rather than by reshapes.
     use_rank_reducing_slices: bool,

@@ -10,8 +10,9 @@ use crate::shaped::update;
 use crate::tiling::Tileable;
 
 /// Turns each `tensor.pad` into a `linalg.fill`, or a `tensor.generate`, that the source is inserted into.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "convert-tensor-to-linalg")]
+#[non_exhaustive]
 pub struct ConvertTensorToLinalg;
 
 impl Run for ConvertTensorToLinalg {
@@ -28,8 +29,9 @@ impl Run for ConvertTensorToLinalg {
 /// Turns each `tensor.pad` with a uniform border into a `linalg.fill` and a `linalg.copy`, which can be vectorized.
 ///
 /// If the pad is only inserted into another tensor, these work on that tensor.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-decompose-pad")]
+#[non_exhaustive]
 pub struct DecomposePad;
 
 impl Run for DecomposePad {

@@ -14,8 +14,9 @@ use crate::bounds::size_bound;
 /// Pads the tensors of structured ops, so that loops get static sizes or multiples of a number, and slices the results.
 ///
 /// A dynamic size with a known bound, as that of a tile, grows to the bound. A loop that cannot be padded safely stays.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-pad")]
+#[non_exhaustive]
 pub struct Pad {
     /// The loops to pad; all if none is given.
     pub padding_dimensions: Vec<usize>,

@@ -11,8 +11,9 @@ use super::border_value;
 /// Turns each small `tensor.pad` of a static shape, which adds one value at the ends, into a read and a write of a vector.
 ///
 /// Where a `tensor.insert_slice` has the pad as its source, the vector is written straight to its destination.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-vectorize-padding")]
+#[non_exhaustive]
 pub struct VectorizePadding {
     /// The most elements in a vector.
     #[pass(default = 1024)]

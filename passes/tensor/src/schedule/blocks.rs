@@ -19,8 +19,9 @@ const UNKNOWN: i64 = 1 << 20;
 const MIN_DYNAMIC_ROWS: i64 = 192;
 
 /// Cuts each kernel into blocks, which run in an `scf.forall` if there is enough work for several threads.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-tile-for-cache")]
+#[non_exhaustive]
 pub struct TileForCache {
     /// The number of threads to share the work.
     #[pass(default = 1)]

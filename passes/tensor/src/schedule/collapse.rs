@@ -13,8 +13,9 @@ use crate::kernel::{Access, Kernel, RegisterTile, Stage, kernel_roots};
 use crate::shaped::sizes_of;
 
 /// Merges the loops of each kernel that its operands allow, by collapsing their dimensions.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-collapse-loops")]
+#[non_exhaustive]
 pub struct CollapseLoops;
 
 impl Run for CollapseLoops {

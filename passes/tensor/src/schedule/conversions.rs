@@ -14,8 +14,9 @@ use crate::kernel::{Nest, suits_lanes};
 const MIN_REUSE: f64 = 32.0;
 
 /// Moves what the body of a contraction does to the left input alone into an element-wise op before it.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-hoist-conversions")]
+#[non_exhaustive]
 pub struct HoistConversions;
 
 impl Run for HoistConversions {

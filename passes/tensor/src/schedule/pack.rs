@@ -27,8 +27,9 @@ const MIN_WINDOW_REUSE: f64 = 96.0;
 
 /// Packs the right input of each contraction that has a register tile, where that pays. A constant is packed now, and a
 /// tensor before the loops in which it does not change.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-pack-contractions")]
+#[non_exhaustive]
 pub struct PackContractions {
     /// Packs only constants and tensors that a loop uses again and again.
     invariant_only: bool,

@@ -14,8 +14,9 @@ use crate::kernel::{Nest, RegisterTile, build_paired_product};
 const MIN_REUSE: f64 = 16.0;
 
 /// Halves a reduction of each contraction that sums the products of narrow integers in `i32`, by pairing its terms.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-pair-products")]
+#[non_exhaustive]
 pub struct PairProducts;
 
 impl Run for PairProducts {

@@ -16,8 +16,9 @@ const ASSUMED_RANGE: i64 = 251;
 const LATENCY: f64 = 4.0;
 
 /// Records on each op that can be vectorized, and has none yet, a tile for the vector registers.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-choose-register-tiles")]
+#[non_exhaustive]
 pub struct ChooseRegisterTiles {
     /// The width of a vector register.
     #[pass(default = 256)]

@@ -21,8 +21,9 @@ const COPY_COST: f64 = 12.0;
 const MAX_GROWTH: f64 = 8.0;
 
 /// Copies the input of a convolution so that its lanes are adjacent, if they are strided or its rows are short.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-unfold-windows")]
+#[non_exhaustive]
 pub struct UnfoldWindows {
     /// The width of a vector register.
     #[pass(default = 256)]

@@ -15,8 +15,9 @@ pub use self::interface::{Extent, Stretch, Tileable, TileableOp, copy_on_parts};
 pub use self::nest::{Loops, Tiling, tile_and_fuse};
 
 /// Tiles every op that can be tiled by the given sizes.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-tile")]
+#[non_exhaustive]
 pub struct Tile {
     /// A size per loop. A loop whose size is 0 or missing is left whole.
     sizes: Vec<i64>,

@@ -12,6 +12,7 @@ use crate::shaped::slice_of;
 
 /// The loops that tiling builds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Loops {
     /// A nest of `scf.for`. The last tile of each may be smaller than the others.
     #[default]
@@ -24,6 +25,7 @@ pub enum Loops {
 
 /// How to tile an op.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Tiling {
     /// The op's loops that are cut, outermost first, each once and with the positive size of its tiles.
     pub sizes: Vec<(usize, i64)>,
@@ -32,6 +34,11 @@ pub struct Tiling {
 }
 
 impl Tiling {
+    /// Cuts the loops in `sizes`, and has `loops` run the tiles.
+    pub fn new(sizes: Vec<(usize, i64)>, loops: Loops) -> Self {
+        Self { sizes, loops }
+    }
+
     /// The first loop of `op` that cannot be cut as asked, and why.
     pub fn obstacle(&self, ir: &Ir, op: TileableOp) -> Option<(usize, &'static str)> {
         let kinds = op.loop_kinds(ir);

@@ -17,8 +17,9 @@ use crate::kernel::{Kernel, kernel_roots};
 use crate::schedule::Machine;
 
 /// Turns structured ops into loops over vectors. An op without a register tile gets the best one.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "linalg-vectorize")]
+#[non_exhaustive]
 pub struct Vectorize {
     /// The width of a vector register.
     #[pass(default = 256)]

@@ -11,8 +11,9 @@ use crate::descriptor::spill;
 use crate::types::lowered;
 
 /// Marks each function with `llvm.emit_c_interface`, so that lowering gives it a form that suits C.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "llvm-request-c-wrappers", on = "func.func")]
+#[non_exhaustive]
 pub struct RequestCWrappers;
 
 impl Run for RequestCWrappers {

@@ -12,8 +12,9 @@ use crate::library::{STRING_PREFIX, call_as, fill_with_zeros};
 use crate::string_constant;
 
 /// Defines the run-time functions that a module of the `llvm` dialect only declares, such as `printMemrefF32`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "add-runtime", on = "builtin.module")]
+#[non_exhaustive]
 pub struct AddRuntime {}
 
 impl Run for AddRuntime {

@@ -7,7 +7,7 @@ use terrace_ir::numeric::FloatFormat;
 use terrace_ir::numeric::Signedness;
 use terrace_ir::prelude::*;
 use terrace_math::{self as math, absf};
-use terrace_math_passes::{bits_of, expand_conversion, expand_division, expand_extreme, expand_scaling};
+use terrace_math_passes::internal::{bits_of, expand_conversion, expand_division, expand_extreme, expand_scaling};
 use terrace_scf as scf;
 use terrace_vector as vector;
 

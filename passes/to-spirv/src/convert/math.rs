@@ -5,7 +5,7 @@ use terrace_arith::{self as arith, FastMath, IntPredicate, cmpf, cmpi, select};
 use terrace_ir::numeric::Float;
 use terrace_ir::prelude::*;
 use terrace_math::{self as math, absf, copysign, floor};
-use terrace_math_passes::{approximate_standalone, bits_of, is_approximated};
+use terrace_math_passes::internal::{approximate_standalone, bits_of, is_approximated};
 use terrace_scf as scf;
 use terrace_spirv::spec::{GlslStd450Op as Glsl, Op as Opcode};
 

@@ -15,8 +15,9 @@ const MAX_LANES: i64 = 1 << 10;
 ///
 /// A memref becomes its buffer, from the start up to the last element that it reaches, and an `index` for each dynamic
 /// offset, size and stride. A vector becomes its lanes.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "gpu-flatten-kernel-args", on = "builtin.module")]
+#[non_exhaustive]
 pub struct FlattenKernelArgs;
 
 impl Run for FlattenKernelArgs {

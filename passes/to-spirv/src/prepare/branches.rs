@@ -16,8 +16,9 @@ use terrace_scf as scf;
 const MAX_DEPTH: usize = 100;
 
 /// Turns the branches of `cf` in functions and in `scf.execute_region` into `scf.if` and `scf.while`.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "spirv-structure-branches")]
+#[non_exhaustive]
 pub struct StructureBranches;
 
 impl Run for StructureBranches {

@@ -16,7 +16,7 @@ pub use self::views::FlattenMemRefs;
 pub(crate) fn simplify_vectors(ir: &mut Ir, root: Op, cx: &mut PassContext) -> Result<()> {
     if root.walk(ir).any(|op| std::ptr::eq(op.def(ir).dialect, &terrace_vector::DIALECT)) {
         ConvertVectorToScf::default().run(ir, root, cx)?;
-        UnrollVectors.run(ir, root, cx)?;
+        UnrollVectors::default().run(ir, root, cx)?;
     }
     accesses::scalarize(ir, root)
 }

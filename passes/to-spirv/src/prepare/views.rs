@@ -23,8 +23,9 @@ use crate::convert::types::extent;
 /// Resolves the views of memrefs, so that each load and store has one index into a whole buffer.
 ///
 /// It first turns copies and the accesses of `vector` into loads and stores of single elements.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "spirv-flatten-memrefs", on = FunctionLikeOp)]
+#[non_exhaustive]
 pub struct FlattenMemRefs;
 
 impl Run for FlattenMemRefs {

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use terrace_native::{Linker, Product, System, Triple};
-use terrace_pipelines::Options;
 
 use super::Tool;
 use super::compile::{self, Stages};
@@ -71,9 +70,9 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
         return Err(Failure::new(format!("`{triple}` has no threads and no shared libraries")));
     }
     let is_program = matches!(kind, Kind::Linked(product) if product != Product::SharedLibrary);
-    let main = arguments.text("e").or(is_program.then(|| "main".into()));
-    let options =
-        Options { main, may_be_program: kind != Kind::Linked(Product::SharedLibrary), ..compiler.options.clone() };
+    let mut options = compiler.options.clone();
+    options.main = arguments.text("e").or(is_program.then(|| "main".into()));
+    options.may_be_program = kind != Kind::Linked(Product::SharedLibrary);
     let pipeline = terrace_pipelines::pipeline(&terrace_pipelines::steps(&options)).map_err(Failure::new)?;
     if arguments.is_on("print-pipeline") {
         return files::print(&format!("{}\n", tool.lowering()?.then(pipeline)));

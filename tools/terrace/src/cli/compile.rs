@@ -49,10 +49,12 @@ pub(super) fn compiler(
 }
 
 /// `options`, with what the flags say about optimizing and checking.
-pub(super) fn with_flags(arguments: &Arguments, options: Options) -> Options {
+pub(super) fn with_flags(arguments: &Arguments, mut options: Options) -> Options {
     let level = arguments.in_order().filter(|(name, _)| matches!(*name, "O0" | "O3")).last();
-    let optimize = level.is_none_or(|(name, _)| name == "O3");
-    Options { optimize, strict_fp: arguments.is_on("strict-fp"), checked: arguments.is_on("checked"), ..options }
+    options.optimize = level.is_none_or(|(name, _)| name == "O3");
+    options.strict_fp = arguments.is_on("strict-fp");
+    options.checked = arguments.is_on("checked");
+    options
 }
 
 /// A context that lasts as long as the process. While the input is read, an idle thread builds the tables for later stages.

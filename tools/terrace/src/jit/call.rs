@@ -9,7 +9,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
-use terrace_execution_passes::{KERNEL_TIMES, timed_kernels};
+use terrace_execution_passes::internal::{KERNEL_TIMES, timed_kernels};
 use terrace_ir::{Ir, Loc, Result, Strides};
 use terrace_native::{Executable, Image};
 use terrace_to_llvm::{ENTRY_POINT, STOP_THREADS};

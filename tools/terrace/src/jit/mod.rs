@@ -58,12 +58,13 @@ pub struct Compiler {
 impl Compiler {
     /// Optimizes for `target`, and for as many threads as this machine runs.
     pub fn new(target: Target) -> Self {
-        let (vector_bits, vector_registers) = target.vector_registers();
-        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        let threads = if target.triple().system == System::Bare { 1 } else { threads };
-        let big_endian = target.triple().architecture.is_big_endian();
-        let (has_vectors, has_fma, usual) = (target.has_vectors(), target.has_fma(), Options::default());
-        let options = Options { vector_bits, vector_registers, has_vectors, has_fma, big_endian, threads, ..usual };
+        let mut options = Options::default();
+        (options.vector_bits, options.vector_registers) = target.vector_registers();
+        (options.has_vectors, options.has_fma) = (target.has_vectors(), target.has_fma());
+        options.big_endian = target.triple().architecture.is_big_endian();
+        if target.triple().system != System::Bare {
+            options.threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+        }
         Self {
             target,
             options,
@@ -79,7 +80,8 @@ impl Compiler {
 
     /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
     pub fn pipeline(&self, name: &str) -> Result<Pipeline> {
-        let options = Options { entry: Some(name.into()), ..self.options.clone() };
+        let mut options = self.options.clone();
+        options.entry = Some(name.into());
         #[cfg(feature = "vulkan")]
         if let Some(gpu) = &self.gpu {
             return Ok(terrace_pipelines::pipeline(&gpu.steps(&options)?)?);

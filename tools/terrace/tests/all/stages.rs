@@ -32,7 +32,11 @@ pub(crate) fn trials() -> [Trial; 2] {
 
 /// Runs each pass in a process of its own, on the text that the one before has printed.
 fn each_stage(check: impl Fn(&str, &Sandbox)) {
-    let options = |optimize| Options { entry: Some("main".into()), optimize, ..Options::default() };
+    let options = |optimize| {
+        let mut options = Options::default();
+        (options.entry, options.optimize) = (Some("main".into()), optimize);
+        options
+    };
     let routes = [
         (PROGRAMS[0], steps(&options(true)), "llvm.func @main", "scf."),
         (PROGRAMS[1], steps(&options(true)), "llvm.func @main", "scf."),

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use terrace_ir::prelude::*;
-use terrace_to_spirv::{Place, vulkan_feature};
+use terrace_to_spirv::Place;
+use terrace_to_spirv::internal::vulkan_feature;
 
 use super::Written;
 use crate::cli::json::json_string;

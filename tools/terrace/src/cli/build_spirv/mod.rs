@@ -76,24 +76,17 @@ pub(super) fn main(arguments: &Arguments, tool: &Tool) -> Result<(), Failure> {
 
 /// The passes for a device with the least limits that Vulkan allows, and with each feature that the kernels turn out to need.
 fn pipeline(options: &Options, is_one_per_kernel: bool) -> Result<Pipeline, Failure> {
-    let device = Device {
-        int8: true,
-        int16: true,
-        int64: true,
-        float16: true,
-        float64: true,
-        storage8: true,
-        storage16: true,
-        capabilities: vec![
-            "Int64Atomics",
-            "GroupNonUniformArithmetic",
-            "GroupNonUniformClustered",
-            "GroupNonUniformShuffle",
-            "SignedZeroInfNanPreserve",
-            "RoundingModeRTE",
-        ],
-        ..Device::default()
-    };
+    let mut device = Device::default();
+    [device.int8, device.int16, device.int64, device.float16, device.float64] = [true; 5];
+    [device.storage8, device.storage16] = [true; 2];
+    device.capabilities = vec![
+        "Int64Atomics",
+        "GroupNonUniformArithmetic",
+        "GroupNonUniformClustered",
+        "GroupNonUniformShuffle",
+        "SignedZeroInfNanPreserve",
+        "RoundingModeRTE",
+    ];
     let mut steps = kernel_steps(options, &device);
     // A kernel asks for the float controls that its target has. Without this one, it has the input's target or none.
     steps.extend(

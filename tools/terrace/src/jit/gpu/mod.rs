@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use terrace_gpu_host::{GUARD, Program};
+use terrace_gpu_host::internal::{GUARD, Program};
 use terrace_ir::{Diagnostic, Ir, Loc, Result};
 use terrace_native::{Entry, Executable, Image};
 use terrace_pipelines::{Options, Step};
@@ -60,23 +60,23 @@ fn at(loc: Loc) -> impl Fn(Error) -> Diagnostic {
 
 fn describe(limits: &Limits) -> terrace_pipelines::Device {
     let features = &limits.features;
-    terrace_pipelines::Device {
-        max_workgroup_size: limits.workgroup_size,
-        max_workgroup_threads: limits.workgroup_invocations,
-        max_workgroup_count: limits.workgroups,
-        max_workgroup_memory: limits.shared_bytes,
-        max_buffers: limits.buffers,
-        max_buffer_bytes: limits.buffer_bytes.into(),
-        max_iterations: limits.iterations,
-        int8: features.int8,
-        int16: features.int16,
-        int64: features.int64,
-        float16: features.float16,
-        float64: features.float64,
-        storage8: features.storage8,
-        storage16: features.storage16,
-        capabilities: features.capabilities(),
-    }
+    let mut device = terrace_pipelines::Device::default();
+    device.max_workgroup_size = limits.workgroup_size;
+    device.max_workgroup_threads = limits.workgroup_invocations;
+    device.max_workgroup_count = limits.workgroups;
+    device.max_workgroup_memory = limits.shared_bytes;
+    device.max_buffers = limits.buffers;
+    device.max_buffer_bytes = limits.buffer_bytes.into();
+    device.max_iterations = limits.iterations;
+    device.int8 = features.int8;
+    device.int16 = features.int16;
+    device.int64 = features.int64;
+    device.float16 = features.float16;
+    device.float64 = features.float64;
+    device.storage8 = features.storage8;
+    device.storage16 = features.storage16;
+    device.capabilities = features.capabilities();
+    device
 }
 
 /// What a compiled function keeps on its device.

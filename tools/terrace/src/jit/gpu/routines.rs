@@ -11,7 +11,7 @@ use std::io::Write;
 use std::ptr;
 use std::time::Instant;
 
-use terrace_gpu_host::{Program, Routine};
+use terrace_gpu_host::internal::{Program, Routine};
 use terrace_ir::Loc;
 use terrace_native::Entry;
 use terrace_to_spirv::MAX_PUSH_CONSTANT_BYTES;

@@ -39,7 +39,7 @@ fn check(seed: u64, program: &Program, sandbox: &Sandbox) -> Result<(), Failed> 
     let (store, log) = (Store::new(terrace::DIALECTS), String::from_utf8(output.stderr)?);
     let dump = &log[log.find("// -----").ok_or("no IR was printed")?..];
     let host = terrace::parse::read(&store.context(), "host.mlir", dump.split("\nprogram.mlir:").next().unwrap())?;
-    for shader in gpu_host::Program::of(&host, host.root()).ok_or("the module has no kernels")?.shaders {
+    for shader in gpu_host::internal::Program::of(&host, host.root()).ok_or("the module has no kernels")?.shaders {
         let again = trip(&store, &shader.words)?;
         assert!(trip(&store, &again)? == again && again.len() == shader.words.len(), "a trip changes {}", shader.entry);
         [shader.words, again].iter().try_for_each(|words| validate(sandbox, words))?;
