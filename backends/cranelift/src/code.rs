@@ -7,10 +7,10 @@ use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use indexmap::IndexMap;
 use terrace_ir::{Diagnostic, Loc, Result};
-use terrace_native::{
-    Architecture, Binding, Definition, FrameRule, Function, Image, Place, Referent, Relocation, RelocationKind,
-    Section, Symbol,
+use terrace_native::internal::{
+    Binding, Definition, FrameRule, Function, Place, Referent, Relocation, RelocationKind, Section, Symbol,
 };
+use terrace_native::{Architecture, Image};
 
 use crate::symbols::{Reference, References};
 use crate::{Target, reenter, thunks};
@@ -196,6 +196,7 @@ impl<'a> Emitter<'a> {
             Architecture::AArch64 => (31, Some(29), Some(30)),
             Architecture::RiscV64 => (2, Some(8), Some(1)),
             Architecture::S390x => (15, None, None),
+            _ => unreachable!("no target is made for another architecture"),
         };
         let (mut rules, mut depth, mut saved_below) = (Vec::new(), 0, 0);
         for (offset, step) in steps {

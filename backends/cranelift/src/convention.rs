@@ -64,6 +64,7 @@ pub(crate) fn result_registers(architecture: Architecture) -> usize {
         Architecture::X86_64 | Architecture::RiscV64 => 2,
         Architecture::S390x => 4,
         Architecture::AArch64 => 8,
+        _ => unreachable!("no target is made for another architecture"),
     }
 }
 

@@ -3,11 +3,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | `target` | Names processors, and sets Cranelift up for one |
-//! | `build` | Makes Cranelift's IR of what [`terrace_native::import`] reads, splitting any type into registers |
+//! | `build` | Makes Cranelift's IR of what the importer of `terrace-native` reads, splitting any type into registers |
 //! | `convention` | Says where C puts each argument |
 //! | `reenter` | Makes a function fit for `setjmp` |
 //! | `symbols`, `thunks` | List what a function refers to, and supply the code that Cranelift does not make |
 //! | `code` | Runs Cranelift, and puts the bytes in an image of `terrace-native`, which loads or writes it |
+
+#![forbid(unsafe_code)]
 
 mod build;
 mod code;
@@ -20,7 +22,8 @@ mod thunks;
 use rayon::prelude::*;
 use terrace_ir::{Ir, Op, Result};
 use terrace_llvm::FuncOp;
-use terrace_native::{Image, Module};
+use terrace_native::Image;
+use terrace_native::internal::Module;
 
 use crate::build::{Builder, Built};
 use crate::code::{Compiled, Emitter, Translated};
@@ -56,7 +59,7 @@ fn compile_functions(module: &Module, target: &Target, is_listed: bool) -> Vec<R
 
 fn translate(module: &Module, op: FuncOp, target: &Target) -> Result<Translated> {
     let mut builder = Builder::new(target, op.loc(module.ir));
-    terrace_native::import::function(module, op, &mut builder)?;
+    terrace_native::internal::import::function(module, op, &mut builder)?;
     let Built { func, locs, abi } = builder.finish();
     Ok(Translated {
         func,

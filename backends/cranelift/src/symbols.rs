@@ -9,7 +9,7 @@ use std::fmt;
 use cranelift_codegen::ir::{self, ExternalName, UserExternalName};
 use indexmap::IndexMap;
 use terrace_ir::Loc;
-use terrace_native::Symbol;
+use terrace_native::internal::Symbol;
 
 /// One thing that code refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

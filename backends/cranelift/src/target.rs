@@ -4,7 +4,7 @@ use std::fmt;
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use terrace_native::{Architecture, System, Triple};
+use terrace_native::{Architecture, System, TargetError, Triple};
 
 /// A system, and a level of its instruction set.
 #[derive(Clone)]
@@ -14,9 +14,12 @@ pub struct Target {
     isa: OwnedTargetIsa,
 }
 
-/// The levels of `architecture`, each with the flags that it adds to the one before, and the position of the default.
-fn levels(architecture: Architecture) -> (&'static [(&'static str, &'static [&'static str])], usize) {
-    match architecture {
+/// The name of a level, and the flags that it adds to the one before.
+type Level = (&'static str, &'static [&'static str]);
+
+/// The levels of `architecture`, and the position of the default. No target is made for one without any.
+fn levels(architecture: Architecture) -> Option<(&'static [Level], usize)> {
+    Some(match architecture {
         Architecture::X86_64 => (
             &[
                 ("x86-64", &[]),
@@ -32,39 +35,42 @@ fn levels(architecture: Architecture) -> (&'static [(&'static str, &'static [&'s
             1,
         ),
         Architecture::S390x => (&[("z14", &[]), ("z15", &["z15"])], 0),
-    }
+        _ => return None,
+    })
 }
 
 impl Target {
     /// This machine.
-    pub fn host() -> Result<Target, String> {
-        Target::new(Triple::host().ok_or("Cranelift does not serve this machine and system")?, None)
+    pub fn host() -> Result<Target, TargetError> {
+        let unserved = || TargetError::new("Cranelift does not serve this machine and system");
+        Target::new(Triple::host().ok_or_else(unserved)?, None)
     }
 
     /// The processor `cpu` of the system `triple`. The default is `native` for this machine, and for another the least
     /// that its systems run on.
-    pub fn new(triple: Triple, cpu: Option<&str>) -> Result<Target, String> {
-        let (levels, default) = levels(triple.architecture);
+    pub fn new(triple: Triple, cpu: Option<&str>) -> Result<Target, TargetError> {
+        let (levels, default) = levels(triple.architecture)
+            .ok_or_else(|| TargetError::new(format!("Cranelift does not serve `{triple}`")))?;
         let name = format!("{}-unknown-linux-gnu", triple.architecture.name());
-        let mut builder = isa::lookup_by_name(&name).map_err(|error| error.to_string())?;
+        let mut builder = isa::lookup_by_name(&name).map_err(TargetError::new)?;
         let wanted = cpu.unwrap_or(if triple.is_native() { "native" } else { levels[default].0 });
         let cpu = if wanted == "native" && triple.is_native() {
-            cranelift_native::infer_native_flags(&mut builder)?;
+            cranelift_native::infer_native_flags(&mut builder).map_err(TargetError::new)?;
             "native"
         } else {
             let level = levels.iter().position(|&(name, _)| name == wanted).ok_or_else(|| {
                 let names = triple.is_native().then_some("native").into_iter().chain(levels.iter().map(|it| it.0));
-                format!(
+                TargetError::new(format!(
                     "unknown processor `{wanted}`; those of `{triple}` are {}",
                     names.collect::<Vec<_>>().join(", ")
-                )
+                ))
             })?;
             for flag in levels[..=level].iter().flat_map(|&(_, flags)| flags) {
                 builder.enable(flag).expect("Cranelift has this flag");
             }
             levels[level].0
         };
-        let isa = builder.finish(shared_flags(triple, "speed")).map_err(|error| error.to_string())?;
+        let isa = builder.finish(shared_flags(triple, "speed")).map_err(TargetError::new)?;
         Ok(Target { triple, cpu, isa })
     }
 
@@ -73,12 +79,18 @@ impl Target {
         self.triple
     }
 
-    /// The width and the number of the vector registers. RISC-V has none, so four floats count as one.
-    pub fn vector_registers(&self) -> (u32, u32) {
+    /// The width of a vector register. RISC-V has none, so four floats count as one.
+    pub fn vector_bits(&self) -> u32 {
+        128
+    }
+
+    /// The number of vector registers.
+    pub fn vector_registers(&self) -> u32 {
         match self.triple.architecture {
-            Architecture::X86_64 => (128, 16),
-            Architecture::AArch64 | Architecture::S390x => (128, 32),
-            Architecture::RiscV64 => (128, 8),
+            Architecture::X86_64 => 16,
+            Architecture::AArch64 | Architecture::S390x => 32,
+            Architecture::RiscV64 => 8,
+            _ => unreachable!("no target is made for another architecture"),
         }
     }
 
@@ -93,18 +105,18 @@ impl Target {
     }
 
     /// Checks that this machine runs the target's code.
-    pub fn runs_on_host(&self) -> Result<(), String> {
+    pub fn runs_on_host(&self) -> Result<(), TargetError> {
         if !self.triple.is_native() {
-            return Err(format!("this machine cannot run code for `{}`", self.triple));
+            return Err(TargetError::new(format!("this machine cannot run code for `{}`", self.triple)));
         }
         let flags = self.isa.isa_flags().into_iter().zip(Target::host()?.isa.isa_flags());
         let mut missing = flags.filter(|(own, host)| own.as_bool() == Some(true) && host.as_bool() == Some(false));
         missing.next().map_or(Ok(()), |(flag, _)| {
-            Err(format!(
+            Err(TargetError::new(format!(
                 "this processor cannot run {} code: it lacks {}",
                 self.cpu,
                 flag.name.trim_start_matches("has_")
-            ))
+            )))
         })
     }
 

@@ -1,6 +1,6 @@
 //! The pieces of code that variadic functions need, and Cranelift does not make.
 
-use terrace_native::FrameRule;
+use terrace_native::internal::FrameRule;
 
 /// On x86-64, a variadic function learns from `al` how many vector registers it may have to save. This sets that, and
 /// jumps to the function whose address is a last argument, `offset` bytes into those on the stack.

@@ -2,6 +2,8 @@
 //!
 //! Intrinsics are called by their plain names, which LLVM declares and mangles as it reads them.
 
+#![forbid(unsafe_code)]
+
 mod attributes;
 mod calls;
 mod constants;

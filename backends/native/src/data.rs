@@ -5,14 +5,16 @@ use terrace_ir::numeric::Int;
 use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, ArrayType, GlobalAliasOp, GlobalOp, StructType, is_constant_of};
 
+use crate::Image;
 use crate::evaluate::{Constant, Sum};
-use crate::{Definition, Image, Module, Place, Referent, Relocation, RelocationKind, Section};
+use crate::image::{Definition, Place, Referent, Relocation, RelocationKind, Section};
+use crate::module::Module;
 
 /// The longest chain of aliases.
 const MAX_ALIASES: usize = 1000;
 
 /// The numbers of a string or a dense constant, each little-endian in whole bytes. A complex number is two of them.
-pub struct Numbers<'c> {
+pub(crate) struct Numbers<'c> {
     /// All of them, or those of the one element that repeats.
     data: &'c [u8],
     bits: u32,
@@ -20,7 +22,7 @@ pub struct Numbers<'c> {
 
 impl<'c> Numbers<'c> {
     /// The numbers of `attr`; `None` if it is sparse, a missing resource, or something else.
-    pub fn of(ir: &Ir<'c>, attr: Attr) -> Option<Self> {
+    pub(crate) fn of(ir: &Ir<'c>, attr: Attr) -> Option<Self> {
         let (ty, data) = match attr.kind(ir) {
             AttrKind::Dense { ty, data, .. } => (ty, data),
             AttrKind::DenseResource { ty, name } => {
@@ -34,12 +36,12 @@ impl<'c> Numbers<'c> {
     }
 
     /// Whether one number stands for all.
-    pub fn is_splat(&self) -> bool {
+    pub(crate) fn is_splat(&self) -> bool {
         self.data.len() == self.size()
     }
 
     /// The bits of the number at `index`.
-    pub fn get(&self, index: usize) -> Int {
+    pub(crate) fn get(&self, index: usize) -> Int {
         Int::from_le_bytes(self.bits, &self.data[index * self.size() % self.data.len()..][..self.size()])
     }
 

@@ -13,7 +13,8 @@ use object::{RelocationEncoding, RelocationFlags, RelocationKind, SectionKind};
 use terrace_ir::{Context, Loc, Name};
 
 use crate::elf::{Refusal, Writer};
-use crate::{Architecture, Binding, Definition, FrameRule, Image, Place, Section};
+use crate::image::{Binding, Definition, FrameRule, Place, Section};
+use crate::{Architecture, Image};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 

@@ -6,8 +6,9 @@ use object::{BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKin
 use terrace_ir::{Context, Diagnostic, Result};
 use terrace_llvm::Visibility;
 
+use crate::image::{Binding, Place, Referent, RelocationKind, Section, Symbol};
 use crate::sections::Span;
-use crate::{Architecture, Binding, Image, Place, Referent, RelocationKind, Section, Symbol};
+use crate::{Architecture, Image};
 
 const SECTIONS: [(Section, &str, SectionKind); 5] = [
     (Section::Text, ".text", SectionKind::Text),

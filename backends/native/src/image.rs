@@ -2,6 +2,8 @@
 //!
 //! The code is position-independent, and the relocations are those of the System V ELF ABI.
 
+use std::fmt;
+
 use indexmap::IndexMap;
 use terrace_ir::{Diagnostic, Loc, Result};
 use terrace_llvm::Visibility;
@@ -33,6 +35,15 @@ pub struct Image {
     pub(crate) constructors: Vec<(Symbol, Loc)>,
     /// The functions that run at the end, the last one first.
     pub(crate) destructors: Vec<(Symbol, Loc)>,
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Image")
+            .field("architecture", &self.architecture)
+            .field("symbols", &self.definitions.keys())
+            .finish_non_exhaustive()
+    }
 }
 
 /// A part of an image whose pages have the same rights.
@@ -197,7 +208,11 @@ impl Image {
     pub fn loc(&self) -> Loc {
         self.loc
     }
+}
 
+/// What the back ends read and fill an image with. It is no part of the API.
+#[doc(hidden)]
+impl Image {
     /// The contents of a section; nothing for [`Section::Zeroed`].
     pub fn bytes(&self, section: Section) -> &[u8] {
         self.contents.get(section as usize).map_or(&[], Vec::as_slice)

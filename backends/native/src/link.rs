@@ -12,6 +12,7 @@ use crate::{System, Triple};
 
 /// What to link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Product {
     /// A shared library.
     SharedLibrary,
@@ -23,6 +24,7 @@ pub enum Product {
 
 /// How to link.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Linker {
     /// The C compiler, such as `cc`.
     pub program: OsString,
@@ -36,6 +38,7 @@ pub struct Linker {
 
 /// Why linking has failed.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum LinkError {
     /// This program could not be started.
     Start(OsString, io::Error),

@@ -5,6 +5,7 @@
 #![allow(unsafe_code, reason = "mapping and calling machine code is this module's job")]
 
 use std::ffi::{CString, c_void};
+use std::fmt;
 use std::ops::Range;
 use std::sync::Once;
 
@@ -12,9 +13,9 @@ use indexmap::{IndexMap, IndexSet};
 use memmap2::{MmapMut, MmapRaw};
 use terrace_ir::{Diagnostic, Loc, Result};
 
-use crate::image::PAGE;
+use crate::image::{PAGE, Place, Referent, Relocation, RelocationKind, Section, Symbol};
 use crate::patch::STUB_BYTES;
-use crate::{Image, Place, Referent, Relocation, RelocationKind, Section, Symbol, Triple};
+use crate::{Image, Triple};
 
 /// Searched for a symbol that the process does not have: the math library, and the compiler's runtime.
 const LIBRARIES: [&std::ffi::CStr; 2] = [c"libm.so.6", c"libgcc_s.so.1"];
@@ -30,8 +31,14 @@ pub struct Executable {
     started: Once,
 }
 
+impl fmt::Debug for Executable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Executable").field("functions", &self.functions.keys()).finish_non_exhaustive()
+    }
+}
+
 /// A function of an [`Executable`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
     address: usize,
     executable: &'a Executable,

@@ -9,14 +9,14 @@ use terrace_llvm::{
     self as llvm, BlockNumberAttr, DataLayout, FuncOp, GlobalAliasOp, GlobalOp, Layout, Linkage, Visibility,
 };
 
-use crate::image::PAGE;
-use crate::{Architecture, Binding, Image, Section, Symbol};
+use crate::image::{Binding, PAGE, Section, Symbol};
+use crate::{Architecture, Image};
 
 /// The function that takes the [symbol](Module::symbol) of a thread-local global, and gives this thread's address.
-pub const THREAD_LOCAL_LOOKUP: &str = "__emutls_get_address";
+pub(crate) const THREAD_LOCAL_LOOKUP: &str = "__emutls_get_address";
 
 /// What `llvm.blockaddress` gives for a block. It is a small number, so `llvm.indirectbr` is a switch.
-pub fn block_address(ctx: &Context, tag: BlockNumberAttr) -> i64 {
+pub(crate) fn block_address(ctx: &Context, tag: BlockNumberAttr) -> i64 {
     tag.id(ctx).wrapping_add(1)
 }
 

@@ -1,6 +1,7 @@
 //! The fields of instructions that relocations fill in: what a linker does, for the loader.
 
-use crate::{Architecture, RelocationKind};
+use crate::Architecture;
+use crate::image::RelocationKind;
 
 /// The room for a [stub](Architecture::stub).
 pub(crate) const STUB_BYTES: usize = 24;

@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use terrace_ir::prelude::*;
 use terrace_llvm::GlobalOp;
 
-use crate::{Image, Module, Place, Section};
+use crate::Image;
+use crate::image::{Place, Section};
+use crate::module::Module;
 
 /// Bytes that belong to a named section.
 pub(crate) struct Span {

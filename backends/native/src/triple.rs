@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 /// An instruction set, with its ABI. All have pointers of 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Architecture {
     /// x86-64, System V.
     X86_64,
@@ -45,7 +46,8 @@ impl Architecture {
 }
 
 /// What compiled code runs on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum System {
     /// Linux, with the GNU C library.
     Gnu,
@@ -56,7 +58,8 @@ pub enum System {
 }
 
 /// A machine and a system, as in `aarch64-linux-gnu` or `riscv64-unknown-none-elf`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Triple {
     /// The instruction set.
     pub architecture: Architecture,
@@ -65,6 +68,11 @@ pub struct Triple {
 }
 
 impl Triple {
+    /// The triple of these two.
+    pub fn new(architecture: Architecture, system: System) -> Triple {
+        Triple { architecture, system }
+    }
+
     /// The triple of this process, if there is a back end for it.
     pub fn host() -> Option<Triple> {
         let architecture = Architecture::of_triple(std::env::consts::ARCH)?;
@@ -89,9 +97,9 @@ impl Triple {
 }
 
 impl FromStr for Triple {
-    type Err = String;
+    type Err = TargetError;
 
-    fn from_str(text: &str) -> Result<Triple, String> {
+    fn from_str(text: &str) -> Result<Triple, TargetError> {
         let rest: Vec<&str> = text.split('-').skip(1).collect();
         let system = match rest[..] {
             [] | ["linux"] | ["linux", "gnu"] | [_, "linux"] | [_, "linux", "gnu"] => Some(System::Gnu),
@@ -100,10 +108,10 @@ impl FromStr for Triple {
             _ => None,
         };
         let (architecture, system) = Architecture::of_triple(text).zip(system).ok_or_else(|| {
-            format!(
+            TargetError::new(format!(
                 "there is no back end for `{text}`; a target is x86_64, aarch64, riscv64 or s390x, \
                  and then -linux-gnu, -linux-musl or -none-elf"
-            )
+            ))
         })?;
         Ok(Triple { architecture, system })
     }
@@ -119,3 +127,22 @@ impl fmt::Display for Triple {
         write!(f, "{}-{system}", self.architecture.name())
     }
 }
+
+/// Why code cannot be compiled for a target, or cannot run on this machine. It displays as the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TargetError(String);
+
+impl TargetError {
+    /// The error that displays as `cause`.
+    pub fn new(cause: impl fmt::Display) -> TargetError {
+        TargetError(cause.to_string())
+    }
+}
+
+impl fmt::Display for TargetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for TargetError {}

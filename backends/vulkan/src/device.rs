@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code, reason = "this module calls Vulkan")]
 
+use std::fmt;
+
 use crate::commands::Counters;
 use crate::error::Error;
 use crate::instance::Instance;
@@ -15,6 +17,7 @@ use crate::queue::Queue;
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// A part of its name, or one digit for its place among the devices. Those are in order of preference: discrete
     /// GPUs, integrated ones, then CPUs. The first that fits is taken. Mesa's lavapipe goes by `llvmpipe`.
@@ -35,6 +38,19 @@ pub struct Device {
     pub(crate) limits: Limits,
     name: String,
     pub(crate) instance: Instance,
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Device").field("name", &self.name).field("limits", &self.limits).finish_non_exhaustive()
+    }
+}
+
+impl Options {
+    /// The default options, for the device with this [`name`](Self::name).
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
 }
 
 impl Device {

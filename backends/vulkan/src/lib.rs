@@ -2,7 +2,6 @@
 //!
 //! The Vulkan loader is opened at run time, so a program that links this crate still starts on a machine without one.
 //! A [`Device`] owns [`Buffer`]s and [`Kernel`]s, and runs transfers and launches as if in the order of the calls.
-//! [`Mirrors`] ties allocations of the host to buffers, and moves data only when the other side needs it.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -32,4 +31,10 @@ pub use crate::error::Error;
 pub use crate::kernel::{Access, Kernel};
 pub use crate::limits::{Features, Limits};
 pub use crate::memory::Buffer;
-pub use crate::mirrors::{Mirrors, Origin, Span};
+
+/// What `terrace::jit` needs to tie allocations of the host to buffers. It is no part of the API,
+/// and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::mirrors::{Mirrors, Origin, Span};
+}

@@ -1,13 +1,15 @@
 //! The result of compiling a module: an image, and the target that it is for.
 
 use terrace_ir::{Diagnostic, Result};
-use terrace_native::{Binding, Definition, Executable, Image, Place, Referent, Relocation, RelocationKind, Section};
+use terrace_native::internal::{Binding, Definition, Place, Referent, Relocation, RelocationKind, Section};
+use terrace_native::{Executable, Image};
 
 use crate::Target;
 use crate::machine::{Anchor, Assembled};
 use crate::ssa::Function;
 
 /// The machine code and the data of a module. The code is position-independent.
+#[derive(Debug)]
 pub struct Code {
     pub(crate) target: Target,
     pub(crate) image: Image,

@@ -1,6 +1,6 @@
 //! The x86-64 back end: a module in the `llvm` dialect in, callable machine code out.
 //!
-//! [`terrace_native::import`] feeds the ops of each function to the first of these modules, and the others follow.
+//! The importer of `terrace-native` feeds the ops of each function to the first of these modules, and the others follow.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -9,6 +9,8 @@
 //! | `select` | Picks addressing modes, immediates and conditions; applies the calling convention |
 //! | `machine` | Allocates registers, lays out the frame, encodes, places blocks |
 //! | `code` | Puts the bytes in an image of `terrace-native`, which adds the globals, and loads or writes it |
+
+#![forbid(unsafe_code)]
 
 mod code;
 mod listing;
@@ -22,8 +24,9 @@ mod target;
 use rayon::prelude::*;
 use terrace_ir::{Diagnostic, Ir, Op, Result};
 use terrace_llvm::FuncOp;
-use terrace_native::{Architecture, Module};
-pub use terrace_native::{Entry, Executable, flush_c_output};
+use terrace_native::Architecture;
+use terrace_native::internal::Module;
+pub use terrace_native::{Entry, Executable};
 
 pub use crate::code::Code;
 use crate::machine::Assembled;
@@ -54,7 +57,7 @@ pub fn prepare() {
 
 fn compile_function(module: &Module, op: FuncOp, target: Target) -> Result<(ssa::Function, Assembled)> {
     let mut builder = lower::Builder::new(target, op.loc(module.ir));
-    terrace_native::import::function(module, op, &mut builder)?;
+    terrace_native::internal::import::function(module, op, &mut builder)?;
     let mut function = builder.finish();
     let uses = ssa::prune(&mut function);
     ssa::schedule(&mut function);

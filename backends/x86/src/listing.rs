@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use iced_x86::{Decoder, DecoderOptions, FastFormatter, Instruction, Mnemonic, OpKind};
-use terrace_native::{Referent, Relocation, RelocationKind, Section};
+use terrace_native::internal::{Referent, Relocation, RelocationKind, Section};
 
 use crate::Code;
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 /// A level of the x86-64 architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// `x86-64-v3`: AVX2, FMA, F16C and BMI2, with 16 registers of 256 bits.
     V3,
@@ -14,6 +15,7 @@ pub enum Target {
 
 /// Why a target cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TargetError {
     /// No target has this name.
     Unknown(String),

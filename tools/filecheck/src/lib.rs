@@ -10,6 +10,8 @@
 //! assert!(check(checks, input, &Options::default()).is_ok());
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod directive;
 mod matcher;
 mod numeric;
@@ -23,7 +25,12 @@ mod wildcards;
 
 pub use options::Options;
 pub use report::Error;
-pub use wildcards::Wildcards;
+
+/// What `terrace opt --verify-diagnostics` needs. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::wildcards::Wildcards;
+}
 
 /// A text with the name that messages give it.
 #[derive(Clone, Copy, Debug)]

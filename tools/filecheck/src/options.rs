@@ -4,6 +4,7 @@ use crate::Error;
 
 /// How directives are found and matched. Each field is the flag of the same name.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The prefixes of directives; `CHECK` if empty.
     pub check_prefixes: Vec<String>,

@@ -12,6 +12,7 @@ const MAX_LINE_CHARACTERS: usize = 300;
 
 /// Why a check did not pass. The text is a complete report.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Error {
     /// The flags or directives are malformed, or the input is empty. FileCheck exits with 2 for these.
     Invalid(String),

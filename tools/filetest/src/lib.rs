@@ -8,6 +8,9 @@
 //! ```
 //!
 //! To make each file a test of its own, give the target `harness = false` and hand [`Suite::trials`] to [`run`].
+//! [`Trial`] and [`Failed`] are those of `libtest-mimic` 0.8, so that tests of your own can join the list.
+
+#![forbid(unsafe_code)]
 
 mod command;
 mod execute;
@@ -61,8 +64,8 @@ impl Suite {
     }
 
     /// Runs the RUN lines of one file in order, up to the first that fails.
-    pub fn run_file(&self, file: &Path) -> Result<(), String> {
-        execute::run_script(&Script::read(file)?, file, &self.programs)
+    pub fn run_file(&self, file: &Path) -> Result<(), Failed> {
+        Ok(execute::run_script(&Script::read(file)?, file, &self.programs)?)
     }
 
     fn trial(&self, file: PathBuf) -> Trial {
@@ -71,7 +74,7 @@ impl Suite {
         let external: Vec<_> =
             required.iter().map(String::as_str).filter(|it| !self.programs.contains_key(*it)).collect();
         let suite = self.clone();
-        trial_requiring(&name, &external, move || Ok(suite.run_file(&file)?))
+        trial_requiring(&name, &external, move || suite.run_file(&file))
     }
 
     fn files(&self) -> io::Result<Vec<PathBuf>> {

@@ -3,6 +3,9 @@
 //! This crate gathers the others. The core is at its root, and [`prelude`] has what defining ops, patterns and passes
 //! needs. Each dialect and back end is a module with a Cargo feature of the same name; all are on by default.
 //!
+//! Settings and passes are `#[non_exhaustive]`: start from `default()` or a constructor, and set fields. What this
+//! documentation hides is no part of the API.
+//!
 //! A driver for a dialect of your own has every flag of `terrace opt`:
 //!
 //! ```no_run

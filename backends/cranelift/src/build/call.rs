@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use ir::{AbiParam, ArgumentPurpose, MemFlagsData, Signature};
-use terrace_native::{Architecture, Symbol, System, Triple};
+use terrace_native::internal::Symbol;
+use terrace_native::{Architecture, System, Triple};
 
 use super::arguments::Form;
 use super::variadic::Variadic;
@@ -35,7 +36,7 @@ pub(crate) struct Abi {
 }
 
 impl Abi {
-    pub(super) fn new(Triple { architecture, system }: Triple) -> Abi {
+    pub(super) fn new(Triple { architecture, system, .. }: Triple) -> Abi {
         let (references, symbols, has_variadic_entry, is_reentered, variadic) = Default::default();
         Abi {
             architecture,

@@ -30,7 +30,7 @@ use cranelift_codegen::ir::{self, InstBuilder, Value, types};
 use cranelift_codegen::isa::TargetIsa;
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::Loc;
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use self::call::Abi;
 use self::stack::Stack;

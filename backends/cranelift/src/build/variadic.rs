@@ -57,6 +57,7 @@ fn list_of(architecture: Architecture) -> List {
         Architecture::S390x => {
             (32, 16, &const { [counter((0, 24), (0, 1), (0, 16)), counter((8, 24), (0, 1), (0, 128))] })
         }
+        _ => unreachable!("no target is made for another architecture"),
     };
     let (counter_type, scale) = if architecture == Architecture::S390x { (Type::I64, 8) } else { (Type::I32, 1) };
     List { bytes, stack, counter_type, scale, counters }

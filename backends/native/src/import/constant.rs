@@ -6,7 +6,7 @@ use terrace_llvm::{PoisonValueAttr, UndefValueAttr, ZeroValueAttr, is_constant_o
 
 use super::Importer;
 use super::aggregate::Item;
-use crate::Numbers;
+use crate::data::Numbers;
 use crate::lower::{self, *};
 
 impl Importer<'_, '_> {

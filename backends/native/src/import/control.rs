@@ -85,7 +85,7 @@ impl Importer<'_, '_> {
             let mut ops = std::iter::successors(Some(target), next).take(MAX_JUMPS).flat_map(|block| block.ops(ir));
             let tag = ops.find_map(|op| op.cast::<llvm::BlockTagOp>(ir));
             let tag = tag.ok_or_else(|| op.error(ir, "goes to a block that has no `llvm.blocktag`"))?.tag(ir);
-            cases.push((Int::from_i64(64, crate::block_address(ir, tag)), (target, args)));
+            cases.push((Int::from_i64(64, crate::module::block_address(ir, tag)), (target, args)));
         }
         // Any other address is undefined, so any target will do for it.
         let Some(&(_, default)) = cases.first() else { return Ok(()) };

@@ -17,7 +17,7 @@ use terrace_llvm::{FuncOp, Layout};
 use self::aggregate::Item;
 use self::call::Returning;
 use crate::lower::{self, *};
-use crate::{Module, THREAD_LOCAL_LOOKUP};
+use crate::module::{Module, THREAD_LOCAL_LOOKUP};
 
 /// Feeds a function that has a body to a new builder.
 pub fn function(module: &Module, function: FuncOp, builder: &mut dyn Build) -> Result<()> {

@@ -253,7 +253,7 @@ impl Importer<'_, '_> {
     }
 
     fn block_address(&mut self, op: llvm::BlockAddressOp) -> Result<()> {
-        let number = crate::block_address(self.ir, op.block_addr(self.ir).tag(self.ir));
+        let number = crate::module::block_address(self.ir, op.block_addr(self.ir).tag(self.ir));
         self.compute(|b, [], ty| b.ints(ty, number))
     }
 

@@ -5,7 +5,7 @@ use terrace_ir::Loc;
 use terrace_llvm::Ordering;
 
 use super::{Count, FloatCond, FloatOp, IntCond, IntOp, Rounding, Slot, Type, Val};
-use crate::Symbol;
+use crate::image::Symbol;
 
 /// Builds one function. Blocks are filled in an order that puts dominators first, starting with the entry.
 pub trait Build: Values + Arithmetic + Memory + Control + Calls {

@@ -173,10 +173,7 @@ fn refuses_other_resources(device: &mut Device) -> Result<(), Failed> {
 }
 
 fn reports_a_missing_device(device: &mut Device) -> Result<(), Failed> {
-    let message = Device::open(&Options { name: "abacus".into(), ..Options::default() })
-        .err()
-        .ok_or("an abacus was opened")?
-        .to_string();
+    let message = Device::open(&Options::named("abacus")).err().ok_or("an abacus was opened")?.to_string();
     assert!(message.contains("no device goes by `abacus`") && message.contains(device.name()), "{message}");
     Ok(())
 }

@@ -13,7 +13,9 @@ use terrace_vulkan::{Device, Error, Options};
 
 /// Opens lavapipe under the validation layer.
 fn open(staging: bool) -> Result<Device, Error> {
-    Device::open(&Options { name: "llvmpipe".into(), staging, validate: true })
+    let mut options = Options::named("llvmpipe");
+    (options.staging, options.validate) = (staging, true);
+    Device::open(&options)
 }
 
 fn main() -> ExitCode {

@@ -3,7 +3,8 @@
 #![allow(unsafe_code, reason = "all spans lie in arrays that outlive their use")]
 
 use terrace_filetest::{Failed, Trial};
-use terrace_vulkan::{Access, Mirrors, Origin, Span};
+use terrace_vulkan::Access;
+use terrace_vulkan::internal::{Mirrors, Origin, Span};
 
 use crate::Lavapipe;
 use crate::tools::{Dispatch, GLSLANG, compile};

@@ -1,7 +1,7 @@
 //! Values as strings of bits, in 64-bit words: the way that any type is reinterpreted as any other, and that types
 //! with no natural size get to and from memory. Lane 0 is least significant.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::lanes::Lane;
 use super::{Builder, Parts};

@@ -1,7 +1,7 @@
 //! Arguments, calls and returns, by the System V convention.
 
-use terrace_native::Symbol;
-use terrace_native::lower::*;
+use terrace_native::internal::Symbol;
+use terrace_native::internal::lower::*;
 
 use super::{Builder, Parts};
 use crate::machine::abi::{self, Arguments, Location};

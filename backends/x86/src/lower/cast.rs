@@ -1,6 +1,6 @@
 //! Conversions between types with the same number of lanes.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::shuffle::Bytes;
 use super::{Builder, Parts};

@@ -1,7 +1,7 @@
 //! Blocks, branches and atomic operations.
 
 use terrace_llvm::Ordering;
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::{Builder, Parts};
 use crate::ssa::{BlockData, End, Op, Part, Value};

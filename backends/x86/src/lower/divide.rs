@@ -1,6 +1,6 @@
 //! Division by constants, as multiplication by a reciprocal (Granlund and Montgomery, 1994).
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::simd::Simd::*;

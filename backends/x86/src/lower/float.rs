@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::simd::Simd::{self, *};

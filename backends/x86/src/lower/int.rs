@@ -1,6 +1,6 @@
 //! Binary operations on integers and on vectors of them.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::machine::log2;

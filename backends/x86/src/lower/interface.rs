@@ -1,8 +1,8 @@
 //! The builder as the importer sees it. Each operation is the method of that name in another file.
 
 use terrace_llvm::Ordering;
-use terrace_native::Symbol;
-use terrace_native::lower::*;
+use terrace_native::internal::Symbol;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 

@@ -1,7 +1,7 @@
 //! Constants, and moving scalars into and out of vectors.
 
 use smallvec::SmallVec;
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::{Builder, Parts};
 use crate::machine::log2;

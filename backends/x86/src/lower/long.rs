@@ -4,7 +4,7 @@
 //! operands and results pass through memory. All else is left to [`LongFloats`].
 
 use iced_x86::Code;
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::ssa::{Op, Part};

@@ -3,7 +3,7 @@
 //! With AVX-512 a comparison writes a mask register, which is at once expanded into lanes. A user that wants the mask
 //! register looks through the expansion, which then dies, so everything else is the same for both targets.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::lanes::Lane;
 use super::{Builder, Parts};

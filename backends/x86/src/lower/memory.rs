@@ -1,6 +1,6 @@
 //! Addresses, loads and stores. No access touches a byte outside its value, or in a lane that is masked off.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::lanes::Lane;
 use super::shuffle::Pick;

@@ -31,8 +31,8 @@ mod word;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use terrace_ir::Loc;
-use terrace_native::Symbol;
-use terrace_native::lower::*;
+use terrace_native::internal::Symbol;
+use terrace_native::internal::lower::*;
 
 use self::call::Variadic;
 use self::lanes::Origin;

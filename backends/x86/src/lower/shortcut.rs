@@ -1,6 +1,6 @@
 //! The operations that have instructions for some types, and a shared expansion for the others.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use super::word::operating_bytes;

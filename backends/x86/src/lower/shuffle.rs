@@ -2,7 +2,7 @@
 //! [`Builder::permute`] then looks for the cheapest way to make that register.
 
 use smallvec::SmallVec;
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::{Builder, Parts};
 use crate::simd::Simd::*;

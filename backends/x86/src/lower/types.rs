@@ -1,7 +1,7 @@
 //! The types that the builder takes, and the registers that hold each.
 
 use smallvec::{SmallVec, smallvec};
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::ssa::Part;

@@ -1,6 +1,6 @@
 //! Integers that fit a general register, with constant folding and the identities that other expansions rely on.
 
-use terrace_native::lower::*;
+use terrace_native::internal::lower::*;
 
 use super::Builder;
 use crate::simd::Simd;

@@ -17,7 +17,7 @@ pub(crate) struct Assembled {
     pub(crate) references: Vec<Reference>,
     /// The offset that each entry of each jump table leads to.
     pub(crate) tables: Vec<Vec<usize>>,
-    pub(crate) debug: terrace_native::Function,
+    pub(crate) debug: terrace_native::internal::Function,
 }
 
 impl Assembled {
@@ -75,7 +75,7 @@ struct Emitter<'a> {
     target: Target,
     frame: Frame,
     code: Buffer,
-    debug: terrace_native::Function,
+    debug: terrace_native::internal::Function,
 }
 
 fn in_register(allocation: Allocation) -> PReg {

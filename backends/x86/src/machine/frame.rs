@@ -13,7 +13,7 @@
 
 use iced_x86::{Code, Instruction, MemoryOperand, Register};
 use regalloc2::{Edit, Output, PReg, SpillSlot};
-use terrace_native::FrameRule;
+use terrace_native::internal::FrameRule;
 
 use super::encode::{Buffer, register};
 use super::{Anchor, Machine, Role, abi};

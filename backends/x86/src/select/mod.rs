@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use iced_x86::{Code, OpKind};
 use regalloc2::VReg;
-use terrace_native::Symbol;
+use terrace_native::internal::Symbol;
 
 use crate::Target;
 use crate::machine::{Address, Anchor, Arg, Machine, MachineBlock, Role, load_code, vector_code};

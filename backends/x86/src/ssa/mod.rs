@@ -14,8 +14,8 @@ use std::ops::Index;
 use indexmap::{IndexMap, IndexSet};
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::Loc;
-use terrace_native::Symbol;
-pub(crate) use terrace_native::lower::{Block, CallStyle, Count, FloatCond, IntCond, Slot};
+use terrace_native::internal::Symbol;
+pub(crate) use terrace_native::internal::lower::{Block, CallStyle, Count, FloatCond, IntCond, Slot};
 
 pub(crate) use self::order::{Loop, Order};
 pub(crate) use self::prune::prune;

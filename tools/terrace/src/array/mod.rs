@@ -33,7 +33,7 @@ impl fmt::Display for ReadError {
 impl std::error::Error for ReadError {}
 
 /// An element type: [`Element::DTYPE`], or one of the two that Rust lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dtype {
     /// NumPy's letter.
     pub(crate) kind: char,

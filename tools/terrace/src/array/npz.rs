@@ -1,6 +1,7 @@
 //! NumPy's `.npz` format: a zip archive of `.npy` files, stored or deflated.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, Write};
 
 use rawzip::{CompressionMethod, DataDescriptorOutput, ZipArchive, ZipArchiveEntryWayfinder};
@@ -16,6 +17,12 @@ const DEFLATE_LEVEL: u8 = 6;
 pub struct Archive<'a> {
     zip: ZipSliceArchive<&'a [u8]>,
     members: Vec<Member>,
+}
+
+impl fmt::Debug for Archive<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Archive").field("names", &self.names().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
 }
 
 struct Member {

@@ -132,11 +132,9 @@ fn kind(arguments: &Arguments, triple: Triple) -> Result<Kind, Failure> {
 }
 
 fn linker(arguments: &Arguments, triple: Triple) -> Linker {
-    let usual = Linker::new(triple);
-    Linker {
-        program: arguments.paths("linker").pop().map_or(usual.program, Into::into),
-        libraries: arguments.paths("l").into_iter().map(Into::into).collect(),
-        folders: arguments.paths("L"),
-        ..usual
-    }
+    let mut linker = Linker::new(triple);
+    linker.program = arguments.paths("linker").pop().map_or(linker.program, Into::into);
+    linker.libraries = arguments.paths("l").into_iter().map(Into::into).collect();
+    linker.folders = arguments.paths("L");
+    linker
 }

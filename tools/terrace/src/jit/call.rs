@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "this module is the boundary to machine code")]
 
 use std::ffi::c_void;
+use std::fmt;
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,12 @@ pub struct Function {
     executable: Executable,
     #[cfg(feature = "vulkan")]
     runtime: Option<Runtime>,
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Function").field("executable", &self.executable).finish_non_exhaustive()
+    }
 }
 
 impl Function {

@@ -27,6 +27,7 @@ mod values;
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
 use terrace_ir::{Diagnostic, Ir, Loc, Result};
 use terrace_native::{Image, System};
+pub use terrace_native::{TargetError, Triple};
 pub use terrace_pipelines::Options;
 
 pub use self::call::Function;
@@ -45,6 +46,7 @@ pub fn compile(ir: &mut Ir, name: &str) -> Result<Function> {
 
 /// The choices that [`compile`] makes, for changing.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Compiler {
     /// The processor.
     pub target: Target,
@@ -59,7 +61,7 @@ impl Compiler {
     /// Optimizes for `target`, and for as many threads as this machine runs.
     pub fn new(target: Target) -> Self {
         let mut options = Options::default();
-        (options.vector_bits, options.vector_registers) = target.vector_registers();
+        (options.vector_bits, options.vector_registers) = (target.vector_bits(), target.vector_registers());
         (options.has_vectors, options.has_fma) = (target.has_vectors(), target.has_fma());
         options.big_endian = target.triple().architecture.is_big_endian();
         if target.triple().system != System::Bare {
@@ -75,7 +77,14 @@ impl Compiler {
 
     /// Optimizes for this processor. Fails if no back end serves it.
     pub fn for_host() -> Result<Self> {
-        Target::host().map(Self::new).map_err(|error| Diagnostic::error(Loc::UNKNOWN, error))
+        Target::host().map(Self::new).map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))
+    }
+
+    /// Runs the kernels on `gpu`, with the processor as their host.
+    #[cfg(feature = "vulkan")]
+    #[must_use]
+    pub fn with_gpu(self, gpu: Gpu) -> Self {
+        Self { gpu: Some(gpu), ..self }
     }
 
     /// The passes that lower a module to the `llvm` dialect, with an entry point for its function `name`.
@@ -91,7 +100,7 @@ impl Compiler {
 
     /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.
     pub fn compile(&self, ir: &mut Ir, name: &str) -> Result<Function> {
-        self.target.runs_on_host().map_err(|error| Diagnostic::error(ir.root().loc(ir), error))?;
+        self.target.runs_on_host().map_err(|error| Diagnostic::error(ir.root().loc(ir), error.to_string()))?;
         terrace_ir::verify(ir, ir.root())?;
         let missing = |hint| Diagnostic::error(ir.root().loc(ir), format!("there is no function '{name}'{hint}"));
         let signature = Signature::of(ir, Signature::find_function(ir, name).map_err(missing)?)?;

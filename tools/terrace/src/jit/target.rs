@@ -3,10 +3,11 @@
 use std::str::FromStr;
 
 use terrace_ir::{Ir, Op};
-use terrace_native::{Image, Triple};
+use terrace_native::{Image, TargetError, Triple};
 
 /// A back end that makes machine code. Each has a Cargo feature of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backend {
     /// For x86-64 with AVX2 and FMA.
     X86,
@@ -15,13 +16,15 @@ pub enum Backend {
 }
 
 impl FromStr for Backend {
-    type Err = String;
+    type Err = TargetError;
 
-    fn from_str(name: &str) -> Result<Backend, String> {
+    fn from_str(name: &str) -> Result<Backend, TargetError> {
         match name {
             "x86" => Ok(Backend::X86),
             "cranelift" => Ok(Backend::Cranelift),
-            _ => Err(format!("there is no back end `{name}`; those for the processor are `x86` and `cranelift`")),
+            _ => Err(TargetError::new(format!(
+                "there is no back end `{name}`; those for the processor are `x86` and `cranelift`"
+            ))),
         }
     }
 }
@@ -42,28 +45,31 @@ enum Processor {
 }
 
 impl Processor {
-    fn new(backend: Backend, triple: Triple, cpu: Option<&str>) -> Result<Processor, String> {
+    fn new(backend: Backend, triple: Triple, cpu: Option<&str>) -> Result<Processor, TargetError> {
         match backend {
             #[cfg(feature = "x86")]
             Backend::X86 if triple.architecture != terrace_native::Architecture::X86_64 => {
-                Err(format!("the x86 back end cannot compile for `{triple}`; that takes `cranelift`"))
+                Err(TargetError::new(format!("the x86 back end cannot compile for `{triple}`; that takes `cranelift`")))
             }
             #[cfg(feature = "x86")]
             Backend::X86 => {
                 let cpu = cpu.unwrap_or(if triple.is_native() { "native" } else { "x86-64-v3" });
-                cpu.parse().map(Processor::X86).map_err(|error: terrace_x86::TargetError| error.to_string())
+                cpu.parse().map(Processor::X86).map_err(TargetError::new)
             }
             #[cfg(feature = "cranelift")]
             Backend::Cranelift => terrace_cranelift::Target::new(triple, cpu).map(Processor::Cranelift),
             #[cfg(not(all(feature = "cranelift", feature = "x86")))]
-            _ => Err(format!("this build lacks the feature `{}`", format!("{backend:?}").to_lowercase())),
+            _ => Err(TargetError::new(format!(
+                "this build lacks the feature `{}`",
+                format!("{backend:?}").to_lowercase()
+            ))),
         }
     }
 }
 
 impl Target {
     /// This machine, with the best back end for it.
-    pub fn host() -> Result<Target, String> {
+    pub fn host() -> Result<Target, TargetError> {
         Target::new(None, None, None)
     }
 
@@ -71,8 +77,9 @@ impl Target {
     ///
     /// The default triple is this machine's. The default processor is this one, or for another machine the least that
     /// the back end supports. The default back end is `x86` wherever that can serve.
-    pub fn new(backend: Option<Backend>, triple: Option<Triple>, cpu: Option<&str>) -> Result<Target, String> {
-        let triple = triple.or(Triple::host()).ok_or("no back end serves this machine and system")?;
+    pub fn new(backend: Option<Backend>, triple: Option<Triple>, cpu: Option<&str>) -> Result<Target, TargetError> {
+        let triple =
+            triple.or(Triple::host()).ok_or_else(|| TargetError::new("no back end serves this machine and system"))?;
         let processor = match backend {
             Some(backend) => Processor::new(backend, triple, cpu),
             None => Processor::new(Backend::X86, triple, cpu).or_else(|refusal| match cfg!(feature = "cranelift") {
@@ -88,11 +95,21 @@ impl Target {
         self.triple
     }
 
-    /// The width and the number of the vector registers.
-    pub fn vector_registers(&self) -> (u32, u32) {
+    /// The width of a vector register.
+    pub fn vector_bits(&self) -> u32 {
         match &self.processor {
             #[cfg(feature = "x86")]
-            Processor::X86(target) => (target.vector_bits(), target.vector_registers()),
+            Processor::X86(target) => target.vector_bits(),
+            #[cfg(feature = "cranelift")]
+            Processor::Cranelift(target) => target.vector_bits(),
+        }
+    }
+
+    /// The number of vector registers.
+    pub fn vector_registers(&self) -> u32 {
+        match &self.processor {
+            #[cfg(feature = "x86")]
+            Processor::X86(target) => target.vector_registers(),
             #[cfg(feature = "cranelift")]
             Processor::Cranelift(target) => target.vector_registers(),
         }
@@ -119,11 +136,13 @@ impl Target {
     }
 
     /// Checks that this machine runs the target's code.
-    pub fn runs_on_host(&self) -> Result<(), String> {
+    pub fn runs_on_host(&self) -> Result<(), TargetError> {
         match &self.processor {
-            _ if !self.triple.is_native() => Err(format!("this machine cannot run code for `{}`", self.triple)),
+            _ if !self.triple.is_native() => {
+                Err(TargetError::new(format!("this machine cannot run code for `{}`", self.triple)))
+            }
             #[cfg(feature = "x86")]
-            Processor::X86(target) => target.runs_on_host().map_err(|error| error.to_string()),
+            Processor::X86(target) => target.runs_on_host().map_err(TargetError::new),
             #[cfg(feature = "cranelift")]
             Processor::Cranelift(target) => target.runs_on_host(),
         }

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code, reason = "slices of elements are viewed as bytes")]
 
+use std::fmt;
+
 use super::{Array, Dtype, Element};
 
 /// One argument: a number, a borrowed slice, array or `Vec` of [`Element`]s, or an [`Array`]. Nothing is copied.
@@ -13,6 +15,12 @@ pub struct Input<'a> {
     /// `None` for a slice whose shape follows from the parameter.
     pub(super) shape: Option<Vec<usize>>,
     pub(super) data: Data<'a>,
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("dtype", &self.dtype).field("shape", &self.shape).finish_non_exhaustive()
+    }
 }
 
 pub(super) enum Data<'a> {

@@ -43,7 +43,7 @@ llvm.func @main() -> i32 {{
 impl Machine {
     pub(super) fn triple(&self) -> Triple {
         match self {
-            Machine::X86(_) => Triple { architecture: Architecture::X86_64, system: System::Gnu },
+            Machine::X86(_) => Triple::new(Architecture::X86_64, System::Gnu),
             Machine::Cranelift(target) => target.triple(),
         }
     }
@@ -55,7 +55,9 @@ impl Machine {
     pub(super) fn can_run(&self) -> Result<(), String> {
         match self {
             Machine::X86(target) => target.runs_on_host().map_err(|error| error.to_string()),
-            Machine::Cranelift(target) if target.triple().is_native() => target.runs_on_host(),
+            Machine::Cranelift(target) if target.triple().is_native() => {
+                target.runs_on_host().map_err(|error| error.to_string())
+            }
             _ => [self.emulator(), self.triple().c_compiler()].iter().try_for_each(|tool| {
                 let is_found = Command::new(tool).arg("--version").output().is_ok();
                 assert!(is_found || std::env::var_os("CI").is_none(), "`{tool}` is missing");

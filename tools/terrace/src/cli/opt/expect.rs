@@ -1,6 +1,6 @@
 //! `--verify-diagnostics`: holds diagnostics against the `expected-error` comments of the input, and their kin.
 
-use terrace_filecheck::Wildcards;
+use terrace_filecheck::internal::Wildcards;
 use terrace_ir::{Context, Diagnostic, Loc, Name, Severity};
 
 use super::split::Part;

@@ -41,9 +41,9 @@ pub(super) fn attach(arguments: &Arguments, compiler: Compiler) -> Result<Compil
     return Err(Failure::new("this build lacks the feature `vulkan`"));
     #[cfg(feature = "vulkan")]
     {
-        let (staging, validate) = (arguments.is_on("staging"), arguments.is_on("validate"));
-        let options = terrace_vulkan::Options { name: arguments.text("device").unwrap_or_default(), staging, validate };
-        Ok(Compiler { gpu: Some(crate::jit::Gpu::open(&options).map_err(Failure::new)?), ..compiler })
+        let mut options = terrace_vulkan::Options::named(arguments.text("device").unwrap_or_default());
+        (options.staging, options.validate) = (arguments.is_on("staging"), arguments.is_on("validate"));
+        Ok(compiler.with_gpu(crate::jit::Gpu::open(&options).map_err(Failure::new)?))
     }
 }
 

@@ -11,7 +11,8 @@ use terrace_gpu_host::internal::{GUARD, Program};
 use terrace_ir::{Diagnostic, Ir, Loc, Result};
 use terrace_native::{Entry, Executable, Image};
 use terrace_pipelines::{Options, Step};
-use terrace_vulkan::{Counters, Device, Error, Kernel, Limits, Mirrors, Origin, Span};
+use terrace_vulkan::internal::{Mirrors, Origin, Span};
+use terrace_vulkan::{Counters, Device, Error, Kernel, Limits};
 
 /// An open device, for [`Compiler::gpu`](super::Compiler::gpu). Its clones share it, and calls on it take turns.
 #[derive(Clone)]

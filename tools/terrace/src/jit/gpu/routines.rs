@@ -15,7 +15,8 @@ use terrace_gpu_host::internal::{Program, Routine};
 use terrace_ir::Loc;
 use terrace_native::Entry;
 use terrace_to_spirv::MAX_PUSH_CONSTANT_BYTES;
-use terrace_vulkan::{Access, Device, Error, Origin, Span};
+use terrace_vulkan::internal::{Origin, Span};
+use terrace_vulkan::{Access, Device, Error};
 
 use super::State;
 

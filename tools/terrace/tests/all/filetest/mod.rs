@@ -39,7 +39,7 @@ impl Case<'_> {
         match self.report() {
             Ok(()) => Verdict::Pass,
             Err(Error::Mismatch(_)) => Verdict::Mismatch,
-            Err(Error::Invalid(_)) => Verdict::Invalid,
+            Err(_) => Verdict::Invalid,
         }
     }
 

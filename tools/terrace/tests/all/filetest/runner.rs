@@ -6,7 +6,7 @@ fn run(script: &str) -> Result<(), String> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a test.mlir");
     std::fs::write(&file, script).unwrap();
-    Suite::new(folder.path()).run_file(&file)
+    Suite::new(folder.path()).run_file(&file).map_err(|failed| failed.message().unwrap_or_default().to_owned())
 }
 
 fn assert_fails(script: &str, reason: &str) {

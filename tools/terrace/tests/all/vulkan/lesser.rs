@@ -34,7 +34,7 @@ const SHARED: &str = "func.func @f(%y: memref<1xi32>, %x: i32, %i: index) {
 fn compile(text: &str, change: impl FnOnce(&mut Limits)) -> Result<Function> {
     let (store, mut device) = (Store::new(terrace::DIALECTS), super::open().unwrap());
     unsafe { device.restrict(change) };
-    let compiler = Compiler { gpu: Some(device.into()), ..Compiler::for_host()? };
+    let compiler = Compiler::for_host()?.with_gpu(device.into());
     compiler.compile(&mut terrace::parse::read(&store.context(), "a.mlir", text)?, "f")
 }
 

@@ -13,7 +13,9 @@ use terrace_filetest::{Suite, Trial, trial_unavailable};
 use crate::sandbox::Sandbox;
 
 fn open() -> Result<Device, terrace::backends::vulkan::Error> {
-    Device::open(&Options { name: "llvmpipe".into(), validate: true, ..Options::default() })
+    let mut options = Options::named("llvmpipe");
+    options.validate = true;
+    Device::open(&options)
 }
 
 pub(crate) fn trials() -> Vec<Trial> {
