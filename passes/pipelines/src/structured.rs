@@ -4,7 +4,7 @@ use terrace_ir::pass::Pipeline;
 use terrace_ir::prelude::*;
 
 /// Runs `pipeline` on a function if some op in it has regions. A function that came as blocks and branches is spared.
-#[derive(Pass)]
+#[derive(Pass, Debug)]
 #[pass(name = "if-structured", on = "llvm.func")]
 #[non_exhaustive]
 pub struct IfStructured {

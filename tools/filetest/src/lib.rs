@@ -39,6 +39,7 @@ impl Suite {
     }
 
     /// Makes the command `name` run the executable at `path`. Other commands are looked up in `PATH`.
+    #[must_use]
     pub fn with_program(mut self, name: &str, path: impl Into<PathBuf>) -> Suite {
         self.programs.insert(name.to_owned(), path.into());
         self
