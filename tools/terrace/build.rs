@@ -10,5 +10,7 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // The functions that register the ops then share a few pages.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
+        // With the unwinder inside, the loader has only the C library to find.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }
