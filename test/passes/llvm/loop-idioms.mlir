@@ -117,3 +117,50 @@ module {
     llvm.return %p : !llvm.ptr
   }
 }
+
+// -----
+
+module attributes {llvm.target_triple = "x86_64-pc-linux-gnu"} {
+  llvm.func @strlen(!llvm.ptr) -> i64
+
+  // CHECK-LABEL: @beside_a_declaration(
+  // CHECK: llvm.call @strlen(%arg0)
+  llvm.func @beside_a_declaration(%start: !llvm.ptr) -> !llvm.ptr {
+    %zero = llvm.mlir.constant(0 : i8) : i8
+    llvm.br ^loop(%start : !llvm.ptr)
+  ^loop(%p: !llvm.ptr):
+    %byte = llvm.load %p : !llvm.ptr -> i8
+    %next = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i8
+    %again = llvm.icmp "ne" %byte, %zero : i8
+    llvm.cond_br %again, ^loop(%next : !llvm.ptr), ^end
+  ^end:
+    llvm.return %p : !llvm.ptr
+  }
+}
+
+// -----
+
+module attributes {llvm.target_triple = "x86_64-pc-linux-gnu"} {
+  // CHECK-LABEL: @beside_a_definition(
+  // CHECK-NOT: llvm.call
+  // CHECK: llvm.cond_br
+  llvm.func @beside_a_definition(%start: !llvm.ptr) -> !llvm.ptr {
+    %zero = llvm.mlir.constant(0 : i8) : i8
+    llvm.br ^loop(%start : !llvm.ptr)
+  ^loop(%p: !llvm.ptr):
+    %byte = llvm.load %p : !llvm.ptr -> i8
+    %next = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i8
+    %again = llvm.icmp "ne" %byte, %zero : i8
+    llvm.cond_br %again, ^loop(%next : !llvm.ptr), ^end
+  ^end:
+    llvm.return %p : !llvm.ptr
+  }
+
+  llvm.func @strlen(%start: !llvm.ptr) -> i64 {
+    %end = llvm.call @beside_a_definition(%start) : (!llvm.ptr) -> !llvm.ptr
+    %from = llvm.ptrtoint %start : !llvm.ptr to i64
+    %to = llvm.ptrtoint %end : !llvm.ptr to i64
+    %length = llvm.sub %to, %from : i64
+    llvm.return %length : i64
+  }
+}

@@ -186,9 +186,9 @@ impl Region {
         self.entry(ir).expect("the region has a block")
     }
 
-    /// Whether there is no block.
+    /// Whether there is no block. Of a region that another thread is working on, it tells how it was before that pass.
     pub fn is_empty(self, ir: &Ir) -> bool {
-        self.entry(ir).is_none()
+        ir.was_empty_when_lent(self.body).unwrap_or_else(|| self.entry(ir).is_none())
     }
 
     /// The arguments of the first block.

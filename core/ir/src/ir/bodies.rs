@@ -17,6 +17,8 @@ use super::{Handle, Ir, Op, Region};
 pub(super) struct Entry {
     /// Absent once it is erased, and while it is lent.
     pub(super) body: Option<Box<Body>>,
+    /// While it is lent, whether its region had no block.
+    was_empty: Option<bool>,
     /// The time of its last change.
     changed: u64,
     /// The first of the bodies whose top regions ops of this body own.
@@ -93,6 +95,19 @@ impl Ir<'_> {
     fn entry(&self, id: BodyId) -> &Entry {
         let own = self.bodies.get(id.get() as usize).filter(|entry| entry.body.is_some());
         own.unwrap_or_else(|| self.lender().entry(id))
+    }
+
+    /// Notes, for the workers on its siblings, whether the region of the body `id` was empty when it was lent just now.
+    pub(super) fn note_lent(&mut self, id: BodyId, was_empty: bool) {
+        self.entry_mut(id).was_empty = Some(was_empty);
+    }
+
+    /// That note, if the body `id` is with another worker.
+    pub(super) fn was_empty_when_lent(&self, id: BodyId) -> Option<bool> {
+        match self.bodies.get(id.get() as usize) {
+            Some(entry) if entry.body.is_some() || entry.was_empty.is_some() => entry.was_empty,
+            _ => self.borrowed.as_ref()?.outer.was_empty_when_lent(id),
+        }
     }
 
     fn entry_mut(&mut self, id: BodyId) -> &mut Entry {

@@ -112,7 +112,12 @@ impl Ir<'_> {
     /// Moves the regions of `op` out. They cannot be read here until [`take_back`](Self::take_back).
     fn lend(&mut self, op: Op) -> Loan {
         let mut loan = Loan { op, bodies: Bodies::new(), requests: None };
-        self.take_regions_of(op, &mut loan.bodies);
+        for position in 0..op.regions(self).len() {
+            let region = op.region_at(self, position);
+            let was_empty = region.is_empty(self);
+            self.take_bodies(region.body, &mut loan.bodies);
+            self.note_lent(region.body, was_empty);
+        }
         loan
     }
 

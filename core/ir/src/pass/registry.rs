@@ -9,8 +9,8 @@ pub trait Run: Send + Sync + 'static {
     /// Transforms what `op` holds.
     ///
     /// Unless `op` is the outermost op, other threads may be working on its siblings. The pass may then read the ops
-    /// around `op` and the siblings' attributes, but not the siblings' regions. Outside its own regions it may change
-    /// only the attributes of `op`, and ask for declarations with [`Ir::declare_symbol`].
+    /// around `op` and the siblings' attributes, but of the siblings' regions only whether they are empty. Outside its own
+    /// regions it may change only the attributes of `op`, and ask for declarations with [`Ir::declare_symbol`].
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()>;
 }
 
