@@ -107,7 +107,7 @@ impl Bits {
     }
 }
 
-/// Works out [`Bits`] on demand, and keeps them.
+/// Works out the known bits of values on demand, and keeps them.
 #[derive(Default)]
 pub struct KnownBits(SideTable<Value, Option<Bits>>);
 

@@ -27,7 +27,7 @@ pub struct Loop {
     pub back_edge: Option<Edge>,
     /// The edges that leave the loop, in the order of `blocks`.
     pub exits: Vec<Edge>,
-    /// The position in [`Loops::all`] of the loop around it.
+    /// The position, among all loops, of the one around it.
     pub parent: Option<usize>,
     /// Whether it holds no other natural loop.
     pub is_innermost: bool,
