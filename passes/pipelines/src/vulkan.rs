@@ -8,19 +8,7 @@ use crate::{Device, Options, Step, kernel_steps, steps};
 
 /// The passes that give each outlined kernel a `spirv.module` for `device`.
 pub fn spirv_steps(device: &Device) -> Vec<Step> {
-    let types = [
-        (device.int8, "Int8"),
-        (device.int16, "Int16"),
-        (device.int64, "Int64"),
-        (device.float16, "Float16"),
-        (device.float64, "Float64"),
-        (device.storage8, "StorageBuffer8BitAccess"),
-        (device.storage16, "StorageBuffer16BitAccess"),
-    ];
-    let mut capabilities = vec!["Shader"];
-    capabilities.extend(types.iter().filter(|(has, _)| *has).map(|(_, name)| name));
-    capabilities.extend(device.capabilities.iter().filter(|&name| types.iter().all(|(_, known)| known != name)));
-    let capabilities = capabilities.join(",");
+    let capabilities = [&["Shader"], &device.capabilities[..]].concat().join(",");
     let target =
         format!("spirv-attach-target{{ver=v1.3 caps={capabilities} exts=SPV_KHR_8bit_storage,SPV_KHR_float_controls}}");
     let passes = [(None, target.as_str())].into_iter().chain(VULKAN_PASSES.iter().copied());

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use terrace_ir::pass::Pipeline;
 use terrace_ir::{Diagnostic, Ir, Op, Result, Store};
-use terrace_pipelines::{Device, Options, kernel_steps, pipeline_text, spirv_steps};
+use terrace_pipelines::{Device, Options, kernel_steps, spirv_steps};
 use terrace_to_spirv::Kernel;
 
 use self::description::Description;
@@ -77,9 +77,14 @@ pub(super) fn main(arguments: &Arguments, tool: &Tool) -> Result<(), Failure> {
 /// The passes for a device with the least limits that Vulkan allows, and with each feature that the kernels turn out to need.
 fn pipeline(options: &Options, is_one_per_kernel: bool) -> Result<Pipeline, Failure> {
     let mut device = Device::default();
-    [device.int8, device.int16, device.int64, device.float16, device.float64] = [true; 5];
-    [device.storage8, device.storage16] = [true; 2];
     device.capabilities = vec![
+        "Int8",
+        "Int16",
+        "Int64",
+        "Float16",
+        "Float64",
+        "StorageBuffer8BitAccess",
+        "StorageBuffer16BitAccess",
         "Int64Atomics",
         "GroupNonUniformArithmetic",
         "GroupNonUniformClustered",
@@ -95,7 +100,7 @@ fn pipeline(options: &Options, is_one_per_kernel: bool) -> Result<Pipeline, Fail
     for step in steps.iter_mut().filter(|_| !is_one_per_kernel) {
         step.pass = step.pass.replace("modules=per-kernel", "modules=one");
     }
-    Pipeline::parse(&pipeline_text(&steps)).map_err(Failure::new)
+    terrace_pipelines::pipeline(&steps).map_err(Failure::new)
 }
 
 /// The name and the bytes of a file.

@@ -60,23 +60,14 @@ fn at(loc: Loc) -> impl Fn(Error) -> Diagnostic {
 }
 
 fn describe(limits: &Limits) -> terrace_pipelines::Device {
-    let features = &limits.features;
     let mut device = terrace_pipelines::Device::default();
     device.max_workgroup_size = limits.workgroup_size;
     device.max_workgroup_threads = limits.workgroup_invocations;
     device.max_workgroup_count = limits.workgroups;
     device.max_workgroup_memory = limits.shared_bytes;
     device.max_buffers = limits.buffers;
-    device.max_buffer_bytes = limits.buffer_bytes.into();
     device.max_iterations = limits.iterations;
-    device.int8 = features.int8;
-    device.int16 = features.int16;
-    device.int64 = features.int64;
-    device.float16 = features.float16;
-    device.float64 = features.float64;
-    device.storage8 = features.storage8;
-    device.storage16 = features.storage16;
-    device.capabilities = features.capabilities();
+    device.capabilities = limits.features.capabilities();
     device
 }
 
