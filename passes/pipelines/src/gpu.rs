@@ -4,7 +4,7 @@
 use terrace_gpu_passes as _;
 use terrace_ir::prelude::*;
 
-use crate::{Device, GRAPH, Options, Step, pipeline, quote};
+use crate::{Device, GRAPH, Options, Stage, Step, pipeline, quote, wanted_steps};
 
 /// The passes that leave `gpu.module`s of kernels, and functions on memrefs that launch them and free their buffers.
 pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
@@ -23,7 +23,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
     let loop_limit = format!("gpu-check-loop-limit{{iterations={}}}", device.max_iterations.unwrap_or_default());
     let graph: Vec<String> = GRAPH.iter().map(|pass| for_device(pass, device)).collect();
     let graph: Vec<&str> = graph.iter().map(String::as_str).collect();
-    let stages: &[(bool, Option<&str>, &[&str])] = &[
+    let stages: &[Stage] = &[
         (entry.is_some(), module, &[&format!("check-input-shapes{{entry={name}}}")]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
         (ALWAYS, functions, &["linalg-decompose-softmax", "linalg-decompose-winograd"]),
@@ -48,8 +48,7 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         (optimize, kernels, &["loop-invariant-code-motion", "canonicalize", "cse"]),
         (optimize, module, &["gpu-merge-kernels"]),
     ];
-    let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
-    chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step::new(on, pass))).collect()
+    wanted_steps(stages)
 }
 
 /// A graph pass, with the options that keep its ops fit to be kernels.

@@ -1,7 +1,7 @@
 //! The default pipeline, from any mix of dialects down to `llvm`.
 //!
-//! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only the
-//! size and number of its vector registers.
+//! It is a list of named passes, so `terrace opt` can run and print any part of it. It knows of the machine only
+//! what [`Options`] and [`Device`] say.
 
 #![forbid(unsafe_code)]
 
@@ -95,6 +95,9 @@ impl Step {
     }
 }
 
+/// Whether some passes are wanted, what they run [on](Step::on), and the passes.
+type Stage<'a> = (bool, Option<&'static str>, &'a [&'a str]);
+
 /// The passes that reduce a graph of structured ops to few, large ones.
 const GRAPH: &[&str] = &[
     "convert-elementwise-to-linalg",
@@ -182,7 +185,7 @@ pub fn steps(options: &Options) -> Vec<Step> {
     let c_main = format!("add-c-main{{name={}}}", quote(options.main.as_deref().unwrap_or_default()));
     let Options { vector_bits, vector_registers, .. } = options;
     let vectorize = format!("llvm-vectorize-loops{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
-    let stages: &[(bool, Option<&str>, &[&str])] = &[
+    let stages: &[Stage] = &[
         (options.big_endian, module, &["set-big-endian"]),
         (is_timed, module, &["mark-kernel-drivers"]),
         (ALWAYS, lowered, &["llvm-strip-debug-intrinsics"]),
@@ -233,6 +236,11 @@ pub fn steps(options: &Options) -> Vec<Step> {
         (optimize, lowered, &["llvm-combine-vectors"]),
         (ALWAYS, module, &["add-runtime"]),
     ];
+    wanted_steps(stages)
+}
+
+/// The steps of those `stages` that are wanted.
+fn wanted_steps(stages: &[Stage]) -> Vec<Step> {
     let chosen = stages.iter().filter(|(wanted, ..)| *wanted);
     chosen.flat_map(|&(_, on, passes)| passes.iter().map(move |&pass| Step::new(on, pass))).collect()
 }
