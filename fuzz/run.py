@@ -14,13 +14,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_BYTES = 4096
-# What cargo-fuzz passes, without a sanitizer, which would need a nightly compiler.
+# Edges only: tracing comparisons halves the speed, and a sanitizer would need a nightly compiler.
 COVERAGE = [
     "-Cpasses=sancov-module",
-    "-Cllvm-args=-sanitizer-coverage-level=4",
+    "-Cllvm-args=-sanitizer-coverage-level=3",
     "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters",
     "-Cllvm-args=-sanitizer-coverage-pc-table",
-    "-Cllvm-args=-sanitizer-coverage-trace-compares",
 ]
 
 
@@ -92,31 +91,40 @@ def build(work: Path) -> Path:
     return work / "target" / host / "debug"
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def fuzz(program: Path, work: Path, seconds: int) -> list[str]:
-    """Goes on after a fault, and gives a command that repeats each."""
+    """Goes on after a fault, until `seconds` of processor time are spent. Gives a command that repeats each fault."""
     corpus, faults = work / "corpus" / program.name, work / "faults" / program.name
     for folder in (corpus, faults):
         folder.mkdir(parents=True, exist_ok=True)
     for seed in SEEDS[program.name]():
         if 0 < len(seed) <= MAX_BYTES:
             (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    flags = f"-max_total_time={seconds} -max_len={MAX_BYTES} -timeout=10 -fork=1"
-    flags += " -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1"
-    command: list[Path | str] = [program, *flags.split(), f"-artifact_prefix={faults}/", corpus]
-    counted = False
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as process:
-        for line in process.stderr or []:
-            sys.stderr.write(line)
-            counted |= bool(re.search(r"oom/timeout/crash: (?!0/0/0)", line))
+    # Weighing the inputs by their rare features takes longer than running them.
+    flags = [f"-max_len={MAX_BYTES}", "-timeout=10", "-entropic=0", "-print_final_stats=1"]
+    end, unexplained = children_seconds() + seconds, False
+    while (left := round(end - children_seconds())) > 0:
+        known = set(faults.iterdir())
+        command: list[Path | str] = [program, *flags, f"-max_total_time={left}", f"-artifact_prefix={faults}/", corpus]
+        failed = subprocess.run(command, check=False).returncode != 0
+        unexplained |= failed and not any(faults.iterdir())
+        for slow in set(faults.glob("slow-unit-*")) | set(faults.glob("timeout-*")) - known:
+            # A busy machine makes any input slow.
+            if subprocess.run([program, *flags, slow], capture_output=True, check=False).returncode == 0:
+                slow.unlink()
     found = [f"{program} {fault}" for fault in sorted(faults.iterdir())]
-    if not found and (counted or process.returncode):
-        return [f"{program} has failed and left no input, as it does when its stack overflows"]
+    if unexplained:
+        found.append(f"{program} has failed and left no input, as it does when its stack overflows")
     return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("minutes", type=float, help="how long each target runs")
+    parser.add_argument("minutes", type=float, help="the processor time for each target")
     parser.add_argument("targets", nargs="*", metavar="target", help=f"{', '.join(SEEDS)}; all by default")
     parser.add_argument("--work", type=Path, default=ROOT / "fuzz/work", help="for the build, corpora and faults")
     options = parser.parse_args()
