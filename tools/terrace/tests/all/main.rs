@@ -9,6 +9,7 @@ mod generator;
 mod jit;
 mod kernels;
 mod large_files;
+mod layers;
 mod limits;
 mod loop_nests;
 mod manual;
@@ -61,6 +62,7 @@ fn main() -> ExitCode {
         jit::TESTS,
         manual::TESTS,
         kernels::TESTS,
+        layers::TESTS,
         limits::TESTS,
         loop_nests::TESTS,
         math::TESTS,
