@@ -1,14 +1,13 @@
 //! The pipeline from any mix of dialects to GPU kernels and the host code that launches them.
 
-// The passes register themselves, provided that their crate is linked.
-use terrace_gpu_passes as _;
 use terrace_ir::prelude::*;
 
-use crate::{Device, GRAPH, Options, Stage, Step, pipeline, quote, wanted_steps};
+use crate::graph::graph_passes;
+use crate::step::{ALWAYS, Stage, Step, pipeline, quote, wanted_steps};
+use crate::{Device, Options};
 
 /// The passes that leave `gpu.module`s of kernels, and functions on memrefs that launch them and free their buffers.
 pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
-    const ALWAYS: bool = true;
     let (module, functions, kernels) = (None, Some("func.func"), Some("gpu.module"));
     let &Options { ref entry, optimize, strict_fp, .. } = options;
     let name = quote(entry.as_deref().unwrap_or_default());
@@ -21,8 +20,10 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
     let memory = format!("max-shared-bytes={max_workgroup_memory} max-buffers={max_buffers}");
     let structured = format!("convert-linalg-to-gpu{{{grid} {memory} strict-fp={strict_fp} plain={}}}", !optimize);
     let loop_limit = format!("gpu-check-loop-limit{{iterations={}}}", device.max_iterations.unwrap_or_default());
-    let graph: Vec<String> = GRAPH.iter().map(|pass| for_device(pass, device)).collect();
-    let graph: Vec<&str> = graph.iter().map(String::as_str).collect();
+    // A kernel also needs a buffer for its result, and may need one for its scalars.
+    let fusion = format!("linalg-fuse-elementwise-ops{{max-inputs={}}}", max_buffers.clamp(4, 26) - 2);
+    // One thread may have to go through a whole row, and lavapipe ends its loops after 65,535 iterations.
+    let graph = graph_passes(&fusion, "linalg-split-argmax{max-length=60000}");
     let stages: &[Stage] = &[
         (entry.is_some(), module, &[&format!("check-input-shapes{{entry={name}}}")]),
         (ALWAYS, functions, &["vector-fix-scale", "lower-affine", "normalize-memrefs"]),
@@ -49,17 +50,6 @@ pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
         (optimize, module, &["gpu-merge-kernels"]),
     ];
     wanted_steps(stages)
-}
-
-/// A graph pass, with the options that keep its ops fit to be kernels.
-fn for_device(pass: &str, device: &Device) -> String {
-    match pass {
-        // A kernel also needs a buffer for its result, and may need one for its scalars.
-        "linalg-fuse-elementwise-ops" => format!("{pass}{{max-inputs={}}}", device.max_buffers.clamp(4, 26) - 2),
-        // One thread may have to go through a whole row, and lavapipe ends its loops after 65,535 iterations.
-        "linalg-split-argmax" => format!("{pass}{{max-length=60000}}"),
-        _ => pass.to_owned(),
-    }
 }
 
 /// Runs the passes that make GPU kernels, for a device with the limits that every Vulkan device meets.

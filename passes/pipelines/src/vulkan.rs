@@ -1,18 +1,25 @@
 //! The pipeline from any mix of dialects to SPIR-V kernels, and host code that launches them through a run-time library.
 
-// The passes register themselves, provided that their crate is linked.
-use terrace_gpu_host as _;
-use terrace_to_spirv::internal::VULKAN_PASSES;
+use terrace_ir::prelude::*;
+use terrace_to_spirv::Grouping;
 
-use crate::{Device, Options, Step, kernel_steps, steps};
+use crate::cpu::lowering_steps;
+use crate::step::{ALWAYS, wanted_steps};
+use crate::{Device, Options, Step, kernel_steps};
 
-/// The passes that give each outlined kernel a `spirv.module` for `device`.
-pub fn spirv_steps(device: &Device) -> Vec<Step> {
-    let capabilities = [&["Shader"], &device.capabilities[..]].concat().join(",");
-    let target =
+/// The passes that put the outlined kernels into `spirv.module`s, which are ready to be serialized.
+///
+/// A kernel asks for the float controls that its target has. Without a `target`, it has that of the input, or none.
+pub fn spirv_steps(target: Option<&Device>, modules: Grouping) -> Vec<Step> {
+    let capabilities = [&["Shader"][..], target.map_or(&[], |device| &device.capabilities)].concat().join(",");
+    let attach =
         format!("spirv-attach-target{{ver=v1.3 caps={capabilities} exts=SPV_KHR_8bit_storage,SPV_KHR_float_controls}}");
-    let passes = [(None, target.as_str())].into_iter().chain(VULKAN_PASSES.iter().copied());
-    passes.map(|(on, pass)| Step::new(on, pass)).collect()
+    let convert = format!("convert-gpu-to-spirv{{push-constants accurate-math modules={}}}", modules.keyword());
+    wanted_steps(&[
+        (target.is_some(), None, &[&attach]),
+        (ALWAYS, None, &["gpu-flatten-kernel-args", &convert]),
+        (ALWAYS, Some("spirv.module"), &["canonicalize", "cse", "spirv-lower-abi-attrs", "spirv-update-vce"]),
+    ])
 }
 
 /// The passes that leave a module of the `llvm` dialect with its kernels in attributes, and with an entry point.
@@ -21,11 +28,12 @@ pub fn spirv_steps(device: &Device) -> Vec<Step> {
 pub fn vulkan_steps(options: &Options, device: &Device) -> Vec<Step> {
     let entry = options.entry.clone().or(Some("main".into()));
     let options = Options { entry, threads: 1, checked: false, time_kernels: false, ..options.clone() };
-    let mut all =
-        vec![Step::new(Some("llvm.func"), "llvm-strip-debug-intrinsics"), Step::new(None, "gpu-expand-memory-ops")];
-    all.extend(kernel_steps(&options, device).into_iter().chain(spirv_steps(device)));
-    all.extend(["gpu-track-buffers", "gpu-to-runtime-calls"].map(|pass| Step::new(None, pass)));
-    // From its entry point on, the CPU's pipeline takes functions on memrefs.
-    all.extend(steps(&options).into_iter().skip_while(|step| !step.pass.starts_with("add-entry-point")));
-    all
+    [
+        vec![Step::new(Some("llvm.func"), "llvm-strip-debug-intrinsics"), Step::new(None, "gpu-expand-memory-ops")],
+        kernel_steps(&options, device),
+        spirv_steps(Some(device), Grouping::PerKernel),
+        vec![Step::new(None, "gpu-track-buffers"), Step::new(None, "gpu-to-runtime-calls")],
+        lowering_steps(&options),
+    ]
+    .concat()
 }

@@ -26,7 +26,8 @@ pub use crate::graph::*;
 pub use crate::lower_pack::LowerPack;
 pub use crate::pad::{ConvertTensorToLinalg, DecomposePad, Pad, VectorizePadding};
 pub use crate::schedule::{
-    ChooseRegisterTiles, CollapseLoops, HoistConversions, PackContractions, PairProducts, TileForCache, UnfoldWindows,
+    ChooseRegisterTiles, CollapseKernelLoops, HoistConversions, PackContractions, PairProducts, TileForCache,
+    UnfoldWindows,
 };
 pub use crate::softmax::DecomposeSoftmax;
 pub use crate::tiling::{

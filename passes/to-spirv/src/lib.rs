@@ -33,15 +33,4 @@ pub use crate::target::AttachTarget;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::requirements::vulkan_feature;
-
-    /// The passes that add a `spirv.module` for each kernel, ready to be serialized. Each comes with the name of the ops that
-    /// it runs on, or `None` if it runs on the outermost module.
-    pub const VULKAN_PASSES: &[(Option<&str>, &str)] = &[
-        (None, "gpu-flatten-kernel-args"),
-        (None, "convert-gpu-to-spirv{push-constants accurate-math modules=per-kernel}"),
-        (Some("spirv.module"), "canonicalize"),
-        (Some("spirv.module"), "cse"),
-        (Some("spirv.module"), "spirv-lower-abi-attrs"),
-        (Some("spirv.module"), "spirv-update-vce"),
-    ];
 }

@@ -1,4 +1,4 @@
-// RUN: terrace opt %s --linalg-hoist-conversions --linalg-unfold-windows --linalg-collapse-loops --canonicalize \
+// RUN: terrace opt %s --linalg-hoist-conversions --linalg-unfold-windows --linalg-collapse-kernel-loops --canonicalize \
 // RUN:   --mlir-print-local-scope | FileCheck %s
 
 // Rows of 14 would leave two lanes of 16 idle. With a copy for each column of the window, they are one run of 196.

@@ -14,11 +14,11 @@ use crate::shaped::sizes_of;
 
 /// Merges the loops of each kernel that its operands allow, by collapsing their dimensions.
 #[derive(Pass, Debug)]
-#[pass(name = "linalg-collapse-loops")]
+#[pass(name = "linalg-collapse-kernel-loops")]
 #[non_exhaustive]
-pub struct CollapseLoops;
+pub struct CollapseKernelLoops;
 
-impl Run for CollapseLoops {
+impl Run for CollapseKernelLoops {
     fn run(&self, ir: &mut Ir, scope: Op, _: &mut PassContext) -> Result<()> {
         let mut claimed = foldhash::HashSet::default();
         for mut op in kernel_roots(ir, scope).into_iter() {

@@ -14,7 +14,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, IteratorType, LinalgOp};
 
 pub use self::blocks::TileForCache;
-pub use self::collapse::CollapseLoops;
+pub use self::collapse::CollapseKernelLoops;
 pub use self::conversions::HoistConversions;
 pub use self::pack::PackContractions;
 pub use self::pairs::PairProducts;

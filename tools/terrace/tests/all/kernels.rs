@@ -380,7 +380,7 @@ func.func @main() {
 fn small_blocks(bits: u32) -> String {
     format!(
         "opt p.mlir -o p.mlir --canonicalize --linalg-pair-products --linalg-hoist-conversions --linalg-unfold-windows=vector-bits={bits} \
-         --linalg-collapse-loops --linalg-choose-register-tiles=vector-bits={bits} --linalg-pack-contractions=invariant-only"
+         --linalg-collapse-kernel-loops --linalg-choose-register-tiles=vector-bits={bits} --linalg-pack-contractions=invariant-only"
     )
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use terrace_ir::pass::Pipeline;
 use terrace_ir::{Diagnostic, Ir, Op, Result, Store};
 use terrace_pipelines::{Device, Options, kernel_steps, spirv_steps};
-use terrace_to_spirv::Kernel;
+use terrace_to_spirv::{Grouping, Kernel};
 
 use self::description::Description;
 use super::Tool;
@@ -92,14 +92,9 @@ fn pipeline(options: &Options, is_one_per_kernel: bool) -> Result<Pipeline, Fail
         "SignedZeroInfNanPreserve",
         "RoundingModeRTE",
     ];
-    let mut steps = kernel_steps(options, &device);
-    // A kernel asks for the float controls that its target has. Without this one, it has the input's target or none.
-    steps.extend(
-        spirv_steps(&device).into_iter().filter(|it| options.strict_fp || !it.pass.starts_with("spirv-attach-target")),
-    );
-    for step in steps.iter_mut().filter(|_| !is_one_per_kernel) {
-        step.pass = step.pass.replace("modules=per-kernel", "modules=one");
-    }
+    let modules = if is_one_per_kernel { Grouping::PerKernel } else { Grouping::One };
+    // With a target, every kernel would ask for its float controls.
+    let steps = [kernel_steps(options, &device), spirv_steps(options.strict_fp.then_some(&device), modules)].concat();
     terrace_pipelines::pipeline(&steps).map_err(Failure::new)
 }
 
