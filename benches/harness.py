@@ -1,6 +1,7 @@
-"""What the benchmarks share: the binary under test, running and timing commands, and importing C."""
+"""What the benchmarks share: the binary under test, running and timing commands, importing C, and tables."""
 
 import os
+import statistics
 import subprocess
 import time
 from collections.abc import Sequence
@@ -33,3 +34,22 @@ def import_c(clang: Command, optimized: bool = False) -> bytes:
     """The `llvm` dialect for what the command `clang` compiles, by default before any of LLVM's passes."""
     passes = [] if optimized else ["-Xclang", "-disable-llvm-passes"]
     return output(["mlir-translate-22", "--import-llvm"], output([*clang, *passes, "-S", "-emit-llvm", "-o", "-"]))
+
+
+def print_row(*cells: str) -> None:
+    """Prints a row of a Markdown table, as docs/performance.md has them."""
+    print("|" + "".join(f" {cell} |" if cell else " |" for cell in cells), flush=True)
+
+
+def print_head(*cells: str) -> None:
+    print_row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def print_summary(ratios: Sequence[float], peer: str) -> None:
+    """Prints a table that stands for a long list of programs."""
+    print()
+    print_head("Programs", f"Speed over {peer}")
+    print_row(f"Geometric mean of {len(ratios)}", f"{statistics.geometric_mean(ratios):.2f}x")
+    print_row("Worst", f"{min(ratios):.2f}x")
+    print_row("Best", f"{max(ratios):.2f}x")

@@ -5,12 +5,11 @@ Both sides are executables, so the time to compile is in neither. Each program p
 """
 
 import argparse
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from harness import TERRACE, import_c, output, race
+from harness import TERRACE, import_c, output, print_head, print_row, print_summary, race
 
 # Both sides round each operation, and neither may tell accesses apart by their types.
 CLANG = ["clang-22", "-O3", "-w", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno"]
@@ -22,10 +21,10 @@ def measure(source: Path, folder: Path, rounds: int, flags: list[str]) -> float 
     output([TERRACE, "build", "--target-cpu=native", *flags, "-o", ours], import_c([*CLANG, source]))
     output([*CLANG, "-march=native", source, "-o", theirs, "-lm"])
     if output([ours]) != output([theirs]):
-        print(f"| {source.stem} | wrong checksum | | |", flush=True)
+        print_row(source.stem, "wrong checksum", "", "")
         return None
     mine, other = race([[ours], [theirs]], rounds)
-    print(f"| {source.stem} | {mine * 1e3:.0f} | {other * 1e3:.0f} | {other / mine:.2f} |", flush=True)
+    print_row(source.stem, f"{mine * 1e3:.0f}", f"{other * 1e3:.0f}", f"{other / mine:.2f}x")
     return other / mine
 
 
@@ -35,13 +34,13 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many runs counts")
     options, flags = parser.parse_known_args()
     sources = options.sources or sorted(Path(__file__).with_suffix("").glob("*.c"))
-    print("| Program | terrace, ms | clang, ms | Ratio |\n|---|---|---|---|")
+    print_head("Program", "terrace, ms", "clang, ms", "Speed over clang -O3")
     with tempfile.TemporaryDirectory() as folder:
         results = [measure(source, Path(folder), options.rounds, flags) for source in sources]
     ratios = [ratio for ratio in results if ratio is not None]
     if len(ratios) < len(sources):
         return 1
-    print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} |\n| Worst | | | {min(ratios):.2f} |")
+    print_summary(ratios, "clang -O3")
     return 0
 
 

@@ -16,7 +16,7 @@ from typing import Any
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ.get("THREADS", "1")  # numpy reads this when it loads.
 import numpy
-from harness import TERRACE, output
+from harness import TERRACE, output, print_head, print_row
 
 ROUNDS, CALLS = 3, 20
 
@@ -99,15 +99,15 @@ def measure(product: Product, folder: Path) -> float:
         theirs = min(theirs, *(openblas_ms(a, b, expected) for _ in range(CALLS)))
         time.sleep(0.2)  # The threads of OpenBLAS spin for a while after their work.
     work = 2e-6 * product.m * product.k * product.n
-    print(f"| {product} | {work / ours:.0f} | {work / theirs:.0f} | {theirs / ours:.2f} | {compile_ms:.0f} |")
+    print_row(str(product), f"{work / ours:.0f}", f"{theirs / ours:.2f}x", f"{compile_ms:.0f}")
     return theirs / ours
 
 
 def main() -> None:
-    print("| Product | terrace, GFLOP/s | OpenBLAS, GFLOP/s | Ratio | Compile time, ms |\n|---|---|---|---|---|")
+    print_head("Product", "GFLOP/s", "Speed over OpenBLAS", "Compile time, ms")
     with tempfile.TemporaryDirectory() as folder:
         ratios = [measure(product, Path(folder)) for product in PRODUCTS]
-    print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} | |")
+    print_row("Geometric mean", "", f"{statistics.geometric_mean(ratios):.2f}x", "")
 
 
 if __name__ == "__main__":

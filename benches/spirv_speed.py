@@ -1,11 +1,10 @@
-#!/usr/bin/env python3
 """Measures `terrace translate` reading and writing large generated SPIR-V shaders, against mlir-translate.
 
-Usage: benches/spirv_speed.py [TERRACE] [--only KIND] [--keep FOLDER]      (default: target/release/terrace)
+Run it from the root of the repository, after `cargo build --release`.
 
 Reading is from a binary to text, and writing from text to a binary. Both tools write the text that mlir-translate-22
-printed. Each time is the best of a few runs, less that of an empty shader. Growth is how much longer terrace takes on a
-shader ten times the size, so 10 is linear.
+printed. Each time is the best of a few runs, less that of an empty shader. `--growth` also says how much longer terrace
+takes on a shader ten times the size, so 10 is linear.
 """
 
 import argparse
@@ -17,7 +16,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
 
-from harness import wall_seconds
+from harness import TERRACE, print_head, print_row, wall_seconds
 
 INSTRUCTIONS, ROUNDS = 100_000, 3
 STORAGE_BUFFER, FUNCTION = 12, 7
@@ -245,7 +244,12 @@ def functions(shader: Shader, size: int) -> None:
 
 
 Kind = Callable[[Shader, int], None]
-KINDS: list[Kind] = [straight, branches, phis, functions]
+KINDS: dict[Kind, str] = {
+    straight: "One block",
+    branches: "Selections and loops over variables",
+    phis: "Selections and loops with phis",
+    functions: "Functions of about 100 instructions",
+}
 
 
 def generate(path: Path, kind: Kind, size: int) -> Path:
@@ -269,30 +273,34 @@ def both_forms(tool: list[str], binary: Path) -> list[Path]:
     return [binary, text]
 
 
-def measure(terrace: list[str], folder: Path, kinds: list[Kind]) -> None:
-    upstream = ["mlir-translate-22", "--no-implicit-module"]
+def measure(folder: Path, kinds: list[Kind], growth: bool) -> None:
+    terrace, upstream = [TERRACE, "translate"], ["mlir-translate-22", "--no-implicit-module"]
     empty = both_forms(upstream, generate(folder / "empty.spv", straight, 0))
     idle = [(seconds(terrace, path), seconds(upstream, path)) for path in empty]
-    print(f"{'shader':11}{'direction':10}{'terrace, ms':>12}{'mlir-translate, ms':>20}{'ratio':>7}{'growth':>8}")
+    columns = ["Speed over mlir-translate", *["Growth"] * growth]
+    print_head("Shader", "Reading, ms", *columns, "Writing, ms", *columns)
     for kind in kinds:
         small = both_forms(upstream, generate(folder / f"{kind.__name__}.spv", kind, INSTRUCTIONS))
-        large = both_forms(terrace, generate(folder / f"{kind.__name__}-large.spv", kind, 10 * INSTRUCTIONS))
-        for direction, path, tenfold, (our_idle, their_idle) in zip(("read", "write"), small, large, idle, strict=True):
-            ours, theirs = seconds(terrace, path) - our_idle, seconds(upstream, path) - their_idle
-            growth = (seconds(terrace, tenfold) - our_idle) / ours
-            times = f"{ours * 1e3:12.1f}{theirs * 1e3:20.0f}"
-            print(f"{kind.__name__:11}{direction:10}{times}{theirs / ours:7.1f}{growth:8.1f}", flush=True)
+        if growth:
+            large = both_forms(terrace, generate(folder / f"{kind.__name__}-large.spv", kind, 10 * INSTRUCTIONS))
+        cells = []
+        for form, (our_idle, their_idle) in enumerate(idle):
+            ours, theirs = seconds(terrace, small[form]) - our_idle, seconds(upstream, small[form]) - their_idle
+            cells += [f"{ours * 1e3:.0f}", f"{theirs / ours:.1f}x"]
+            if growth:
+                cells.append(f"{(seconds(terrace, large[form]) - our_idle) / ours:.1f}")
+        print_row(KINDS[kind], *cells)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("terrace", nargs="?", default="target/release/terrace")
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=[kind.__name__ for kind in KINDS], help="measure one kind of shader")
+    parser.add_argument("--growth", action="store_true", help="also time shaders of ten times the size")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the shaders in this folder")
     arguments = parser.parse_args()
     kinds = [kind for kind in KINDS if arguments.only in (None, kind.__name__)]
     with tempfile.TemporaryDirectory() as folder:
-        measure([arguments.terrace, "translate"], arguments.keep or Path(folder), kinds)
+        measure(arguments.keep or Path(folder), kinds, arguments.growth)
 
 
 if __name__ == "__main__":

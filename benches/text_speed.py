@@ -1,24 +1,21 @@
-#!/usr/bin/env python3
 """Measures `terrace opt` reading, verifying and printing generated files, against mlir-opt.
 
-Usage: benches/text_speed.py [TERRACE]      (default: target/release/terrace)
-
-Needs valgrind. mlir-opt-22 is compared if it is installed. Instructions are counted on one thread, less those of an
-empty input, so they do not depend on the machine's load. Times are the best of a few runs on a larger file.
+Run it from the root of the repository, after `cargo build --release`. It needs valgrind, GNU time and mlir-opt-22.
+Instructions are counted on one thread, less those of an empty input, so they do not depend on the machine's load.
+Times are the best of a few runs on a larger file. Unknown arguments, such as passes, go on to both tools.
 """
 
+import argparse
 import random
 import re
-import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import TERRACE, wall_seconds
+from harness import TERRACE, Command, output, print_head, print_row, race
 
-COUNTED_BYTES, TIMED_BYTES, ROUNDS = 1_000_000, 10_000_000, 2
+COUNTED_BYTES, TIMED_BYTES, ROUNDS = 1_000_000, 10_000_000, 3
 Generator = Callable[[random.Random, int], str]
 
 
@@ -101,37 +98,57 @@ def constants(rng: random.Random, number: int) -> str:
     return f"memref.global constant @g{number} : memref<1000xf32> = dense<[{elements}]>\n"
 
 
-def write(path: Path, generate: Generator, size: int) -> int:
-    """Writes at least `size` bytes, and says how many."""
+GENERATORS: dict[str, Generator] = {
+    "Scalar `arith` ops": arithmetic,
+    "`scf`, `tensor`, `linalg` and `vector`": structured,
+    "The `llvm` dialect": low_level,
+    "Tables of decimal floats": constants,
+}
+
+
+def write(path: Path, generate: Generator, size: int) -> Path:
+    """Writes at least `size` bytes."""
     rng, parts, written = random.Random(1), list[str](), 0
     while written < size:
         parts.append(generate(rng, len(parts)))
         written += len(parts[-1])
-    return path.write_text("".join(parts))
+    path.write_text("".join(parts))
+    return path
 
 
-def instructions(tool: list[str], path: Path) -> int:
-    counter = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={path.with_suffix('.out')}"]
-    command = [*counter, *tool, "--mlir-disable-threading", str(path)]
+def instructions(tool: Command, path: Path, folder: Path) -> int:
+    counter = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={folder}/callgrind.out"]
+    command: Command = [*counter, *tool, "--mlir-disable-threading", path]
     report = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True).stderr
     return int(re.findall(r"Collected : (\d+)", report)[0])
 
 
+def peak_mebibytes(command: Command, folder: Path) -> float:
+    output(["time", "--format=%M", f"--output={folder}/memory", *command])
+    return int((folder / "memory").read_text()) / 1024
+
+
+def measure(title: str, counted: Path, timed: Path, folder: Path, flags: list[str]) -> None:
+    terrace = [TERRACE, "opt", *flags]
+    work = instructions(terrace, counted, folder) - instructions(terrace, Path("/dev/null"), folder)
+    commands: list[Command] = [[*terrace, timed], ["mlir-opt-22", *flags, timed]]
+    ours, theirs = race(commands, ROUNDS)
+    memory = [f"{peak_mebibytes(command, folder):.0f}" for command in commands]
+    print_row(title, f"{work / counted.stat().st_size:.0f}", f"{theirs / ours:.1f}x", *memory)
+
+
 def main() -> None:
-    terrace = [sys.argv[1] if len(sys.argv) > 1 else TERRACE, "opt"]
-    upstream = shutil.which("mlir-opt-22")
-    print(f"{'input':12}{'instructions/byte':>18}{'MB/s':>8}{'times mlir-opt':>16}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "input.mlir"
-        path.write_text("")
-        idle = instructions(terrace, path)
-        for generate in (arithmetic, structured, low_level, constants):
-            size = write(path, generate, COUNTED_BYTES)
-            per_byte = (instructions(terrace, path) - idle) / size
-            size = write(path, generate, TIMED_BYTES)
-            ours = min(wall_seconds([*terrace, path]) for _ in range(ROUNDS))
-            ratio = f"{min(wall_seconds([upstream, path]) for _ in range(ROUNDS)) / ours:.1f}" if upstream else "-"
-            print(f"{generate.__name__:12}{per_byte:18.1f}{size / ours / 1e6:8.0f}{ratio:>16}", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", type=Path, nargs="*", help="files of your own, in place of the generated ones")
+    options, flags = parser.parse_known_args()
+    print_head("Input", "Instructions per byte", "Speed over mlir-opt", "Memory, MiB", "mlir-opt's")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for source in options.sources:
+            measure(source.name, source, source, folder, flags)
+        for title, generate in () if options.sources else GENERATORS.items():
+            counted = write(folder / "counted.mlir", generate, COUNTED_BYTES)
+            measure(title, counted, write(folder / "timed.mlir", generate, TIMED_BYTES), folder, flags)
 
 
 if __name__ == "__main__":
