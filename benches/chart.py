@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/performance.md"
 CHART, RATIO = PAGE.with_suffix(".svg"), "Speed over "
-WIDTH, MARGIN, AXIS_START, AXIS_END, ROW = 820, 16, 400, 744, 26
+WIDTH, MARGIN, AXIS_START, AXIS_END, ROW = 820, 16, 350, 744, 26
 # The chart brings its own background, so it can be read on any page, whatever scheme the viewer reports.
 STYLE = """
 text { font: 13px system-ui, "Segoe UI", Helvetica, Arial, "DejaVu Sans", sans-serif; fill: #1f2328 }
