@@ -10,12 +10,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Test;
+use crate::sandbox::Sandbox;
 
 pub(crate) const TESTS: &[Test] = &[
     ("manual: defining a dialect", dialects::test),
     ("manual: embedding", embedding::test),
     ("manual: rewriting", rewriting::test),
     ("manual: the pages show the tested code", pages_show_the_tested_code),
+    ("manual: each stock dialect has an example that verifies", stock_dialects_have_examples),
     ("manual: the tutorial shows its crate", tutorial_shows_its_crate),
 ];
 
@@ -36,6 +38,15 @@ fn pages_show_the_tested_code() {
         for block in blocks(page, &["rust"]) {
             assert!(code.contains(&block), "manual/{page}.rs lacks this block of docs/{page}.md:\n{block}");
         }
+    }
+}
+
+fn stock_dialects_have_examples() {
+    let examples = blocks("stock-dialects", &["mlir"]);
+    assert_eq!(examples.len(), terrace::DIALECTS.len() + 1, "one for each dialect, and one for `builtin`");
+    for example in &examples {
+        let output = Sandbox::with(&[("in.mlir", example.as_bytes())]).command("opt in.mlir").output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 }
 
