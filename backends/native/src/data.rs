@@ -58,17 +58,13 @@ impl Constant {
     fn is_zero(&self, ir: &Ir) -> bool {
         match self {
             Constant::Zero => true,
-            &Constant::Attr(attr) => match bits_of(ir, attr) {
+            &Constant::Attr(attr) => match attr.as_bits(ir) {
                 Some(bits) => bits.is_zero(),
                 None => Numbers::of(ir, attr).is_some_and(|numbers| numbers.are_zeros()),
             },
             Constant::Sum(_) | Constant::Patched(..) => false,
         }
     }
-}
-
-fn bits_of(ctx: &Context, attr: Attr) -> Option<Int> {
-    attr.as_int(ctx).or_else(|| Some(attr.as_float(ctx)?.to_int_bits()))
 }
 
 impl Module<'_, '_> {
@@ -259,7 +255,7 @@ impl Writer<'_, '_> {
         let ir = self.module.ir;
         if !is_constant_of(ir, attr, ty) {
             return Err(self.error(format!("has a value that is no `{}`", ty.display(ir))));
-        } else if let Some(bits) = bits_of(ir, attr) {
+        } else if let Some(bits) = attr.as_bits(ir) {
             self.number(&bits.sext(self.bits(ty)? as u32), offset);
         } else if let (Some(items), Some(members)) = (attr.as_array(ir), self.members(ty)?) {
             for (position, &item) in (0..).zip(items) {

@@ -12,8 +12,7 @@ impl Run for StripDebugInfo {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         for op in op.post_order(ir) {
             ir.set_loc(op, Loc::UNKNOWN);
-            let blocks = op.regions(ir).iter().flat_map(|region| region.blocks(ir));
-            let args: Values = blocks.flat_map(|block| block.args(ir)).copied().collect();
+            let args: Values = op.block_args(ir).collect();
             args.into_iter().for_each(|arg| ir.set_arg_loc(arg, Loc::UNKNOWN));
         }
         Ok(())

@@ -92,7 +92,7 @@ fn element<S: Scalar>(ctx: &Context, constant: Attr, position: usize) -> Option<
     let ty = constant.ty(ctx)?.element(ctx);
     let bits = match constant.as_dense(ctx) {
         Some(dense) => Int::from_le_bytes(ty.bit_width(ctx)?, dense.element_bytes(ctx, position)),
-        None => constant.as_int(ctx).or_else(|| Some(constant.as_float(ctx)?.to_int_bits()))?,
+        None => constant.as_bits(ctx)?,
     };
     S::from_bits(ctx, ty, bits)
 }

@@ -111,7 +111,7 @@ impl Pattern for SkipForwardingBlocks {
     type Match = Vec<(usize, Edge)>;
 
     fn find(&self, ir: &Ir, op: BranchOp) -> Result<Self::Match, Declined> {
-        require(std::ptr::eq(op.def(ir).dialect, &crate::DIALECT), "it is a branch of another dialect")?;
+        require(op.belongs_to(ir, &crate::DIALECT), "it is a branch of another dialect")?;
         let skips = |dest: Block| forwarding_branch(ir, dest).filter(|_| forwarding_ends(ir, dest));
         require(op.successors(ir).iter().any(|&dest| skips(dest).is_some()), "each successor does some work")?;
         let skip = |(position, edge): (usize, Edge)| {

@@ -62,8 +62,8 @@ pub enum Reduction {
 }
 
 impl Reduction {
-    /// The way of `arith` to combine two values of type `ty` so.
-    pub fn kind(self, ctx: &Context, ty: Type) -> AtomicRmwKind {
+    /// The same operation on values of type `ty`, as `arith` names it.
+    pub fn for_type(self, ctx: &Context, ty: Type) -> AtomicRmwKind {
         let is_float = ty.element(ctx).is_float(ctx);
         match self {
             Self::Add if is_float => AtomicRmwKind::Addf,
@@ -85,12 +85,7 @@ impl Reduction {
     }
 
     fn verify(self, ir: &Ir, op: Op, ty: Type) -> Result<()> {
-        let is_float = ty.element(ir).is_float(ir);
-        let suits = match self {
-            Self::Add | Self::Mul => true,
-            Self::Minnumf | Self::Maxnumf | Self::Minimumf | Self::Maximumf => is_float,
-            _ => !is_float,
-        };
+        let suits = self.for_type(ir, ty).suits(ir, ty.element(ir));
         ensure!(
             ir,
             op,

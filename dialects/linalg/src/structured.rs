@@ -116,6 +116,28 @@ impl LinalgOp {
         self.find_all::<IndexOp>(ir).into_iter().filter(own).collect()
     }
 
+    /// Copies the body for one point, and gives what it yields. `elements` stand for its arguments, and `index` builds the
+    /// index of a loop, for each `linalg.index` that is directly in the body.
+    pub fn copy_body(
+        self,
+        b: &mut Builder,
+        elements: &[Value],
+        mut index: impl FnMut(&mut Builder, usize) -> Value,
+    ) -> Vec<Value> {
+        let (body, mut mapping) = (self.body(b), Mapping::default());
+        mapping.insert_all(body.args(b).iter().copied(), elements.iter().copied());
+        for inner in body.ops(b).filter(|it| !it.has(b, Trait::Terminator)).collect::<Vec<_>>() {
+            match inner.cast::<IndexOp>(b) {
+                Some(old) => {
+                    let dim = old.dim(b) as usize;
+                    mapping.insert(old.result(b), index(b, dim));
+                }
+                None => _ = b.copy(inner, &mut mapping),
+            }
+        }
+        self.yielded(b).iter().map(|&value| mapping.value(value)).collect()
+    }
+
     /// For each loop, an operand and a dimension of it whose size is the loop's. Static dimensions are preferred.
     pub fn loop_sources(self, ir: &Ir) -> Vec<(Value, usize)> {
         let mut sources = vec![None; self.loop_count(ir)];

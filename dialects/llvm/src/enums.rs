@@ -58,6 +58,11 @@ pub enum FastMath {
     Fast = 127,
 }
 
+/// The fast-math flags of any op of the dialect; none if it cannot have them.
+pub fn fastmath_of(ir: &Ir, op: Op) -> Flags<FastMath> {
+    op.attr(ir, "fastmathFlags").and_then(|attr| attr.cast::<Flags<FastMath>>(ir)).unwrap_or_default()
+}
+
 /// The kinds of wrapping that make the result of an integer op poison.
 #[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "llvm.overflow", flags = ", ", storage = i32)]

@@ -123,8 +123,7 @@ impl Survey<'_, '_> {
             let moved = value.defined_by::<LoadOp>(ir).is_some() || value.users(ir).all(|it| it.is::<StoreOp>(ir));
             only_moves && (has_narrow_pointer() || moved)
         };
-        let args = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.args(ir));
-        for value in op.operands(ir).iter().copied().chain(op.results(ir)).chain(args.copied()) {
+        for value in op.operands(ir).iter().copied().chain(op.results(ir)).chain(op.block_args(ir)) {
             let ty = value.ty(ir);
             if !(matches!(ty.element(ir).bit_width(ir), Some(8 | 16)) && stays_in_memory(value)) {
                 self.ty(ty, None);

@@ -55,7 +55,7 @@ impl Run for MarkKernelDrivers {
 }
 
 fn is_structured(ir: &Ir, op: Op) -> bool {
-    std::ptr::eq(op.def(ir).dialect, &linalg::DIALECT) && op.is::<DestinationStyleOp>(ir)
+    op.belongs_to(ir, &linalg::DIALECT) && op.is::<DestinationStyleOp>(ir)
 }
 
 fn is_kernel(ir: &Ir, op: Op) -> bool {

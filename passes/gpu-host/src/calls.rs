@@ -191,8 +191,7 @@ fn host_type(ctx: &Context, ty: Type) -> Type {
 }
 
 fn use_host_types(ir: &mut Ir, op: Op) {
-    let blocks = op.regions(ir).iter().flat_map(|region| region.blocks(ir));
-    let values: Values = blocks.flat_map(|block| block.args(ir)).copied().chain(op.results(ir)).collect();
+    let values: Values = op.block_args(ir).chain(op.results(ir)).collect();
     for value in values {
         let ty = host_type(ir, value.ty(ir));
         ir.set_type(value, ty);

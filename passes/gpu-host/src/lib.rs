@@ -48,7 +48,7 @@ fn host_ops(ir: &Ir, module: Op) -> Vec<Op> {
 }
 
 fn is_gpu_op(ir: &Ir, op: Op) -> bool {
-    std::ptr::eq(op.def(ir).dialect, &terrace_gpu::DIALECT)
+    op.belongs_to(ir, &terrace_gpu::DIALECT)
 }
 
 /// Whether `ty` is a memref, ranked or not.

@@ -23,11 +23,6 @@ pub(crate) fn lane_count(ir: &Ir, ty: Type) -> u32 {
     if ty.is_vector(ir) { ty.shape(ir)[0] as u32 } else { 1 }
 }
 
-/// Whether `op` has the fast-math `flag`.
-pub(crate) fn allows(ir: &Ir, op: Op, flag: FastMath) -> bool {
-    op.attr(ir, "fastmathFlags").and_then(|it| it.cast::<Flags<FastMath>>(ir)).is_some_and(|it| it.contains(flag))
-}
-
 /// Whether the same op on vectors does to each lane what `op` does, without a call for each.
 pub(crate) fn is_lanewise(ir: &Ir, op: Op) -> bool {
     use Opcode::*;

@@ -17,7 +17,7 @@ pub struct LowerAffine {}
 impl Run for LowerAffine {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
         // Each terminator goes with the op around it.
-        let is_lowered = |op: &Op| std::ptr::eq(op.def(ir).dialect, &affine::DIALECT) && !op.is::<affine::YieldOp>(ir);
+        let is_lowered = |op: &Op| op.belongs_to(ir, &affine::DIALECT) && !op.is::<affine::YieldOp>(ir);
         let ops: Vec<Op> = root.walk(ir).filter(is_lowered).collect();
         ops.into_iter().try_for_each(|op| lower(&mut Builder::before(ir, op), op))
     }

@@ -18,7 +18,7 @@ pub struct ConvertScfToCf;
 
 impl Run for ConvertScfToCf {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
-        let is_structured = |op: &Op| std::ptr::eq(op.def(ir).dialect, &scf::DIALECT) && !op.has(ir, Trait::Terminator);
+        let is_structured = |op: &Op| op.belongs_to(ir, &scf::DIALECT) && !op.has(ir, Trait::Terminator);
         let mut pending: Vec<Op> =
             root.post_order(ir).into_iter().filter(|&op| op != root).filter(is_structured).collect();
         while let Some(op) = pending.pop() {

@@ -22,10 +22,8 @@ pub struct MathPolynomialApproximation {
 
 impl Run for MathPolynomialApproximation {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
-        let is_candidate = |op: &Op| {
-            std::ptr::eq(op.def(ir).dialect, &math::DIALECT)
-                && !op.parent(ir).is_some_and(|it| it.is::<vector::MaskOp>(ir))
-        };
+        let is_candidate =
+            |op: &Op| op.belongs_to(ir, &math::DIALECT) && !op.parent(ir).is_some_and(|it| it.is::<vector::MaskOp>(ir));
         for op in root.walk(ir).filter(is_candidate).collect::<Vec<_>>() {
             let (ty, b) = (op.result_at(ir, 0).ty(ir), &mut Builder::before(ir, op));
             let is_fit = if ty.is_vector(b) { ty.scalable_dims(b).is_empty() } else { !ty.is_shaped(b) };

@@ -39,8 +39,7 @@ impl Run for ArithExpand {
 /// Replaces each `arith` op for which `expand` gives a value. Ops on dynamic shapes stay: no constant has their type.
 fn for_each_op(ir: &mut Ir, root: Op, expand: impl Fn(&mut Builder, Op) -> Option<Value>) {
     let has_constants = |ty: Type| !ty.is_shaped(ir) || ty.has_static_shape(ir);
-    let is_candidate =
-        |op: &Op| std::ptr::eq(op.def(ir).dialect, &arith::DIALECT) && op.result_types(ir).all(has_constants);
+    let is_candidate = |op: &Op| op.belongs_to(ir, &arith::DIALECT) && op.result_types(ir).all(has_constants);
     for op in root.walk(ir).filter(is_candidate).collect::<Vec<_>>() {
         let b = &mut Builder::before(ir, op);
         if let Some(value) = expand(b, op) {

@@ -1,8 +1,10 @@
 //! The pipeline from any mix of dialects down to `llvm`, for a processor.
 
+use terrace_ir::pass::OptionValue;
+
 use crate::Options;
 use crate::graph::graph_passes;
-use crate::step::{ALWAYS, Stage, Step, quote, wanted_steps};
+use crate::step::{ALWAYS, Stage, Step, wanted_steps};
 
 /// The passes that bring each `llvm` function into SSA form, so that its size says what inlining it costs.
 const BEFORE_INLINING: &[&str] =
@@ -68,7 +70,7 @@ fn buffer_steps(options: &Options) -> Vec<Step> {
     let &Options { ref entry, optimize, strict_fp, .. } = options;
     let kernels = kernel_passes(options);
     let kernels: Vec<&str> = kernels.iter().map(String::as_str).collect();
-    let name = quote(entry.as_deref().unwrap_or_default());
+    let name = entry.text().unwrap_or_default();
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
     let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries{outside}}}");
     let (checked, is_timed) = (options.checked, options.time_kernels);
@@ -111,9 +113,9 @@ fn buffer_steps(options: &Options) -> Vec<Step> {
 pub(crate) fn lowering_steps(options: &Options) -> Vec<Step> {
     let (module, functions, lowered) = (None, Some("func.func"), Some("llvm.func"));
     let (&Options { ref entry, optimize, strict_fp, .. }, threads) = (options, threads(options));
-    let entry_point = format!("add-entry-point{{name={}}}", quote(entry.as_deref().unwrap_or_default()));
+    let entry_point = format!("add-entry-point{{name={}}}", entry.text().unwrap_or_default());
     let dispatch = format!("dispatch-parallel-calls{{threads={threads}}}");
-    let c_main = format!("add-c-main{{name={}}}", quote(options.main.as_deref().unwrap_or_default()));
+    let c_main = format!("add-c-main{{name={}}}", options.main.text().unwrap_or_default());
     let Options { vector_bits, vector_registers, .. } = options;
     let vectorize = format!("llvm-vectorize-loops{{vector-bits={vector_bits} vector-registers={vector_registers}}}");
     let stages: &[Stage] = &[

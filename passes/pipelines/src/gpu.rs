@@ -1,16 +1,17 @@
 //! The pipeline from any mix of dialects to GPU kernels and the host code that launches them.
 
+use terrace_ir::pass::OptionValue;
 use terrace_ir::prelude::*;
 
 use crate::graph::graph_passes;
-use crate::step::{ALWAYS, Stage, Step, pipeline, quote, wanted_steps};
+use crate::step::{ALWAYS, Stage, Step, pipeline, wanted_steps};
 use crate::{Device, Options};
 
 /// The passes that leave `gpu.module`s of kernels, and functions on memrefs that launch them and free their buffers.
 pub fn kernel_steps(options: &Options, device: &Device) -> Vec<Step> {
     let (module, functions, kernels) = (None, Some("func.func"), Some("gpu.module"));
     let &Options { ref entry, optimize, strict_fp, .. } = options;
-    let name = quote(entry.as_deref().unwrap_or_default());
+    let name = entry.text().unwrap_or_default();
     let outside = if entry.is_some() { format!(" entry={name}") } else { String::new() };
     let bufferize = format!("one-shot-bufferize{{bufferize-function-boundaries parallel-loops{outside}}}");
     let &Device { max_workgroup_count: [x, y, z], max_workgroup_threads, max_workgroup_memory, max_buffers, .. } =

@@ -52,12 +52,3 @@ pub fn pipeline(steps: &[Step]) -> Result<Pipeline, PipelineError> {
     }
     Ok(module)
 }
-
-/// `text` as the value of an option.
-pub(crate) fn quote(text: &str) -> String {
-    match text {
-        _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => text.to_owned(),
-        _ if text.contains('"') => format!("'{text}'"),
-        _ => format!("\"{text}\""),
-    }
-}

@@ -13,7 +13,7 @@ pub(crate) fn index_type(is_wide: bool) -> Type {
 /// Converts the ops of `dialect` in `root`, and whatever ops they are spelt out in.
 fn convert_dialect(ir: &mut Ir, root: Op, cx: &mut PassContext, dialect: &Dialect, is_wide: bool) -> Result<()> {
     ensure!(ir, root, root.symbol_table(ir).is_some(), "cannot be converted outside a module, which variables go to");
-    let stays = |op: &Op| !std::ptr::eq(op.def(ir).dialect, dialect) || op.is::<terrace_memref::GlobalOp>(ir);
+    let stays = |op: &Op| !op.belongs_to(ir, dialect) || op.is::<terrace_memref::GlobalOp>(ir);
     let kept: HashSet<Op> = root.walk(ir).filter(stays).collect();
     if std::ptr::eq(dialect, &terrace_vector::DIALECT) {
         prepare::simplify_vectors(ir, root, cx)?;

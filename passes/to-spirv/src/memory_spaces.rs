@@ -19,8 +19,7 @@ impl Run for MapMemRefStorageClass {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
         ensure!(ir, root, self.client_api == "vulkan", "cannot be mapped for `{}`, only for `vulkan`", self.client_api);
         for op in root.post_order(ir) {
-            let args = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.args(ir));
-            for value in args.copied().chain(op.results(ir)).collect::<Vec<_>>() {
+            for value in op.block_args(ir).chain(op.results(ir)).collect::<Vec<_>>() {
                 let ty = mapped(ir, op, value.ty(ir))?;
                 ir.set_type(value, ty);
             }

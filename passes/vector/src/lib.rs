@@ -30,9 +30,8 @@ fn patterns(parts: &[fn(&mut PatternSet)]) -> PatternSet {
 
 /// Applies `patterns` greedily, unless nothing in `scope` has to do with vectors.
 fn lower(ir: &mut Ir, scope: Op, patterns: &LazyLock<PatternSet>) -> Result<()> {
-    let matters = |op: Op| {
-        std::ptr::eq(op.def(ir).dialect, &terrace_vector::DIALECT) || op.result_types(ir).any(|ty| ty.is_vector(ir))
-    };
+    let matters =
+        |op: Op| op.belongs_to(ir, &terrace_vector::DIALECT) || op.result_types(ir).any(|ty| ty.is_vector(ir));
     if scope.walk(ir).any(matters) { apply_greedily(ir, scope, patterns).map(drop) } else { Ok(()) }
 }
 

@@ -13,8 +13,7 @@ pub struct FixVectorScale;
 impl Run for FixVectorScale {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
         for op in root.walk(ir).collect::<Vec<_>>() {
-            let args = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.args(ir));
-            let values = op.results(ir).iter().chain(args.copied());
+            let values = op.results(ir).iter().chain(op.block_args(ir));
             for (value, ty) in values.filter_map(|value| Some((value, fixed(ir, value.ty(ir))?))).collect::<Vec<_>>() {
                 ir.set_type(value, ty);
                 if let Some(splat) = value.constant(ir).and_then(|attr| attr.as_splat(ir)?.broadcast(ir, ty)) {

@@ -19,7 +19,7 @@ impl Importer<'_, '_> {
             return Ok(Item::Undef);
         } else if !is_constant_of(ir, attr, ty) {
             return Err(self.op.error(ir, format!("has a value that is no `{}`", ty.display(ir))));
-        } else if let Some(bits) = attr.as_int(ir).or_else(|| Some(attr.as_float(ir)?.to_int_bits())) {
+        } else if let Some(bits) = attr.as_bits(ir) {
             return Ok(self.number(&bits, self.leaf_type(ty)?).into());
         }
         self.check_size(ty)?;

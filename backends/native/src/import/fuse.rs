@@ -9,10 +9,6 @@ use terrace_llvm::{self as llvm, FastMath};
 use super::Importer;
 use crate::lower::*;
 
-pub(super) fn allows(ir: &Ir, op: Op, flag: FastMath) -> bool {
-    op.attr(ir, "fastmathFlags").and_then(|it| it.cast::<Flags<FastMath>>(ir)).is_some_and(|it| it.contains(flag))
-}
-
 /// The op that defines `value`, if that has no other use and is in the block of `user`.
 fn feeding(ir: &Ir, user: Op, value: Value) -> Option<Op> {
     value.defining_op(ir).filter(|op| value.single_use(ir).is_some() && op.parent_block(ir) == user.parent_block(ir))
@@ -37,7 +33,10 @@ impl Importer<'_, '_> {
         let (ir, sum) = (self.ir, self.op);
         let product = |at: usize| {
             let product = feeding(ir, sum, sum.operand(ir, at)).filter(|op| op.is::<llvm::FMulOp>(ir))?;
-            [sum, product].iter().all(|&op| allows(ir, op, FastMath::Contract)).then_some((at, product))
+            [sum, product]
+                .iter()
+                .all(|&op| llvm::fastmath_of(ir, op).contains(FastMath::Contract))
+                .then_some((at, product))
         };
         let Some((at, product)) = product(1).or_else(|| product(0)).filter(|_| self.has_fma()) else {
             return self.float(op);
@@ -71,7 +70,8 @@ impl Importer<'_, '_> {
         let fused = feeding(ir, negation, negation.operand(ir, 0)).filter(|&op| {
             self.has_fma()
                 && (op.is::<llvm::FmaOp>(ir) || op.is::<llvm::FMulAddOp>(ir))
-                && (allows(ir, op, FastMath::Nsz) || allows(ir, negation, FastMath::Nsz))
+                && (llvm::fastmath_of(ir, op).contains(FastMath::Nsz)
+                    || llvm::fastmath_of(ir, negation).contains(FastMath::Nsz))
         });
         let Some(fused) = fused else { return self.compute(|b, [x], _| b.negate(x)) };
         let [x, y, z] = [0, 1, 2].map(|at| self.val(fused.operand(ir, at)));

@@ -9,7 +9,6 @@ use terrace_llvm::{self as llvm, FastMath, FloatPredicate, IntPredicate};
 
 use super::Importer;
 use super::aggregate::Item;
-use super::fuse::allows;
 use super::memory::Lanes;
 use crate::lower::*;
 
@@ -247,9 +246,13 @@ impl Importer<'_, '_> {
 
     /// A minimum or a maximum, which is `plain` if neither NaNs nor the signs of zeros matter.
     fn extreme(&mut self, exact: FloatOp, plain: FloatOp) -> Result<()> {
-        let orders_zeros =
-            matches!(exact, FloatOp::Minimum | FloatOp::Maximum) && !allows(self.ir, self.op, FastMath::Nsz);
-        self.float(if allows(self.ir, self.op, FastMath::Nnan) && !orders_zeros { plain } else { exact })
+        let orders_zeros = matches!(exact, FloatOp::Minimum | FloatOp::Maximum)
+            && !llvm::fastmath_of(self.ir, self.op).contains(FastMath::Nsz);
+        self.float(if llvm::fastmath_of(self.ir, self.op).contains(FastMath::Nnan) && !orders_zeros {
+            plain
+        } else {
+            exact
+        })
     }
 
     fn block_address(&mut self, op: llvm::BlockAddressOp) -> Result<()> {

@@ -99,6 +99,11 @@ impl Attr {
         }
     }
 
+    /// The bits of an integer or a float, at the width of its type.
+    pub fn as_bits(self, ctx: &Context) -> Option<Int> {
+        self.as_int(ctx).or_else(|| Some(self.as_float(ctx)?.to_int_bits()))
+    }
+
     /// The value of a float of any format.
     pub fn as_float(self, ctx: &Context) -> Option<Float> {
         match self.kind(ctx) {

@@ -11,4 +11,4 @@ pub use self::size::{
     ResultSizes, ResultSizesOp, Size, SizeQuery, SizeQueryOp, element_position, fold_size_query, refined_sizes,
     verify_dynamic_sizes, verify_indices,
 };
-pub use self::slice::{Slice, Slicing, SlicingOp, dropped_dims, dropped_dims_where, kept};
+pub use self::slice::{Slice, Slicing, SlicingOp, dropped_dims, dropped_dims_where, kept, kept_dims};

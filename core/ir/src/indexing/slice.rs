@@ -166,6 +166,11 @@ pub fn dropped_dims_where(
     (next == reduced.len()).then_some(dropped)
 }
 
+/// The dimensions that are not dropped.
+pub fn kept_dims(dropped: &[bool]) -> Vec<usize> {
+    (0..dropped.len()).filter(|&dim| !dropped[dim]).collect()
+}
+
 /// The items whose dimensions are not dropped.
 pub fn kept<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
     items.iter().zip(dropped).filter(|&(_, &dropped)| !dropped).map(|(&item, _)| item).collect()

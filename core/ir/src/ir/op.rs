@@ -3,7 +3,7 @@
 use super::body::{ERASED, OpData};
 use super::side_table::handle;
 use super::{Block, Ir, Region, Results, Value};
-use crate::def::{OpDef, OpView, Trait};
+use crate::def::{Dialect, OpDef, OpView, Trait};
 use crate::{Diagnostic, Loc, Type};
 
 handle! {
@@ -44,6 +44,12 @@ impl Op {
     #[inline]
     pub fn has(self, ir: &Ir, op_trait: Trait) -> bool {
         self.def(ir).traits.has(op_trait)
+    }
+
+    /// Whether the op is one of `dialect`.
+    #[inline]
+    pub fn belongs_to(self, ir: &Ir, dialect: &Dialect) -> bool {
+        std::ptr::eq(self.def(ir).dialect, dialect)
     }
 
     /// The op as a typed wrapper or an interface, if it is one.
@@ -138,6 +144,12 @@ impl Op {
     #[inline]
     pub fn regions<'a>(self, ir: &'a Ir) -> &'a [Region] {
         ir.body(self.body).extra(self.index).map_or(&[], |extra| &extra.regions)
+    }
+
+    /// The arguments of all blocks that are directly in its regions.
+    pub fn block_args(self, ir: &Ir) -> impl Iterator<Item = Value> {
+        let blocks = self.regions(ir).iter().flat_map(|region| region.blocks(ir));
+        blocks.flat_map(|block| block.args(ir)).copied()
     }
 
     /// The region at `position`.

@@ -55,7 +55,7 @@ impl Verify for ModuleOp {
     fn verify(self, ir: &Ir) -> Result<()> {
         let mut entries = foldhash::HashSet::default();
         for op in self.body(ir).ops(ir) {
-            let is_ours = std::ptr::eq(op.def(ir).dialect, &crate::DIALECT);
+            let is_ours = op.belongs_to(ir, &crate::DIALECT);
             ensure!(ir, op, is_ours, "cannot be in a 'spirv.module', which only holds spirv.* ops");
             if let Some(entry) = op.cast::<EntryPointOp>(ir) {
                 let is_new = entries.insert((entry.exported_name(ir), entry.execution_model(ir)));

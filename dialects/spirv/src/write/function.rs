@@ -314,7 +314,7 @@ impl Body<'_, '_, '_> {
         if let Some(jump) = op.cast::<JumpOp>(ir) {
             return self.jump(op, jump.target(ir));
         }
-        let Some(choice) = op.cast::<BranchOp>(ir).filter(|_| std::ptr::eq(op.def(ir).dialect, &DIALECT)) else {
+        let Some(choice) = op.cast::<BranchOp>(ir).filter(|_| op.belongs_to(ir, &DIALECT)) else {
             let target = exit_destination(ir, op).ok_or_else(|| self.writer.error("is no instruction of SPIR-V"))?;
             return self.jump(op, target);
         };

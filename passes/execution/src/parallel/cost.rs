@@ -42,7 +42,7 @@ fn of_op(ir: &Ir, op: Op) -> u64 {
     } else {
         let vectors = op.operand_types(ir).chain(op.result_types(ir)).filter(|ty| ty.is_vector(ir));
         let registers = vectors.map(|ty| elements(ty.shape(ir)).div_ceil(LANES)).max().unwrap_or(1);
-        let is_costly = std::ptr::eq(op.def(ir).dialect, &terrace_math::DIALECT) || op.is::<vector::ContractOp>(ir);
+        let is_costly = op.belongs_to(ir, &terrace_math::DIALECT) || op.is::<vector::ContractOp>(ir);
         registers.saturating_mul(if is_costly { MATH_FUNCTION } else { 1 })
     }
 }

@@ -55,7 +55,7 @@ fn lower(b: &mut Builder, op: AllReduceOp, buffer: Value, known: Option<[i64; 3]
     }
     let (team, value) = (Team { slot: thread, lane: thread, stride: 1, size, capacity }, op.value(b));
     team.reduce(b, &[buffer], &[value], &|b, lhs, rhs| match op.reduction(b) {
-        Some(reduction) => Values::from_elem(reduction.kind(b, value.ty(b)).combine(b, lhs[0], rhs[0]), 1),
+        Some(reduction) => Values::from_elem(reduction.for_type(b, value.ty(b)).combine(b, lhs[0], rhs[0]), 1),
         None => b.copy_body(op.body(b).block(b), &[lhs[0], rhs[0]]).into(),
     });
     let total = load_all(b, &[buffer], Static(0));

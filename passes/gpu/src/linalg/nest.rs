@@ -3,7 +3,7 @@
 use terrace_affine as affine;
 use terrace_arith as arith;
 use terrace_ir::prelude::*;
-use terrace_linalg::{IndexOp, LinalgOp};
+use terrace_linalg::LinalgOp;
 use terrace_memref as memref;
 
 /// A structured op on buffers, with what it takes long to ask it for.
@@ -59,22 +59,13 @@ impl Nest {
 
     /// Copies the body for `point`, and gives what it yields. The elements that are not `given` are loaded.
     pub(super) fn evaluate(&self, b: &mut Builder, point: &[IndexValue], given: &[(usize, Value)]) -> Values {
-        let (body, mut mapping) = (self.op.body(b), Mapping::default());
-        for (operand, &value) in self.operands.iter().enumerate() {
-            let element = match given.iter().find(|(position, _)| *position == operand) {
-                Some(&(_, element)) => element,
-                None if self.loads(b, operand) => self.load(b, operand, point),
-                None => value,
-            };
-            mapping.insert(body.arg(b, operand), element);
-        }
-        for op in body.ops(b).filter(|op| op.next(b).is_some()).collect::<Vec<_>>() {
-            match op.cast::<IndexOp>(b) {
-                Some(index) => mapping.insert(index.result(b), arith::index_value(b, point[index.dim(b) as usize])),
-                None => _ = b.copy(op, &mut mapping),
-            }
-        }
-        self.op.yielded(b).iter().map(|&value| mapping.value(value)).collect()
+        let element = |(operand, &value): (usize, &Value)| match given.iter().find(|it| it.0 == operand) {
+            Some(&(_, element)) => element,
+            None if self.loads(b, operand) => self.load(b, operand, point),
+            None => value,
+        };
+        let elements: Values = self.operands.iter().enumerate().map(element).collect();
+        self.op.copy_body(b, &elements, |b, dim| arith::index_value(b, point[dim])).into()
     }
 }
 

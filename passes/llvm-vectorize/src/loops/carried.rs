@@ -12,7 +12,6 @@ use terrace_llvm_passes::internal::{Binary, Node, Opcode};
 use super::positions::Search;
 use super::scalar::Scalar;
 use super::{Refusal, Verdict, demand};
-use crate::machine::allows;
 use crate::plan::Combiner;
 
 const NO_REDUCTION: &str = "it carries a value that is no counter and no reduction";
@@ -100,7 +99,10 @@ impl Scalar<'_> {
                     }
                     Opcode::Select if let (Some(combiner), [_]) = (extremum(ir, op), &links[..]) => {
                         let is_free = |flag| {
-                            [Some(op), operands[0].defining_op(ir)].into_iter().flatten().any(|it| allows(ir, it, flag))
+                            [Some(op), operands[0].defining_op(ir)]
+                                .into_iter()
+                                .flatten()
+                                .any(|it| llvm::fastmath_of(ir, it).contains(flag))
                         };
                         let reason = "a minimum or maximum of floats needs the flags `nnan` and `nsz`";
                         demand(is_free(FastMath::Nnan) && is_free(FastMath::Nsz), reason, op)?;
@@ -156,7 +158,7 @@ fn combiner(ir: &Ir, op: Op, links: &[usize]) -> Verdict<Combiner> {
     let found = found.ok_or(Refusal(NO_REDUCTION, Some(op)))?;
     let rounds = matches!(found, Combiner::FAdd | Combiner::FMul);
     demand(
-        !rounds || allows(ir, op, FastMath::Reassoc),
+        !rounds || llvm::fastmath_of(ir, op).contains(FastMath::Reassoc),
         "reordering a sum or product of floats needs the flag `reassoc`",
         op,
     )?;

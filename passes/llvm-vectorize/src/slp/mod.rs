@@ -12,7 +12,7 @@ use terrace_llvm_passes::internal::Opcode;
 use terrace_llvm_passes::internal::analysis::{Access, Aliasing, body_of, may_not_return};
 
 use self::tree::Tree;
-use crate::machine::{Machine, allows, lane_bits};
+use crate::machine::{Machine, lane_bits};
 use crate::plan::Combiner;
 
 /// The most ops that an access is moved past.
@@ -77,7 +77,7 @@ fn last_of(ir: &Ir, ops: &[Op]) -> Op {
 fn regroupable(ir: &Ir, op: Op) -> Option<Combiner> {
     let is_known = matches!(Opcode::of(ir, op), Opcode::Binary(_) | Opcode::FAdd | Opcode::FMul);
     let combiner = is_known.then(|| Combiner::of(ir, op))??;
-    (matches!(combiner, Combiner::Int(_)) || allows(ir, op, FastMath::Reassoc)).then_some(combiner)
+    (matches!(combiner, Combiner::Int(_)) || llvm::fastmath_of(ir, op).contains(FastMath::Reassoc)).then_some(combiner)
 }
 
 /// The op that makes `value`, if it is a part of the same sum as its one user.

@@ -51,9 +51,7 @@ fn number_of(ir: &Ir, value: Value) -> Option<Attr> {
 /// Whether one vector op can stand for both.
 fn are_alike(ir: &Ir, a: Op, b: Op) -> bool {
     let drops_flags = matches!(Opcode::of(ir, a), Opcode::Binary(_) | Opcode::Cast(_));
-    std::ptr::eq(a.def(ir), b.def(ir))
-        && a.operand_types(ir).eq(b.operand_types(ir))
-        && (drops_flags || a.slots(ir) == b.slots(ir))
+    a.def(ir) == b.def(ir) && a.operand_types(ir).eq(b.operand_types(ir)) && (drops_flags || a.slots(ir) == b.slots(ir))
 }
 
 /// Creates an op that does what `op` does to `operands`. One on integers gets no poison flags.
@@ -214,7 +212,7 @@ fn likeness(ir: &Ir, packer: &mut Packer, a: Value, b: Value, depth: u32) -> u32
         return 3 * u32::from(a == b);
     };
     match (Opcode::of(ir, first), first.operands(ir), second.operands(ir)) {
-        _ if !std::ptr::eq(first.def(ir), second.def(ir)) => 0,
+        _ if first.def(ir) != second.def(ir) => 0,
         (Opcode::Load, &[from], &[to]) => match packer.aliasing.distance(ir, to, from) {
             Some(distance) if Some(distance) == lane_bytes(ir, a.ty(ir)) => 4,
             distance => 1 + u32::from(distance.is_some()),

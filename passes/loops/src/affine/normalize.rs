@@ -94,7 +94,7 @@ pub struct AffineSimplifyStructures;
 
 impl Run for AffineSimplifyStructures {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
-        let is_affine = |ir: &Ir, op: Op| op != root && std::ptr::eq(op.def(ir).dialect, &affine::DIALECT);
+        let is_affine = |ir: &Ir, op: Op| op != root && op.belongs_to(ir, &affine::DIALECT);
         let ops: Vec<Op> = root.post_order(ir).into_iter().filter(|&op| is_affine(ir, op)).collect();
         for &op in &ops {
             if !op.is_erased(ir) {

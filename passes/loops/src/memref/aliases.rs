@@ -2,7 +2,7 @@
 
 use terrace_affine::{self as affine, AccessOp, Applied, Scope};
 use terrace_arith as arith;
-use terrace_ir::indexing::kept;
+use terrace_ir::indexing::kept_dims;
 use terrace_ir::prelude::*;
 use terrace_memref::{self as memref, CollapseShapeOp, ExpandShapeOp, SubViewOp};
 use terrace_vector as vector;
@@ -63,7 +63,7 @@ impl Resolution {
         let mut results = vec![AffineExpr::constant(b, 0); source.ty(b).rank(b)];
         if let Some(op) = view.cast::<SubViewOp>(b) {
             results.iter_mut().enumerate().for_each(|(at, result)| *result = dim(rank + at));
-            for (own, at) in kept_dims(b, op).into_iter().enumerate() {
+            for (own, at) in kept_dims(&op.dropped_dims(b)).into_iter().enumerate() {
                 results[at] = dim(own).mul(b, symbol(at)).add(b, results[at]);
             }
         } else if let Some(op) = view.cast::<ExpandShapeOp>(b) {
@@ -91,11 +91,6 @@ impl Resolution {
     fn operands(&self, indices: impl IntoIterator<Item = IndexValue>) -> Vec<IndexValue> {
         indices.into_iter().chain(self.offsets.iter().chain(&self.factors).copied()).collect()
     }
-}
-
-fn kept_dims(ir: &Ir, op: SubViewOp) -> Vec<usize> {
-    let dropped = op.dropped_dims(ir);
-    kept(&(0..dropped.len()).collect::<Vec<_>>(), &dropped)
 }
 
 /// The field of `op` that holds its subscripts, which follow the memref, and the vector that it moves, if any.
@@ -148,8 +143,10 @@ fn look_through_view(b: &mut Builder, op: Op) -> Option<()> {
     let indices = affine::composed_results(b, resolution.map, &operands);
     let indices = arith::index_values(b, &indices);
     if let Some(transfer) = op.cast::<vector::TransferOp>(b) {
-        let map =
-            transfer.access(b).map.compose(b, AffineMap::projection(b, indices.len(), kept_dims(b, view.cast(b)?)));
+        let map = transfer.access(b).map.compose(
+            b,
+            AffineMap::projection(b, indices.len(), kept_dims(&view.cast::<SubViewOp>(b)?.dropped_dims(b))),
+        );
         b.set_attr(op, "permutation_map", Some(map.attr()));
     }
     b.set_operand(op, position, source);
@@ -161,7 +158,7 @@ fn merge_subviews(b: &mut Builder, op: SubViewOp) -> Option<()> {
     let inner = op.source(b).defined_by::<SubViewOp>(b).filter(|inner| inner.slice(b).has_unit_strides(b))?;
     let (own, own_dropped, source) = (op.slice(b), op.dropped_dims(b), inner.source(b));
     let (mut slice, mut dropped) = (inner.slice(b), inner.dropped_dims(b));
-    for (from, at) in kept_dims(b, inner).into_iter().enumerate() {
+    for (from, at) in kept_dims(&inner.dropped_dims(b)).into_iter().enumerate() {
         slice.offsets[at] = affine::add(b, slice.offsets[at], own.offsets[from]);
         (slice.sizes[at], slice.strides[at], dropped[at]) = (own.sizes[from], own.strides[from], own_dropped[from]);
     }

@@ -17,7 +17,7 @@ pub struct MemRefExpand;
 
 impl Run for MemRefExpand {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
-        let ops: Vec<Op> = root.walk(ir).filter(|op| std::ptr::eq(op.def(ir).dialect, &memref::DIALECT)).collect();
+        let ops: Vec<Op> = root.walk(ir).filter(|op| op.belongs_to(ir, &memref::DIALECT)).collect();
         for op in ops {
             let b = &mut Builder::before(ir, op);
             if let Some(op) = op.cast(b) {

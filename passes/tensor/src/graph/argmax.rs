@@ -13,7 +13,7 @@ use terrace_linalg::{self as linalg, IndexOp, IteratorType, LinalgOp};
 use terrace_scf as scf;
 use terrace_tensor as tensor;
 
-use super::nest::{Access, Nest, copy_body};
+use super::nest::{Access, Nest};
 
 /// Shorter rows are faster as they are.
 const MIN_LENGTH: i64 = 16;
@@ -197,7 +197,7 @@ impl Search {
             let row: Vec<Value> = (0..reduced.len() as i64 - 1).map(|dim| linalg::index(b, dim)).collect();
             let point = |index: Value| [&row[..self.along], &[index], &row[self.along..]].concat();
             let step = |b: &mut Builder, element: Value, point: &[Value], state: &[Value]| {
-                copy_body(b, self.op, &[element, state[0], state[1]], |_, dim| point[dim])
+                self.op.copy_body(b, &[element, state[0], state[1]], |_, dim| point[dim])
             };
             let mut is_plain = arith::cmpi(b, IntPredicate::Ne, x[1], nowhere);
             if x[0].ty(b).is_float(b) {

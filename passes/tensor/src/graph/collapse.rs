@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, FillOp, LinalgOp};
 use terrace_tensor::{self as tensor, ExtractSliceOp};
 
-use super::nest::{Kind, Nest, copy_body, replace};
+use super::nest::{Kind, Nest, replace};
 use super::simplify;
 
 /// Merges the loops of each structured op on tensors that are adjacent in all operands, so that its loops are long.
@@ -71,7 +71,7 @@ pub(super) fn collapse_loops(b: &mut Builder, op: LinalgOp, mut nest: Nest, next
         merges.push(is_reshaped.then_some(groups));
     }
     let index = |b: &mut Builder, dim: usize| linalg::index(b, merged[..dim].iter().filter(|&&it| !it).count() as i64);
-    let mut results = nest.build(b, |b, elements| copy_body(b, op, elements, index));
+    let mut results = nest.build(b, |b, elements| op.copy_body(b, elements, index));
     for ((result, init), groups) in results.iter_mut().zip(op.inits(b).to_vec()).zip(&merges[nest.inputs.len()..]) {
         if let Some(groups) = groups {
             let sizes = tensor::sizes_of(b, init);

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, FillOp, LinalgOp};
 use terrace_tensor::{self as tensor, EmptyOp};
 
-use super::nest::{Access, Kind, Nest, copy_body, moved_input};
+use super::nest::{Access, Kind, Nest, moved_input};
 
 /// Gives each structured op a destination of its own, made just before it, in place of a `tensor.empty`, a fill or a
 /// broadcast that it shares with others, or of a splat constant. `cse` undoes this.
@@ -76,7 +76,7 @@ impl Run for ReuseInputs {
             let results = nest.build(b, |b, elements| {
                 let mut args = elements.to_vec();
                 args.insert(input, elements[elements.len() - 1]);
-                copy_body(b, op, &args, |b, dim| linalg::index(b, dim as i64))
+                op.copy_body(b, &args, |b, dim| linalg::index(b, dim as i64))
             });
             b.replace_op(*op, &results);
         }

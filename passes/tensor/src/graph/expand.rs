@@ -6,7 +6,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, LinalgOp};
 use terrace_tensor::{self as tensor, CollapseShapeOp};
 
-use super::nest::{Access, Nest, copy_body, replace};
+use super::nest::{Access, Nest, replace};
 
 /// Replaces `op` with one that has, in place of each loop, loops of the sizes in `parts`; an empty list keeps the loop.
 /// Its maps hold only loops and zeros.
@@ -44,7 +44,7 @@ pub(super) fn expand_loops(b: &mut Builder, op: LinalgOp, mut nest: Nest, parts:
             arith::addi(b, start, inner)
         })
     };
-    let mut results = nest.build(b, |b, elements| copy_body(b, op, elements, index));
+    let mut results = nest.build(b, |b, elements| op.copy_body(b, elements, index));
     for (result, groups) in results.iter_mut().zip(&splits[inputs..]) {
         *result = groups.as_ref().map_or(*result, |groups| tensor::collapse_shape(b, *result, groups));
     }

@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, FillOp, IndexOp, LinalgOp};
 use terrace_tensor as tensor;
 
-use super::nest::{Access, Kind, Nest, copy_body, index_of, moved_input, replace};
+use super::nest::{Access, Kind, Nest, index_of, moved_input, replace};
 use super::{destinations, operands, simplify, strength};
 
 /// Bounds on a fused op. They keep its values in registers, and fusing a long chain linear.
@@ -141,12 +141,12 @@ impl Fusion {
     fn apply(&self, b: &mut Builder, op: LinalgOp) {
         let results = self.nest.build(b, |b, elements| {
             let own = self.input..self.input + self.taken;
-            let value = copy_body(b, self.producer, &elements[own.clone()], |b, dim| {
+            let value = self.producer.copy_body(b, &elements[own.clone()], |b, dim| {
                 let expr = self.loops.results(b)[dim];
                 index_of(b, expr)
             });
             let args = [&elements[..own.start], &value, &elements[own.end..]].concat();
-            copy_body(b, op, &args, |b, dim| linalg::index(b, dim as i64))
+            op.copy_body(b, &args, |b, dim| linalg::index(b, dim as i64))
         });
         b.replace_op(*op, &results);
         if self.producer.is_unused(b) {
@@ -197,7 +197,7 @@ fn read_init_as_input(b: &mut Builder, op: LinalgOp, (mut nest, destination): (N
     nest.inputs.push(nest.inits[0]);
     nest.inits[0].value = destination;
     let results = nest.build(b, |b, elements| {
-        copy_body(b, op, &elements[..elements.len() - 1], |b, dim| linalg::index(b, dim as i64))
+        op.copy_body(b, &elements[..elements.len() - 1], |b, dim| linalg::index(b, dim as i64))
     });
     replace(b, *op, &results);
     Ok(())
@@ -224,7 +224,7 @@ fn write_transposed(b: &mut Builder, op: LinalgOp, (producer, mut nest, start): 
     let empty = tensor::empty_like(b, nest.inits[0].value);
     nest.inits[0].value = linalg::fill(b, start, empty).result_at(b, 0);
     b.use_loc(producer.loc(b));
-    let results = nest.build(b, |b, elements| copy_body(b, producer, elements, |b, dim| linalg::index(b, dim as i64)));
+    let results = nest.build(b, |b, elements| producer.copy_body(b, elements, |b, dim| linalg::index(b, dim as i64)));
     b.replace_op(*op, &results);
     Ok(())
 }

@@ -137,35 +137,13 @@ impl Nest {
     }
 }
 
-/// Copies the body of `op` into that of another op, where `index` builds the index of each of its loops, and gives
-/// what it yields.
-pub(crate) fn copy_body(
-    b: &mut Builder,
-    op: LinalgOp,
-    args: &[Value],
-    mut index: impl FnMut(&mut Builder, usize) -> Value,
-) -> Vec<Value> {
-    let (body, mut mapping) = (op.body(b), Mapping::default());
-    mapping.insert_all(body.args(b).iter().copied(), args.iter().copied());
-    for inner in body.ops(b).filter(|it| !it.has(b, Trait::Terminator)).collect::<Vec<_>>() {
-        match inner.cast::<IndexOp>(b) {
-            Some(old) => {
-                let dim = old.dim(b) as usize;
-                mapping.insert(old.result(b), index(b, dim));
-            }
-            None => _ = b.copy(inner, &mut mapping),
-        }
-    }
-    op.yielded(b).iter().map(|&value| mapping.value(value)).collect()
-}
-
 /// Gives `op`, which `nest` describes, one more input, whose elements take the place of a value of its body.
 pub(crate) fn add_input(b: &mut Builder, op: LinalgOp, mut nest: Nest, input: Access, replaced: Value) {
     let (body, loc, ty) = (op.body(b), b.loc(), replaced.ty(b));
     let element = b.insert_arg(body, nest.inputs.len(), ty, loc);
     b.replace_all_uses(replaced, element);
     nest.inputs.push(input);
-    let results = nest.build(b, |b, elements| copy_body(b, op, elements, |b, dim| linalg::index(b, dim as i64)));
+    let results = nest.build(b, |b, elements| op.copy_body(b, elements, |b, dim| linalg::index(b, dim as i64)));
     b.replace_op(*op, &results);
 }
 

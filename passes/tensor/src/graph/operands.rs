@@ -7,7 +7,7 @@ use terrace_ir::rewrite::apply_greedily;
 use terrace_linalg::{self as linalg, FillOp, GenericOp, LinalgOp};
 use terrace_tensor::{self as tensor, SplatOp};
 
-use super::nest::{Access, Kind, Nest, copy_body};
+use super::nest::{Access, Kind, Nest};
 
 /// Has the body of each `linalg.generic` use a scalar in place of an input that is the same at every point.
 #[derive(Pass, Debug)]
@@ -110,7 +110,7 @@ fn drop_inputs(b: &mut Builder, op: LinalgOp, (nest, mut sources): (Nest, Vec<So
         };
         let mut args: Vec<_> = sources.iter().zip(op.body(b).args(b)).map(arg).collect();
         args.extend(&elements[nest.inputs.len()..]);
-        copy_body(b, op, &args, |b, dim| linalg::index(b, dim as i64))
+        op.copy_body(b, &args, |b, dim| linalg::index(b, dim as i64))
     });
     b.replace_op(*op, &results);
     Ok(())
@@ -149,7 +149,7 @@ fn drop_results(b: &mut Builder, op: LinalgOp, (nest, live): (Nest, Vec<usize>))
         let mut args = op.body(b).args(b).to_vec();
         args[..inputs].copy_from_slice(&elements[..inputs]);
         live.iter().zip(&elements[inputs..]).for_each(|(&position, &element)| args[inputs + position] = element);
-        let yielded = copy_body(b, op, &args, |b, dim| linalg::index(b, dim as i64));
+        let yielded = op.copy_body(b, &args, |b, dim| linalg::index(b, dim as i64));
         live.iter().map(|&position| yielded[position]).collect()
     });
     for (position, new) in live.into_iter().zip(results) {

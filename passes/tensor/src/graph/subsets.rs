@@ -2,7 +2,7 @@
 
 use terrace_affine as affine;
 use terrace_arith as arith;
-use terrace_ir::indexing::kept;
+use terrace_ir::indexing::kept_dims;
 use terrace_ir::prelude::*;
 use terrace_ir::rewrite::apply_greedily;
 use terrace_tensor::{self as tensor, ExtractSliceOp, InsertSliceOp};
@@ -41,11 +41,6 @@ impl Run for FoldSubsets {
         set.add_fn("slice of a slice", find_nested, merge_slices);
         apply_greedily(ir, scope, &set).map(drop)
     }
-}
-
-/// The dimensions of a sliced tensor that the slice keeps.
-fn kept_dims(dropped: &[bool]) -> Vec<usize> {
-    kept(&(0..dropped.len()).collect::<Vec<_>>(), dropped)
 }
 
 /// The indices and the map with which a transfer on `slice` works on the whole tensor.

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg::{FillOp, GenericOp, LinalgOp, looped_shape};
 use terrace_tensor as tensor;
 
-use super::nest::{Kind, Nest, copy_body, index_of, replace};
+use super::nest::{Kind, Nest, index_of, replace};
 use super::simplify;
 
 /// Removes the loops and dimensions of size one from each `linalg.generic` on tensors, with reshapes around it.
@@ -86,7 +86,7 @@ fn drop_units(b: &mut Builder, op: LinalgOp, Units { mut nest, loops, dims }: Un
         };
     }
     let index = |b: &mut Builder, dim: usize| index_of(b, loops.results(b)[dim]);
-    let mut results = nest.build(b, |b, elements| copy_body(b, op, elements, index));
+    let mut results = nest.build(b, |b, elements| op.copy_body(b, elements, index));
     let inits = op.inits(b).to_vec().into_iter().zip(&dims[nest.inputs.len()..]);
     for (result, (init, dropped)) in results.iter_mut().zip(inits).filter(|(_, it)| it.1.contains(&true)) {
         let sizes = tensor::sizes_of(b, init);

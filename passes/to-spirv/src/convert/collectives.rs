@@ -75,7 +75,7 @@ fn reduce(b: &mut Builder, opcode: Opcode, value: Value, cluster: Option<i32>) -
 
 fn reduce_in_subgroup(c: &mut Converter, op: gpu::SubgroupReduceOp) -> Result<()> {
     let (value, cluster, stride) = (op.value(c), op.cluster_size(c), op.cluster_stride(c));
-    let (ty, kind) = (value.ty(c), op.reduction(c).kind(c, value.ty(c)));
+    let (ty, kind) = (value.ty(c), op.reduction(c).for_type(c, value.ty(c)));
     let has_clusters =
         target_of(c, *op).is_none_or(|it| capabilities_of(c, it).contains(&Capability::GroupNonUniformClustered));
     let result = if let Some(size) = cluster.filter(|_| stride != 1 || !has_clusters) {

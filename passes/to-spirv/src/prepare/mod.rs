@@ -14,7 +14,7 @@ pub use self::views::FlattenMemRefs;
 
 /// Leaves of the `vector` dialect only ops on the lanes of values.
 pub(crate) fn simplify_vectors(ir: &mut Ir, root: Op, cx: &mut PassContext) -> Result<()> {
-    if root.walk(ir).any(|op| std::ptr::eq(op.def(ir).dialect, &terrace_vector::DIALECT)) {
+    if root.walk(ir).any(|op| op.belongs_to(ir, &terrace_vector::DIALECT)) {
         ConvertVectorToScf::default().run(ir, root, cx)?;
         UnrollVectors::default().run(ir, root, cx)?;
     }

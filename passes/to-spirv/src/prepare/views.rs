@@ -277,7 +277,7 @@ fn patterns(roots: Arc<Roots>) -> ConversionSet {
     crate::convert::erase::<memref::DeallocOp>(&mut set);
     crate::convert::erase::<memref::PrefetchOp>(&mut set);
     let carries = |ir: &Ir, op: Op| {
-        std::ptr::eq(op.def(ir).dialect, &scf::DIALECT)
+        op.belongs_to(ir, &scf::DIALECT)
             || op.is::<memref::AllocaScopeOp>(ir)
             || op.is::<memref::AllocaScopeReturnOp>(ir)
     };

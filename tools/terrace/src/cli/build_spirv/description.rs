@@ -210,7 +210,7 @@ impl Host<'_, '_> {
 
 /// The memref in whose buffer the view `value` lies.
 fn source_of_view(ir: &Ir, value: Value) -> Option<Value> {
-    let op = value.defining_op(ir).filter(|op| std::ptr::eq(op.def(ir).dialect, &memref::DIALECT))?;
+    let op = value.defining_op(ir).filter(|op| op.belongs_to(ir, &memref::DIALECT))?;
     let moves_start =
         op.is::<memref::ViewOp>(ir) || op.is::<memref::ReallocOp>(ir) || op.is::<memref::DistinctObjectsOp>(ir);
     op.operands(ir).first().copied().filter(|source| source.ty(ir).is_memref(ir) && !moves_start)
