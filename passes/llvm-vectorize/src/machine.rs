@@ -1,7 +1,7 @@
 //! Which ops have a form on vectors, and what both forms cost, in simple instructions.
 
 use terrace_ir::prelude::*;
-use terrace_llvm::{self as llvm, FastMath, PointerType};
+use terrace_llvm::{self as llvm, PointerType};
 use terrace_llvm_passes::internal::{Binary, Cast, Opcode};
 
 macro_rules! is_any {

@@ -2,7 +2,6 @@
 //!
 //! Those have been imported already. What they became is dead if nothing else uses it.
 
-use terrace_ir::def::Flags;
 use terrace_ir::{Ir, Op, Result, Type, Value};
 use terrace_llvm::{self as llvm, FastMath};
 

@@ -2,7 +2,7 @@
 
 use terrace_arith as arith;
 use terrace_ir::prelude::*;
-use terrace_linalg::{self as linalg, IndexOp, IteratorType, LinalgOp, looped_shape};
+use terrace_linalg::{self as linalg, IteratorType, LinalgOp, looped_shape};
 use terrace_tensor as tensor;
 
 use crate::shaped::can_slice;
