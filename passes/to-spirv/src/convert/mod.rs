@@ -9,6 +9,7 @@ mod collectives;
 mod control;
 mod elementwise;
 mod expand;
+mod functions;
 mod gpu;
 mod math;
 mod memref;
@@ -20,7 +21,7 @@ use terrace_ir::builtin::UnrealizedConversionCastOp;
 use terrace_ir::conversion::{Target, convert_partially, reconcile_casts};
 use terrace_ir::prelude::*;
 
-pub(crate) use self::control::function_like;
+pub(crate) use self::functions::function_like;
 pub(crate) use self::gpu::{SIZE_CONSTANTS, declare_size_constants};
 pub(crate) use self::memref::pointer_type_of_root;
 
@@ -32,6 +33,7 @@ pub(crate) fn patterns() -> ConversionSet {
     arith::patterns(&mut set);
     math::patterns(&mut set);
     control::patterns(&mut set);
+    functions::patterns(&mut set);
     memref::patterns(&mut set);
     atomics::patterns(&mut set);
     vector::patterns(&mut set);
@@ -52,9 +54,14 @@ pub(crate) fn convert(ir: &mut Ir, root: Op, set: &ConversionSet, index: Type, k
     }
     let target = Target::new().legal_dialect(&terrace_spirv::DIALECT).otherwise_legal_if(|_, op| kept.contains(&op));
     convert_partially(ir, root, &target, &types::type_converter(index), set)?;
+    reconcile_casts_in(ir, root);
+    Ok(())
+}
+
+/// Removes the casts in `root` that undo each other.
+pub(crate) fn reconcile_casts_in(ir: &mut Ir, root: Op) {
     let casts: Vec<Op> = root.walk(ir).filter(|op| op.is::<UnrealizedConversionCastOp>(ir)).collect();
     reconcile_casts(ir, &casts);
-    Ok(())
 }
 
 /// The integer type that `index` becomes.
