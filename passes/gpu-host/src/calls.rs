@@ -15,10 +15,9 @@ use terrace_spirv as spirv;
 use terrace_to_llvm::call_library;
 use terrace_to_spirv::{ArgumentLayout, Kernel, Place};
 
-use crate::expand::is_plain_copy;
+use crate::host::{external_callee, host_ops, is_gpu_op, is_plain_copy};
 use crate::program::{Program, Shader};
 use crate::routines::{Routine, base_address, bytes_of, total_bytes};
-use crate::{external_callee, host_ops, is_gpu_op};
 
 /// The name of the function `void (jmp_buf)` that [`ConvertToRuntimeCalls`] adds. It fills the buffer by `_setjmp` and
 /// calls [`Routine::Run`], so that a routine can end the run by `_longjmp`, which Rust cannot arrange by itself.

@@ -5,7 +5,7 @@ use terrace_ir::prelude::*;
 use terrace_linalg as linalg;
 use terrace_memref as memref;
 
-use crate::{external_callee, host_ops};
+use crate::host::{external_callee, host_ops, is_plain_copy};
 
 /// Turns `gpu.memset` into `linalg.fill`, and a `gpu.memcpy` with gaps into `memref.copy`.
 ///
@@ -34,13 +34,6 @@ impl Run for ExpandMemoryOps {
         }
         Ok(())
     }
-}
-
-/// Whether the buffers of a copy have no gaps.
-pub(crate) fn is_plain_copy(ir: &Ir, copy: Op) -> bool {
-    copy.operand_types(ir)
-        .filter(|&ty| crate::is_buffer(ir, ty))
-        .all(|ty| ty.is::<AnyMemRef>(ir) && ty.is_contiguous(ir))
 }
 
 fn filled_resource(ir: &Ir, op: Op) -> Option<(Value, Value)> {

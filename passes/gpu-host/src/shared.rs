@@ -8,7 +8,7 @@ use terrace_func as func;
 use terrace_ir::prelude::*;
 use terrace_memref as memref;
 
-use crate::{is_buffer, is_gpu_op};
+use crate::host::{is_buffer, is_gpu_op};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {

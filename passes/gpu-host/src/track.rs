@@ -14,10 +14,9 @@ use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf as scf;
 
-use crate::expand::is_plain_copy;
+use crate::host::{external_callee, host_ops, is_buffer, is_gpu_op, is_plain_copy};
 use crate::routines::{Routine, base_address, total_bytes};
 use crate::shared::shared_memrefs;
-use crate::{external_callee, host_ops, is_buffer, is_gpu_op};
 
 /// Calls the run-time library wherever the host allocates, frees or accesses a buffer that the device may use.
 ///

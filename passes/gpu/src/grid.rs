@@ -97,21 +97,3 @@ impl Grid {
 pub(crate) fn power_of_two_above(count: i64) -> i64 {
     (count as u64).next_power_of_two() as i64
 }
-
-/// Whether `op` is a kernel, or holds kernels.
-pub(crate) fn is_device_code(ir: &Ir, op: Op) -> bool {
-    op.is::<LaunchOp>(ir) || op.is::<gpu::ModuleOp>(ir)
-}
-
-/// The outermost ops in `root` that `select` accepts, among those that the host runs.
-pub(crate) fn host_ops(ir: &Ir, root: Op, select: impl Fn(Op) -> bool) -> Vec<Op> {
-    let (mut walk, mut found) = (root.walk(ir), Vec::new());
-    while let Some(op) = walk.next() {
-        let is_selected = op != root && select(op);
-        if is_selected || is_device_code(ir, op) {
-            walk.skip_nested();
-        }
-        found.extend(is_selected.then_some(op));
-    }
-    found
-}

@@ -1,10 +1,18 @@
 //! Passes that make GPU kernels of structured ops and parallel loops, outline them, and leave only simple ops in them.
 //!
 //! They know of a device only a few limits, which are their options, and nothing of SPIR-V.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `linalg`, `loops` | Make launches of structured ops, and of parallel loops |
+//! | `sink`, `outline`, `merge` | Turn launches into kernels with few arguments, and keep one of those that are equal |
+//! | `legalize` | Replaces what a device cannot do by itself |
+//! | `host`, `grid`, `tree`, `index` | Serve those: the host's ops, launches within limits, reductions in a workgroup, and sizes |
 
 #![forbid(unsafe_code)]
 
 mod grid;
+mod host;
 mod index;
 mod legalize;
 mod linalg;

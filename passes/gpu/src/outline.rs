@@ -3,7 +3,7 @@
 use terrace_gpu::{self as gpu, Dimension, LaunchFuncOp, LaunchOp};
 use terrace_ir::prelude::*;
 
-use crate::grid::host_ops;
+use crate::host::outermost_host_ops;
 use crate::sink::captured_values;
 
 /// Moves the body of each `gpu.launch` into a kernel in a `gpu.module` of its own, which a `gpu.launch_func` then runs.
@@ -20,7 +20,7 @@ impl Run for KernelOutlining {
         let layout = self.data_layout(ir, module)?;
         let functions: Vec<Op> = module.region_at(ir, 0).ops(ir).filter(|op| op.is::<FunctionLikeOp>(ir)).collect();
         for function in functions {
-            let launches = host_ops(ir, function, |op| op.is::<LaunchOp>(ir));
+            let launches = outermost_host_ops(ir, function, |op| op.is::<LaunchOp>(ir));
             let (Some(name), point) = (function.symbol_name(ir), Point::after(ir, function)) else { continue };
             let default_name = Name::new(ir, &format!("{}_kernel", name.as_str(ir)));
             for launch in launches {

@@ -17,7 +17,9 @@ pub struct SinkIndexComputations;
 
 impl Run for SinkIndexComputations {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
-        sink(ir, root, |ir, op| is_constant(ir, op) || op.is::<arith::SelectOp>(ir) || op.is::<arith::CmpIOp>(ir));
+        sink(ir, root, |ir, op| {
+            is_constant_or_size(ir, op) || op.is::<arith::SelectOp>(ir) || op.is::<arith::CmpIOp>(ir)
+        });
         Ok(())
     }
 }
@@ -39,12 +41,12 @@ impl Run for SinkConstants {
                 }
             }
         }
-        sink(ir, root, is_constant);
+        sink(ir, root, is_constant_or_size);
         Ok(())
     }
 }
 
-fn is_constant(ir: &Ir, op: Op) -> bool {
+fn is_constant_or_size(ir: &Ir, op: Op) -> bool {
     op.has(ir, Trait::ConstantLike) || op.is::<memref::DimOp>(ir)
 }
 

@@ -16,7 +16,8 @@ use terrace_loop_passes::internal::Aliasing;
 use terrace_memref as memref;
 
 use self::kernel::Kernel;
-use crate::grid::{Grid, host_ops};
+use crate::grid::Grid;
+use crate::host::outermost_host_ops;
 
 /// Turns each structured op on memrefs and each `memref.copy` of the host into `gpu.launch` ops.
 #[derive(Pass, Debug)]
@@ -63,7 +64,8 @@ impl Run for LinalgToGpu {
             copy_as_generic(&mut Builder::before(ir, *copy), *copy);
         }
         let is_structured = |op: Op| op.cast::<LinalgOp>(ir).is_some_and(|op| !op.is_on_tensors(ir));
-        let ops: Vec<LinalgOp> = host_ops(ir, module, is_structured).into_iter().filter_map(|op| op.cast(ir)).collect();
+        let ops: Vec<LinalgOp> =
+            outermost_host_ops(ir, module, is_structured).into_iter().filter_map(|op| op.cast(ir)).collect();
         let aliasing = Aliasing::new(ir, module);
         let max_buffers = if self.plain { 0 } else { self.max_buffers as usize };
         for group in fusion::groups(ir, &ops, &aliasing, max_buffers) {

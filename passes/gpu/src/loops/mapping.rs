@@ -55,6 +55,6 @@ impl Run for MapParallelLoops {
 
 /// The parallel loops of the host that lie in no other.
 pub(super) fn outermost_loops(ir: &Ir, root: Op) -> Vec<ParallelOp> {
-    let loops = crate::grid::host_ops(ir, root, |op| op.is::<ParallelOp>(ir));
+    let loops = crate::host::outermost_host_ops(ir, root, |op| op.is::<ParallelOp>(ir));
     loops.into_iter().filter_map(|op| op.cast(ir)).collect()
 }

@@ -10,7 +10,7 @@ use terrace_ir::prelude::*;
 use terrace_memref as memref;
 use terrace_scf::{self as scf, ForallOp};
 
-use super::launches::Iterations;
+use super::iterations::Iterations;
 use super::mapping::MAPPING;
 
 /// How a workgroup runs an op.

@@ -1,17 +1,16 @@
 //! `convert-scf-to-gpu`.
 
-use terrace_arith as arith;
-use terrace_gpu::{AddressSpace, BlockMappingAttr, ThreadMappingAttr};
-use terrace_ir::IndexValue::Static;
+use terrace_gpu::AddressSpace;
 use terrace_ir::prelude::*;
 use terrace_linalg::{self as linalg, IteratorType, LinalgOp};
 use terrace_memref as memref;
 use terrace_scf::{ForallOp, ParallelOp};
 
+use super::iterations::Iterations;
 use super::mapping::MAPPING;
 use super::workgroup;
-use crate::grid::{Grid, host_ops};
-use crate::index;
+use crate::grid::Grid;
+use crate::host::outermost_host_ops;
 
 /// Turns each outermost `scf.parallel` and `scf.forall` whose body a device can run into a launch within its limits.
 ///
@@ -31,7 +30,9 @@ impl Run for ScfToGpu {
     fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<()> {
         let grid = Grid::new(ir, root, self.max_threads, &self.max_workgroups)?;
         let is_chosen = |op: Op| op.is::<LinalgOp>(ir) || can_launch(ir, op);
-        for op in host_ops(ir, root, is_chosen).into_iter().filter(|op| !op.is::<LinalgOp>(ir)).collect::<Vec<_>>() {
+        for op in
+            outermost_host_ops(ir, root, is_chosen).into_iter().filter(|op| !op.is::<LinalgOp>(ir)).collect::<Vec<_>>()
+        {
             let b = &mut Builder::before(ir, op);
             let iterations = Iterations::of(b, op);
             if let Some(reduction) = op.cast::<ParallelOp>(b).filter(|it| !it.results(b).is_empty()) {
@@ -78,64 +79,6 @@ fn can_launch(ir: &Ir, op: Op) -> bool {
     };
     op.result_types(ir).all(|ty| ty.is_int_or_index(ir) || ty.is_float(ir))
         && op.walk(ir).all(|inner| can_run(inner) && !inner.operand_types(ir).any(|ty| ty.is_tensor(ir)))
-}
-
-/// The iterations of a parallel loop, numbered so that the dimension that is mapped to `x`, or else the last, is fastest.
-pub(super) struct Iterations {
-    body: Block,
-    bounds: Vec<LoopBounds>,
-    sizes: Vec<IndexValue>,
-    /// The dimensions, slowest first.
-    order: Vec<usize>,
-}
-
-impl Iterations {
-    pub(super) fn of(b: &mut Builder, op: Op) -> Self {
-        let bounds = op.cast::<LoopLikeOp>(b).expect("it is a loop").loop_bounds(b);
-        let size = |it: &LoopBounds| match [it.lower, it.upper, it.step].map(|bound| bound.folded(b)) {
-            [Static(lower), Static(upper), Static(step @ 1..)] => {
-                Static(upper.saturating_sub(lower).max(0).unsigned_abs().div_ceil(step as u64) as i64)
-            }
-            [lower, upper, step] => {
-                let length = arith::subi(b, upper, lower);
-                let length = arith::maxsi(b, length, 0);
-                index::ceil_div(b, length.into(), step)
-            }
-        };
-        let sizes = bounds.iter().map(size).collect();
-        let entries = op.attr(b, MAPPING).and_then(|it| it.as_array(b)).unwrap_or_default();
-        let id = |entry: &Attr| match entry.cast::<BlockMappingAttr>(b) {
-            Some(block) => Some(block.id(b) as usize),
-            None => Some(entry.cast::<ThreadMappingAttr>(b)?.id(b) as usize),
-        };
-        let mut order: Vec<usize> = (0..bounds.len()).collect();
-        order.sort_by_key(|&dim| std::cmp::Reverse(entries.get(dim).and_then(id)));
-        Self { body: op.region_at(b, 0).block(b), bounds, sizes, order }
-    }
-
-    pub(super) fn count(&self, b: &mut Builder) -> IndexValue {
-        index::product(b, self.sizes.iter().copied())
-    }
-
-    /// Copies the body for the iteration at `number`.
-    pub(super) fn run(&self, b: &mut Builder, number: IndexValue) {
-        let sizes: Vec<IndexValue> = self.order.iter().map(|&dim| self.sizes[dim]).collect();
-        let mut steps = vec![Static(0); sizes.len()];
-        for (&dim, step) in self.order.iter().zip(index::delinearize(b, number, &sizes)) {
-            steps[dim] = step;
-        }
-        self.run_at(b, &steps);
-    }
-
-    /// Copies the body for the iteration that has taken `steps` in each dimension, and gives what that reduces.
-    fn run_at(&self, b: &mut Builder, steps: &[IndexValue]) -> Vec<Value> {
-        let counter = |(bounds, &steps): (&LoopBounds, &IndexValue)| {
-            let counter = index::mul_add(b, steps, bounds.step, bounds.lower);
-            arith::index_value(b, counter)
-        };
-        let counters: Values = self.bounds.iter().zip(steps).map(counter).collect();
-        b.copy_body(self.body, &counters)
-    }
 }
 
 fn reduce(b: &mut Builder, op: ParallelOp, iterations: &Iterations) {
