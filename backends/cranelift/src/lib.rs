@@ -25,7 +25,7 @@ use terrace_llvm::FuncOp;
 use terrace_native::Image;
 use terrace_native::internal::Module;
 
-use crate::build::{Builder, Built};
+use crate::build::Builder;
 use crate::code::{Compiled, Emitter, Translated};
 pub use crate::target::Target;
 
@@ -60,12 +60,5 @@ fn compile_functions(module: &Module, target: &Target, is_listed: bool) -> Vec<R
 fn translate(module: &Module, op: FuncOp, target: &Target) -> Result<Translated> {
     let mut builder = Builder::new(target, op.loc(module.ir));
     terrace_native::internal::import::function(module, op, &mut builder)?;
-    let Built { func, locs, abi } = builder.finish();
-    Ok(Translated {
-        func,
-        locs,
-        references: abi.references,
-        has_variadic_entry: abi.has_variadic_entry,
-        is_reentered: abi.is_reentered,
-    })
+    Ok(builder.finish())
 }

@@ -9,6 +9,7 @@ use terrace_ir::prelude::*;
 use terrace_llvm::{self as llvm, PoisonValueAttr, UndefValueAttr, ZeroValueAttr};
 
 use crate::module::{Module, block_address};
+use crate::numbers::Numbers;
 
 /// A value in an initializer.
 #[derive(Clone)]
@@ -53,6 +54,17 @@ impl Constant {
             Some(name) => Constant::Sum(Sum { plus: Some(name), ..Sum::default() }),
             None if is_undefined || attr.cast::<ZeroValueAttr>(ctx).is_some() => Constant::Zero,
             None => Constant::Attr(attr),
+        }
+    }
+
+    pub(crate) fn is_zero(&self, ir: &Ir) -> bool {
+        match self {
+            Constant::Zero => true,
+            &Constant::Attr(attr) => match attr.as_bits(ir) {
+                Some(bits) => bits.is_zero(),
+                None => Numbers::of(ir, attr).is_some_and(|numbers| numbers.are_zeros()),
+            },
+            Constant::Sum(_) | Constant::Patched(..) => false,
         }
     }
 

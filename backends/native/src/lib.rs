@@ -9,7 +9,8 @@
 //! | `module` | Lists the definitions of a module in the `llvm` dialect, and says how each symbol is reached |
 //! | `import` | Walks the ops of a function, and takes structs and arrays apart |
 //! | `lower` | Says what a back end must be able to build, and makes all other operations of that |
-//! | `evaluate`, `data` | Work out the initial values of globals, and lay them out as bytes |
+//! | `data`, `sections` | Give each global a place, in the usual sections or in one that it names |
+//! | `evaluate`, `numbers`, `encode` | Work out the initial values of globals, and write them as bytes |
 //! | `image` | Holds sections, symbols, relocations, lines and frames |
 //! | `load`, `patch` | Map, link and call an image in this process |
 //! | `elf`, `dwarf` | Write an object file, with line tables and unwinding rules |
@@ -18,6 +19,7 @@
 mod data;
 mod dwarf;
 mod elf;
+mod encode;
 mod evaluate;
 mod image;
 mod import;
@@ -25,6 +27,7 @@ mod link;
 mod load;
 mod lower;
 mod module;
+mod numbers;
 mod patch;
 mod sections;
 mod triple;

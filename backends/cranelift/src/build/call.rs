@@ -22,16 +22,16 @@ pub(super) const IN_FRAME: MemFlagsData = MemFlagsData::new().with_notrap();
 const BANKS: [Bank; 3] = [Bank::Int, Bank::Float, Bank::Vector];
 
 /// What calls keep track of, within one function.
-pub(crate) struct Abi {
+pub(super) struct Abi {
     pub(super) architecture: Architecture,
     is_bare: bool,
-    pub(crate) references: References,
+    pub(super) references: References,
     /// The symbol that each of these values is the address of.
     symbols: BTreeMap<Value, (Symbol, Loc)>,
     /// Whether the function must start with [`thunks::variadic_entry`].
-    pub(crate) has_variadic_entry: bool,
+    pub(super) has_variadic_entry: bool,
     /// Whether the function calls one that may return again later.
-    pub(crate) is_reentered: bool,
+    pub(super) is_reentered: bool,
     pub(super) variadic: Option<Variadic>,
 }
 

@@ -35,6 +35,7 @@ use terrace_native::internal::lower::*;
 use self::call::Abi;
 use self::stack::Stack;
 use crate::Target;
+use crate::code::Translated;
 
 /// The width of a vector register.
 const REGISTER_BYTES: usize = 16;
@@ -57,14 +58,6 @@ pub(crate) struct Builder<'a> {
     parts: Vec<Value>,
     stack: Stack,
     abi: Abi,
-}
-
-/// A finished function.
-pub(crate) struct Built {
-    pub(crate) func: ir::Function,
-    /// The place that each of its source locations stands for.
-    pub(crate) locs: Vec<Loc>,
-    pub(crate) abi: Abi,
 }
 
 impl<'a> Builder<'a> {
@@ -91,10 +84,11 @@ impl<'a> Builder<'a> {
         builder
     }
 
-    pub(crate) fn finish(mut self) -> Built {
+    pub(crate) fn finish(mut self) -> Translated {
         self.finish_stack();
         self.finish_blocks();
-        Built { func: self.func, locs: self.locs, abi: self.abi }
+        let Abi { references, has_variadic_entry, is_reentered, .. } = self.abi;
+        Translated { func: self.func, locs: self.locs, references, has_variadic_entry, is_reentered }
     }
 
     /// Appends an instruction to the current block.

@@ -6,8 +6,8 @@ use terrace_llvm::{PoisonValueAttr, UndefValueAttr, ZeroValueAttr, is_constant_o
 
 use super::Importer;
 use super::aggregate::Item;
-use crate::data::Numbers;
 use crate::lower::{self, *};
+use crate::numbers::Numbers;
 
 impl Importer<'_, '_> {
     /// The constant of type `ty` that `attr` spells.

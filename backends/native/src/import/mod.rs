@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod call;
+mod compute;
 mod constant;
 mod control;
 mod fuse;

@@ -57,9 +57,7 @@ pub trait Casts: Build {
         } else if val.ty.bits() > RUNTIME_BITS {
             huge_int_to_float(self, val, ty, signed)
         } else {
-            let val = self.resize_int(val, ty.with_int(RUNTIME_BITS), signed);
-            let name = format!("__float{}ti{}", if signed { "" } else { "un" }, mode(ty));
-            self.call_library(&name, &[val], ty)
+            runtime_int_to_float(self, val, ty, signed)
         })
     }
 
@@ -75,11 +73,23 @@ pub trait Casts: Build {
         } else if ty.bits() > RUNTIME_BITS {
             float_to_huge_int(self, val, ty)
         } else {
-            let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(val.ty));
-            let whole = self.call_library(&name, &[val], ty.with_int(RUNTIME_BITS));
-            self.resize_int(whole, ty, signed)
+            runtime_float_to_int(self, val, ty, signed)
         })
     }
+}
+
+/// Has the compiler's runtime convert a scalar integer of up to 128 bits.
+pub(super) fn runtime_int_to_float(b: &mut (impl Build + ?Sized), val: Val, ty: Type, signed: bool) -> Val {
+    let val = b.resize_int(val, ty.with_int(RUNTIME_BITS), signed);
+    let name = format!("__float{}ti{}", if signed { "" } else { "un" }, mode(ty));
+    b.call_library(&name, &[val], ty)
+}
+
+/// Has the compiler's runtime convert a float to a scalar integer of up to 128 bits.
+pub(super) fn runtime_float_to_int(b: &mut (impl Build + ?Sized), val: Val, ty: Type, signed: bool) -> Val {
+    let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(val.ty));
+    let whole = b.call_library(&name, &[val], ty.with_int(RUNTIME_BITS));
+    b.resize_int(whole, ty, signed)
 }
 
 /// Moved to their places in an `f32`, the bits of an `f16` are a number that is 2^112 times too small.

@@ -2,6 +2,8 @@
 //!
 //! The runtime leaves to the processor what that has instructions for, and so must a builder.
 
+use super::casts::{runtime_float_to_int, runtime_int_to_float};
+use super::wide::RUNTIME_BITS;
 use super::*;
 
 const SINGLE: Type = Type::of(Scalar::F32);
@@ -128,22 +130,18 @@ pub trait LongFloats: Build {
 
     /// Rounds an integer to the nearest float.
     fn long_int_to_float(&mut self, val: Val, ty: Type, signed: bool) -> Val {
-        if val.ty.bits() > 128 {
+        if val.ty.bits() > RUNTIME_BITS {
             return self.unsupported(ty, "a conversion between `f80` or `f128` and more than 128 bits");
         }
-        let wide = self.resize_int(val, val.ty.with_int(128), signed);
-        self.call_library(&format!("__float{}ti{}", if signed { "" } else { "un" }, mode(ty)), &[wide], ty)
+        runtime_int_to_float(self, val, ty, signed)
     }
 
     /// Rounds towards zero.
     fn long_float_to_int(&mut self, val: Val, ty: Type, signed: bool) -> Val {
-        let whole = if ty.bits() > 128 {
+        if ty.bits() > RUNTIME_BITS {
             return self.unsupported(ty, "a conversion between `f80` or `f128` and more than 128 bits");
-        } else {
-            let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(val.ty));
-            self.call_library(&name, &[val], ty.with_int(128))
-        };
-        self.resize_int(whole, ty, signed)
+        }
+        runtime_float_to_int(self, val, ty, signed)
     }
 }
 

@@ -15,7 +15,7 @@ pub enum Scalar {
     F64,
     /// The x87's extended precision, for a builder that [has it](super::Arithmetic::has_f80). It is never a lane.
     F80,
-    /// Quadruple precision, under the same conditions.
+    /// Quadruple precision. It is never a lane either.
     F128,
 }
 
