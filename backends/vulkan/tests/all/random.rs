@@ -1,6 +1,6 @@
 //! Random shaders must compute the same after a trip through the `spirv` dialect, and after passes on it.
 //!
-//! `TERRACE_SHADER_SEEDS=100..200` runs other seeds than the usual ones.
+//! `TERRACE_SEEDS=100..200` runs other seeds than the usual ones.
 
 use std::env;
 use std::ops::Range;
@@ -38,9 +38,9 @@ pub(crate) fn trials(lavapipe: &Lavapipe) -> Vec<Trial> {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(text) = env::var("TERRACE_SHADER_SEEDS") else { return SEEDS };
+    let Ok(text) = env::var("TERRACE_SEEDS") else { return SEEDS };
     let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
-    range.expect("TERRACE_SHADER_SEEDS is a range such as 100..200")
+    range.expect("TERRACE_SEEDS is a range such as 100..200")
 }
 
 fn check(device: &mut Device, seed: u64, source: &str, flags: &[&str]) -> Result<(), Failed> {

@@ -384,12 +384,9 @@ fn small_blocks(bits: u32) -> String {
     )
 }
 
-/// Checks every third seed from `first` on. `TERRACE_KERNEL_SEEDS=100..200` chooses other seeds.
+/// Checks every third seed from `first` on. `TERRACE_SEEDS=100..200` chooses other seeds.
 fn check(first: u64, small_for_bits: Option<u32>) {
-    let range = std::env::var("TERRACE_KERNEL_SEEDS").unwrap_or("0..24".into());
-    let (start, end) =
-        range.split_once("..").map(|(start, end)| (start.parse().unwrap(), end.parse().unwrap())).unwrap();
-    for seed in (start..end).filter(|seed: &u64| seed % 3 == first) {
+    for seed in crate::seeds(0..24).filter(|seed| seed % 3 == first) {
         let (function, caller) = case(seed);
         let source = format!("{function}{SUPPORT}{caller}return\n}}\n");
         let sandbox = Sandbox::with(&[("p.mlir", source.as_bytes())]);

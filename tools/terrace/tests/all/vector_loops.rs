@@ -1,6 +1,6 @@
 //! Seeded random loops in the style of unoptimized C, vectorized, against the same loops at `-O0`.
 //!
-//! `TERRACE_LOOP_SEEDS=0..500` runs other seeds.
+//! `TERRACE_SEEDS=0..500` runs other seeds.
 
 use std::fmt::Write;
 
@@ -243,9 +243,7 @@ fn module(seeds: &[u64]) -> String {
 }
 
 fn random_loops() {
-    let range = std::env::var("TERRACE_LOOP_SEEDS").unwrap_or(format!("0..{BATCH}"));
-    let (first, end) = range.split_once("..").expect("the seeds are a range");
-    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
+    let seeds: Vec<u64> = crate::seeds(0..BATCH as u64).collect();
     for seeds in seeds.chunks(BATCH) {
         let sandbox = Sandbox::with(&[("in.mlir", module(seeds).as_bytes())]);
         let run = |line: &str| {
