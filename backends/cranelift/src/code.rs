@@ -7,12 +7,13 @@ use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use indexmap::IndexMap;
 use terrace_ir::{Diagnostic, Loc, Result};
+use terrace_native::Image;
 use terrace_native::internal::{
     Binding, Definition, FrameRule, Function, Place, Referent, Relocation, RelocationKind, Section, Symbol,
 };
-use terrace_native::{Architecture, Image};
 
 use crate::symbols::{Reference, References};
+use crate::target::Architecture;
 use crate::{Target, reenter, thunks};
 
 /// A function in Cranelift's IR.
@@ -191,12 +192,11 @@ impl<'a> Emitter<'a> {
     /// The rules for the steps of a prologue.
     fn frame_rules(&self, steps: &[(u32, UnwindInst)]) -> Vec<(u32, FrameRule)> {
         // DWARF's numbers for the stack pointer, the frame pointer and the link register.
-        let (stack, frame, link) = match self.image.architecture() {
+        let (stack, frame, link) = match self.target.architecture {
             Architecture::X86_64 => (7, Some(6), None),
             Architecture::AArch64 => (31, Some(29), Some(30)),
             Architecture::RiscV64 => (2, Some(8), Some(1)),
             Architecture::S390x => (15, None, None),
-            _ => unreachable!("no target is made for another architecture"),
         };
         let (mut rules, mut depth, mut saved_below) = (Vec::new(), 0, 0);
         for (offset, step) in steps {

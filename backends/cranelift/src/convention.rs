@@ -4,7 +4,8 @@
 //! gets a signature that lists just the registers in use, and then the stack as whole words.
 
 use cranelift_codegen::ir::{self, types};
-use terrace_native::Architecture;
+
+use crate::target::Architecture;
 
 /// The registers of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +65,6 @@ pub(crate) fn result_registers(architecture: Architecture) -> usize {
         Architecture::X86_64 | Architecture::RiscV64 => 2,
         Architecture::S390x => 4,
         Architecture::AArch64 => 8,
-        _ => unreachable!("no target is made for another architecture"),
     }
 }
 

@@ -4,12 +4,34 @@ use std::fmt;
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use terrace_native::{Architecture, System, TargetError, Triple};
+use terrace_native::{System, TargetError, Triple};
+
+/// The architectures that this back end serves. Unlike those of a triple they are closed, so each table must cover all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Architecture {
+    X86_64,
+    AArch64,
+    RiscV64,
+    S390x,
+}
+
+impl Architecture {
+    fn of(triple: Triple) -> Option<Self> {
+        match triple.architecture {
+            terrace_native::Architecture::X86_64 => Some(Self::X86_64),
+            terrace_native::Architecture::AArch64 => Some(Self::AArch64),
+            terrace_native::Architecture::RiscV64 => Some(Self::RiscV64),
+            terrace_native::Architecture::S390x => Some(Self::S390x),
+            _ => None,
+        }
+    }
+}
 
 /// A system, and a level of its instruction set.
 #[derive(Clone)]
 pub struct Target {
     triple: Triple,
+    pub(crate) architecture: Architecture,
     cpu: &'static str,
     isa: OwnedTargetIsa,
 }
@@ -17,9 +39,9 @@ pub struct Target {
 /// The name of a level, and the flags that it adds to the one before.
 type Level = (&'static str, &'static [&'static str]);
 
-/// The levels of `architecture`, and the position of the default. No target is made for one without any.
-fn levels(architecture: Architecture) -> Option<(&'static [Level], usize)> {
-    Some(match architecture {
+/// The levels of `architecture`, and the position of the default.
+fn levels(architecture: Architecture) -> (&'static [Level], usize) {
+    match architecture {
         Architecture::X86_64 => (
             &[
                 ("x86-64", &[]),
@@ -35,8 +57,7 @@ fn levels(architecture: Architecture) -> Option<(&'static [Level], usize)> {
             1,
         ),
         Architecture::S390x => (&[("z14", &[]), ("z15", &["z15"])], 0),
-        _ => return None,
-    })
+    }
 }
 
 impl Target {
@@ -49,8 +70,9 @@ impl Target {
     /// The processor `cpu` of the system `triple`. The default is `native` for this machine, and for another the least
     /// that its systems run on.
     pub fn new(triple: Triple, cpu: Option<&str>) -> Result<Target, TargetError> {
-        let (levels, default) = levels(triple.architecture)
-            .ok_or_else(|| TargetError::new(format!("Cranelift does not serve `{triple}`")))?;
+        let architecture =
+            Architecture::of(triple).ok_or_else(|| TargetError::new(format!("Cranelift does not serve `{triple}`")))?;
+        let (levels, default) = levels(architecture);
         let name = format!("{}-unknown-linux-gnu", triple.architecture.name());
         let mut builder = isa::lookup_by_name(&name).map_err(TargetError::new)?;
         let wanted = cpu.unwrap_or(if triple.is_native() { "native" } else { levels[default].0 });
@@ -71,7 +93,7 @@ impl Target {
             levels[level].0
         };
         let isa = builder.finish(shared_flags(triple, "speed")).map_err(TargetError::new)?;
-        Ok(Target { triple, cpu, isa })
+        Ok(Target { triple, architecture, cpu, isa })
     }
 
     /// The machine and the system.
@@ -86,17 +108,16 @@ impl Target {
 
     /// The number of vector registers.
     pub fn vector_registers(&self) -> u32 {
-        match self.triple.architecture {
+        match self.architecture {
             Architecture::X86_64 => 16,
             Architecture::AArch64 | Architecture::S390x => 32,
             Architecture::RiscV64 => 8,
-            _ => unreachable!("no target is made for another architecture"),
         }
     }
 
     /// Whether the code uses vector instructions. Most RISC-V processors have none.
     pub fn has_vectors(&self) -> bool {
-        self.triple.architecture != Architecture::RiscV64
+        self.architecture != Architecture::RiscV64
     }
 
     /// Whether one instruction multiplies and adds floats.

@@ -34,7 +34,7 @@ mod triple;
 
 pub use crate::image::Image;
 pub use crate::link::{LinkError, Linker, Product};
-pub use crate::load::{Entry, Executable, flush_c_output};
+pub use crate::load::{Entry, Executable};
 pub use crate::triple::{Architecture, System, TargetError, Triple};
 
 /// What the back ends are built on. It is no part of the API, and may change in any release.
@@ -43,6 +43,7 @@ pub mod internal {
     pub use crate::image::{
         Binding, Definition, FrameRule, Function, Place, Referent, Relocation, RelocationKind, Section, Symbol,
     };
+    pub use crate::load::flush_c_output;
     pub use crate::module::Module;
 
     pub mod import {

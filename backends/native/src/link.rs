@@ -49,6 +49,14 @@ pub enum LinkError {
 }
 
 impl Linker {
+    terrace_ir::__setters! {
+        owned:
+        with_program(program: OsString),
+        with_system(system: System),
+        with_libraries(libraries: Vec<OsString>),
+        with_folders(folders: Vec<PathBuf>),
+    }
+
     /// The usual C compiler for `triple`, with no further libraries.
     pub fn new(triple: Triple) -> Linker {
         Linker {

@@ -134,6 +134,7 @@ pub struct TargetError(String);
 
 impl TargetError {
     /// The error that displays as `cause`.
+    #[doc(hidden)]
     pub fn new(cause: impl fmt::Display) -> TargetError {
         TargetError(cause.to_string())
     }

@@ -51,6 +51,24 @@ impl Options {
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
+
+    /// The same, but with this `name`.
+    #[must_use]
+    pub fn with_name(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
+    /// The same, but with this `staging`.
+    #[must_use]
+    pub fn with_staging(self, staging: bool) -> Self {
+        Self { staging, ..self }
+    }
+
+    /// The same, but with this `validate`.
+    #[must_use]
+    pub fn with_validate(self, validate: bool) -> Self {
+        Self { validate, ..self }
+    }
 }
 
 impl Device {

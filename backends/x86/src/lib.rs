@@ -51,6 +51,7 @@ pub fn compile(ir: &Ir, module: Op, target: &Target) -> Result<Code> {
 }
 
 /// Builds the tables that the first compilation would otherwise wait for. Call it on a thread that has time.
+#[doc(hidden)]
 pub fn prepare() {
     drop(iced_x86::Encoder::new(64));
 }

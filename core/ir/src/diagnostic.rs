@@ -8,7 +8,7 @@ use crate::Loc;
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How grave a diagnostic is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     /// The input is refused.
     Error,

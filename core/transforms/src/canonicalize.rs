@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use terrace_ir::rewrite::Greedy;
 
 /// How far the blocks of regions are simplified.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Enum)]
 #[non_exhaustive]
 pub enum RegionSimplification {
     /// Not at all.
@@ -60,7 +60,7 @@ impl Canonicalizer {
 impl Run for Canonicalizer {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         let limit = |number: i64| usize::try_from(number).unwrap_or(usize::MAX);
-        let driver = Greedy::default()
+        let mut driver = Greedy::default()
             .with_top_down(self.top_down)
             .with_simplify_regions(self.region_simplify != RegionSimplification::Disabled)
             .with_merge_blocks(self.region_simplify == RegionSimplification::Aggressive)
@@ -69,7 +69,8 @@ impl Run for Canonicalizer {
         let patterns = self.patterns.get_or_init(|| self.gather_patterns(ir));
         // A function on its own stays in the cache, and is swept again only if it has changed itself.
         let functions = for_each_part(ir, op, |ir, function| driver.run(ir, function, patterns))?;
-        let rest = driver.with_skip_functions(functions.is_some()).run(ir, op, patterns)?;
+        driver.skip_functions = functions.is_some();
+        let rest = driver.run(ir, op, patterns)?;
         let converged = functions.into_iter().flatten().chain([rest]).all(|progress| progress.converged);
         ensure!(ir, op, converged || !self.test_convergence, "is not canonical after {} sweeps", self.max_iterations);
         Ok(())

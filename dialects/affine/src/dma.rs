@@ -28,6 +28,7 @@ pub struct DmaWait {
 
 /// The operands of a transfer, sorted out.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct TransferOperands {
     /// Each memref with its subscripts: the source, the target and the tag, or the tag alone.
     pub places: Vec<(Value, Applied)>,

@@ -16,8 +16,6 @@ pub use crate::tensors::*;
 pub const WRITABLE: &str = "bufferization.writable";
 /// On a tensor parameter of a declared function: `"none"`, `"read"`, `"write"` or `"read-write"`.
 pub const ACCESS: &str = "bufferization.access";
-/// On an allocation or deallocation: the program takes care of this buffer itself.
-pub const MANUAL_DEALLOCATION: &str = "bufferization.manual_deallocation";
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {

@@ -8,6 +8,7 @@ use terrace_ir::prelude::*;
 /// Stands for the end of an op that runs while the host goes on.
 #[derive(Type)]
 #[ty(name = "gpu.async.token")]
+#[non_exhaustive]
 pub struct Token;
 
 /// `async [%a, %b]`, either part of which may be missing. Its arguments are the token's type and the dependencies.

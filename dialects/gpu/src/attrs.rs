@@ -9,7 +9,7 @@ pub const KERNEL: &str = "gpu.kernel";
 pub const CONTAINER_MODULE: &str = "gpu.container_module";
 
 /// Who can see a piece of memory.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.address_space", storage = i32)]
 #[non_exhaustive]
 pub enum AddressSpace {
@@ -34,7 +34,7 @@ impl AddressSpace {
 }
 
 /// A dimension of a grid or a block.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.dim", storage = i32, format = "$value")]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Dimension {
@@ -44,7 +44,7 @@ pub enum Dimension {
 }
 
 /// The dimension of the processors that a loop is mapped to: one of three, or a part of their linear number.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]
 pub enum MappingId {
@@ -107,7 +107,7 @@ pub struct MemorySpaceMapping {
 }
 
 /// What a dimension of an `scf.parallel` is spread over.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Processor {
     BlockX,

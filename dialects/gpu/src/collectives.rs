@@ -13,6 +13,7 @@ pub(crate) type NumberOrRow = Or<Number, And<VectorOf<Number>, Rank<1>>>;
 /// Waits until all threads of the block have come here, and makes their writes visible to each other.
 #[derive(Op)]
 #[op(name = "gpu.barrier", format = "attr-dict", canonicalize(MergeBarriers))]
+#[non_exhaustive]
 pub struct Barrier {}
 
 /// Erases a barrier that another follows at once.
@@ -41,7 +42,7 @@ pub struct Yield {
 }
 
 /// How the values of several threads are combined. Most are named for their `arith` op.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.all_reduce_op", storage = i32, format = "$value")]
 #[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]
@@ -221,7 +222,7 @@ impl Fold for SubgroupReduceOp {
 }
 
 /// Which lane a shuffle reads, given the thread's own lane and an offset.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.shuffle_mode", storage = i32, format = "$value")]
 pub enum ShuffleMode {
     /// Their exclusive or.
@@ -277,7 +278,7 @@ impl Verify for RotateOp {
 }
 
 /// The lane that a broadcast reads.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.broadcast", storage = i32, format = "$value")]
 #[non_exhaustive]
 pub enum BroadcastFrom {

@@ -233,4 +233,5 @@ impl Pattern for FixPositionsInUnitDims {
 /// Ends the body of a `gpu.launch`.
 #[derive(Op)]
 #[op(name = "gpu.terminator", traits(Pure, Terminator), parents("gpu.launch"), format = "attr-dict")]
+#[non_exhaustive]
 pub struct Terminator {}

@@ -153,7 +153,7 @@ pub struct SubgroupMmaConstantMatrix {
 }
 
 /// What is done to each element of some matrices.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "gpu.mma_element_wise", storage = i32, format = "$value")]
 #[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]

@@ -197,4 +197,5 @@ impl ConditionallySpeculatable for LinalgOp {
     }
 }
 
+terrace_ir::def::listed!(LinalgOp: Linalg);
 attach!(LinalgOp: DestinationStyle, LinalgOp: MemoryEffects, LinalgOp: ConditionallySpeculatable);

@@ -14,21 +14,25 @@ pub struct Pointer {
 /// What a function without a result returns.
 #[derive(Type)]
 #[ty(name = "llvm.void")]
+#[non_exhaustive]
 pub struct Void;
 
 /// A value whose origin must stay visible.
 #[derive(Type)]
 #[ty(name = "llvm.token")]
+#[non_exhaustive]
 pub struct Token;
 
 /// The address of a block.
 #[derive(Type)]
 #[ty(name = "llvm.label")]
+#[non_exhaustive]
 pub struct Label;
 
 /// Metadata passed as an argument.
 #[derive(Type)]
 #[ty(name = "llvm.metadata")]
+#[non_exhaustive]
 pub struct Metadata;
 
 /// A fixed number of elements, one after the other: `!llvm.array<4 x f32>`.

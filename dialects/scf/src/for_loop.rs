@@ -135,29 +135,6 @@ impl ForOp {
         if distance <= 0 { Some(0) } else { count_steps(distance, number(self.step(ir))?) }
     }
 
-    /// Replaces the loop with one that also carries values that start from `inits`, and moves the body there.
-    ///
-    /// `next` is called before the body's terminator with the new loop-carried values, and gives the next of those. The
-    /// new loop's first results replace those of the old one.
-    pub fn with_more_iter_args<R: IntoIterator<Item = Value>>(
-        self,
-        ir: &mut Ir,
-        inits: &[Value],
-        next: impl FnOnce(&mut Builder, &[Value]) -> R,
-    ) -> ForOp {
-        let (block, yield_op, loc) = (self.block(ir), self.yield_op(ir), self.loc(ir));
-        let args: Values = inits.iter().map(|init| ir.add_arg(block, init.ty(ir), loc)).collect();
-        let more: Values = next(&mut Builder::before(ir, yield_op), &args).into_iter().collect();
-        ir.set_operands(yield_op, &[yield_op.operands(ir), &more].concat());
-        let mut state = OpState::of(ir, *self);
-        state.operands.extend_from_slice(inits);
-        state.types.extend(types_of(ir, inits));
-        state.regions.push(ir.take_region(self.body(ir)));
-        let new = ir.create_op(&state, Point::Before(*self));
-        ir.replace_op(*self, &new.results(ir).slice(0..self.results(ir).len()).to_vec());
-        new.cast(ir).expect("it is a copy of a loop")
-    }
-
     /// A bound or the step as a number, read as the loop reads it.
     fn number(self, ir: &Ir, attr: Attr) -> Option<i128> {
         let value = attr.as_int(ir)?;

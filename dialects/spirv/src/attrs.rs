@@ -82,11 +82,13 @@ impl ParamSyntax for LinkageAttr {
 /// `#spirv.null`: the constant of any type in which all is zero.
 #[derive(Attr)]
 #[attribute(name = "spirv.null")]
+#[non_exhaustive]
 pub struct Null {}
 
 /// `#spirv.undef`: a part of a composite constant that may have any value.
 #[derive(Attr)]
 #[attribute(name = "spirv.undef")]
+#[non_exhaustive]
 pub struct Undefined {}
 
 /// An `i32` attribute with the bits of a literal word.

@@ -17,18 +17,24 @@ mod target;
 mod types;
 mod write;
 
-/// The opcodes and enumerations of SPIR-V, as numbers.
+/// The opcodes and enumerations of SPIR-V, as numbers. This is version 0.4 of the crate `spirv`, and stays so in every
+/// compatible release.
 pub use rspirv::spirv as spec;
 use terrace_ir::prelude::*;
 
 pub use crate::attrs::*;
 pub use crate::instructions::views::*;
-pub use crate::needs::{Need, NeedKind, core_version, implied_capabilities, needs_of_capability, needs_of_module};
 pub use crate::ops::*;
 pub use crate::read::{ReadOptions, deserialize, deserialize_with, words_of};
 pub use crate::target::*;
 pub use crate::types::*;
 pub use crate::write::{WriteOptions, serialize, serialize_with};
+
+/// What other crates of terrace need. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::needs::{Need, NeedKind, core_version, implied_capabilities, needs_of_capability, needs_of_module};
+}
 
 /// The highest id bound of a binary that is read or written, which is also the least that a driver must take.
 pub const MAX_ID_BOUND: u32 = 4_194_303;

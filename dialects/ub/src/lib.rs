@@ -10,6 +10,7 @@ pub static DIALECT: Dialect = Dialect { materialize: Some(materialize), ..Dialec
 /// The constant that a poison value folds to.
 #[derive(Attr)]
 #[attribute(name = "ub.poison")]
+#[non_exhaustive]
 pub struct Poisoned {}
 
 /// A value on which no behaviour may depend. Most ops give poison if an operand is.
@@ -28,6 +29,7 @@ attr_constraint!(/** An attribute that stands for poison. */ pub AnyPoison: Attr
 /// Ends a block that control never reaches.
 #[derive(Op)]
 #[op(name = "ub.unreachable", traits(Terminator), format = "attr-dict")]
+#[non_exhaustive]
 pub struct Unreachable {}
 
 /// `#ub.poison`.

@@ -4,7 +4,7 @@ use terrace_arith::AtomicRmwKind;
 use terrace_ir::prelude::*;
 
 /// How a reduction combines two values. Each case is named for the `arith` op that does it.
-#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[attribute(name = "vector.kind", storage = i32)]
 #[allow(missing_docs)]
 #[non_exhaustive]
@@ -61,7 +61,7 @@ impl CombiningKind {
 }
 
 /// The role of a dimension of a contraction.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "vector.iterator_type", storage = i32)]
 pub enum IteratorType {
     /// The result has the dimension.
@@ -71,7 +71,7 @@ pub enum IteratorType {
 }
 
 /// What `vector.print` writes after its value.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "vector.punctuation", storage = i32)]
 pub enum Punctuation {
     /// Nothing.

@@ -1,9 +1,15 @@
 //! `#[interface]`: a table of function pointers for a trait, and a view that calls through it.
+//!
+//! The trait needs the mark `Listed` with a key of its own, so an implementation that no table holds does not
+//! compile. Whoever lists it knows only the trait's path, and finds the key as an associated type of a supertrait.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Error, FnArg, GenericParam, Ident, ItemTrait, Pat, Result, TraitItem, TraitItemFn, Visibility, parse_quote};
+use syn::{Error, FnArg, GenericParam, Ident, ItemTrait, Pat, Path, Result, Token, TraitItem, TraitItemFn};
+use syn::{Type, Visibility, parse_quote};
 
 use crate::parametric::Kind;
 use crate::syntax;
@@ -35,8 +41,11 @@ pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<Toke
     let Subject { receiver, handle_field, supertrait, attachment_type, attachment, view_impls, .. } = &subject;
     item.supertraits.push(parse_quote!(#supertrait));
     item.supertraits.push(parse_quote!(::core::ops::Deref<Target = terrace_ir::#handle>));
+    let keys = format_ident!("__{}", syntax::snake_case(&name.to_string()));
+    item.supertraits.push(parse_quote!(#keys::HasKey));
+    item.supertraits.push(parse_quote!(terrace_ir::__private::enabled::Listed<#keys::#name, { #keys::#name::ID }>));
     item.items.push(parse_quote! {
-        /// This type's methods, to list in a definition that is built from data.
+        /// This type's methods, for a definition that is built from data. See `listed!`.
         const IMPLEMENTATION: terrace_ir::def::Implementation =
             terrace_ir::def::Implementation { interface: #view::ID, methods: &#table { #(#entries),* } };
     });
@@ -48,6 +57,21 @@ pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<Toke
     let conversions = syntax::handle_wrapper(&view, &quote!(terrace_ir::#handle), handle_field);
     Ok(quote! {
         #item
+
+        #[allow(dead_code, missing_debug_implementations, unreachable_pub)]
+        mod #keys {
+            #[doc(hidden)]
+            pub enum #name {}
+            #[doc(hidden)]
+            pub trait HasKey { type #name; }
+            impl<T> HasKey for T { type #name = #name; }
+        }
+
+        impl #keys::#name {
+            #[doc(hidden)]
+            #[allow(unreachable_pub)]
+            pub const ID: u64 = terrace_ir::__private::enabled::id(::core::concat!(::core::module_path!(), "::", #text));
+        }
 
         #[allow(clippy::type_complexity)]
         struct #table { #(#slots),* }
@@ -68,6 +92,17 @@ pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<Toke
             }
         }
 
+        impl ::core::cmp::PartialEq for #view {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool { self.#handle_field == other.#handle_field }
+        }
+
+        impl ::core::cmp::Eq for #view {}
+
+        impl ::core::hash::Hash for #view {
+            fn hash<H: ::core::hash::Hasher>(&self, state: &mut H) { ::core::hash::Hash::hash(&self.#handle_field, state) }
+        }
+
         #[allow(dead_code, clippy::too_many_arguments, clippy::wrong_self_convention)]
         impl #view {
             const ID: &'static terrace_ir::def::InterfaceId = {
@@ -80,6 +115,51 @@ pub(crate) fn expand(subject: Option<Ident>, mut item: ItemTrait) -> Result<Toke
 
         #view_impls
     })
+}
+
+/// `View: Interface`, the input of `listed!`.
+pub(crate) struct Listing {
+    pub(crate) view: Type,
+    pub(crate) interface: Path,
+}
+
+impl Parse for Listing {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let (view, _, interface) = (input.parse()?, input.parse::<Token![:]>()?, input.parse()?);
+        Ok(Self { view, interface })
+    }
+}
+
+impl Listing {
+    /// The mark that lets the view implement the interface.
+    pub(crate) fn mark(&self) -> TokenStream {
+        let Self { view, interface } = self;
+        let name = interface.segments.last().map(|last| &last.ident);
+        // The bound of an alias only resolves the name, where that of a trait would need the very mark.
+        let key = quote_spanned!(interface.span()=> T_::#name);
+        quote! {
+            const _: () = {
+                #[allow(type_alias_bounds)]
+                type Key_<T_: #interface> = #key;
+                #[allow(dead_code, missing_debug_implementations, unreachable_pub)]
+                pub enum Here_ {}
+                impl terrace_ir::__private::enabled::Listed<Key_<Here_>, { <Key_<Here_>>::ID }> for #view {}
+            };
+        }
+    }
+}
+
+/// The marks for the `interfaces(...)` among the options `attrs` of an op. It reads past any mistake in the others.
+pub(crate) fn listed_marks(attrs: &[syn::Attribute], wrapper: &Ident) -> TokenStream {
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("op")).filter_map(|attr| attr.meta.require_list().ok());
+    let tokens: Vec<_> = lists.flat_map(|list| list.tokens.clone()).collect();
+    let paths = tokens.windows(2).filter_map(|pair| match pair {
+        [TokenTree::Ident(option), TokenTree::Group(list)] if option == "interfaces" => {
+            Punctuated::<Path, Token![,]>::parse_terminated.parse2(list.stream()).ok()
+        }
+        _ => None,
+    });
+    paths.flatten().map(|interface| Listing { view: parse_quote!(#wrapper), interface }.mark()).collect()
 }
 
 /// What differs between the interfaces of ops and those of types and attributes.

@@ -106,13 +106,22 @@ pub fn derive_enum(input: TokenStream) -> TokenStream {
 ///
 /// For `trait LoopLike` it emits `LoopLikeOp`, a view of any op that has the interface, with the same methods:
 /// `op.cast::<LoopLikeOp>(ir)`. An op has it if its wrapper implements the trait, and either its definition lists it in
-/// `interfaces(...)` or `attach!` adds it.
+/// `interfaces(...)` or `attach!` adds it. One without the other does not compile. Both name the trait by its own name or
+/// a path to it, not by one that `use ... as` gives it.
 ///
 /// `#[interface(Type)]` and `#[interface(Attr)]` do the same for types and attributes. For `trait Priced` they emit
 /// `PricedType` or `PricedAttr`, with `cast(ctx, handle)`. That view can be a field, and for types a constraint.
 #[proc_macro_attribute]
 pub fn interface(subject: TokenStream, input: TokenStream) -> TokenStream {
     finish(syn::parse(subject).and_then(|subject| interface::expand(subject, syn::parse::<ItemTrait>(input)?)))
+}
+
+/// Lets a view implement an interface for ops that are built from data: `listed!(NamedOp: Costed)`, beside the `impl`.
+///
+/// Their definitions then hold `<NamedOp as Costed>::IMPLEMENTATION` among their `interfaces`.
+#[proc_macro]
+pub fn listed(input: TokenStream) -> TokenStream {
+    parse_macro_input!(input as interface::Listing).mark().into()
 }
 
 /// Defines patterns that match a tree of ops and replace its root: `Name: TREE if GUARD => REPLACEMENT;`.
@@ -156,7 +165,8 @@ pub fn nested(input: TokenStream) -> TokenStream {
 }
 
 /// Defines a pass, which also implements `Run`. Each field is an option, written with dashes for its underscores, whose
-/// type is an `OptionValue`. The derive implements `Default`, and registers the pass under its name.
+/// type is an `OptionValue`. The derive implements `Default`, gives each option a `with_` method that is as visible as
+/// its field, and registers the pass under its name.
 ///
 /// | In `#[pass(...)]` | Meaning |
 /// |---|---|

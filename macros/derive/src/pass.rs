@@ -1,7 +1,7 @@
 //! `#[derive(Pass)]`: the description of a pass, its defaults, and the text of its options.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Error, Expr, ExprLit, Field, Ident, Lit, LitStr, Result};
@@ -31,6 +31,20 @@ impl<'a> Member<'a> {
             Ok(())
         })?;
         Ok(member)
+    }
+
+    fn setter(&self) -> TokenStream {
+        let (ident, Field { vis, ty, .. }) = (self.ident, self.field);
+        let (name, doc) = (format_ident!("with_{ident}"), format!("The same, but with this `{}`.", ident.unraw()));
+        quote! {
+            #[doc = #doc]
+            #[inline]
+            #[must_use]
+            #vis fn #name(mut self, #ident: #ty) -> Self {
+                self.#ident = #ident;
+                self
+            }
+        }
     }
 
     fn initializer(&self) -> TokenStream {
@@ -84,6 +98,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         setters.push(quote!(#position => #value::parse(_text).map(|value| self.#ident = value)));
         getters.push(quote!(#position => #value::text(&self.#ident)));
     }
+    let methods = members.iter().filter(|member| member.option.is_some()).map(Member::setter);
     let (pass, type_name, doc) = (&input.ident, input.ident.to_string(), syntax::doc_text(&input.attrs));
     Ok(quote! {
         const _: () = {
@@ -97,6 +112,9 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             );
 
             terrace_ir::__private::inventory::submit!(terrace_ir::pass::Registered(&DEF));
+
+            #[allow(dead_code)]
+            impl #pass { #(#methods)* }
 
             #[automatically_derived]
             impl ::core::default::Default for #pass {

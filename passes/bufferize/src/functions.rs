@@ -15,7 +15,7 @@ use crate::rewrite::rebuild;
 use crate::{Access, Allocator, Change, Needs, OWNED, Part};
 
 /// The layout of the buffers that functions take.
-#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BoundaryLayout {
     /// Dense and row-major. A caller copies any other view.

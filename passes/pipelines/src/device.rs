@@ -20,6 +20,19 @@ pub struct Device {
     pub capabilities: Vec<&'static str>,
 }
 
+impl Device {
+    terrace_ir::__setters! {
+        owned:
+        with_max_workgroup_size(max_workgroup_size: [u32; 3]),
+        with_max_workgroup_threads(max_workgroup_threads: u32),
+        with_max_workgroup_count(max_workgroup_count: [u32; 3]),
+        with_max_workgroup_memory(max_workgroup_memory: u32),
+        with_max_buffers(max_buffers: u32),
+        with_max_iterations(max_iterations: Option<u32>),
+        with_capabilities(capabilities: Vec<&'static str>),
+    }
+}
+
 impl Default for Device {
     fn default() -> Self {
         Self {

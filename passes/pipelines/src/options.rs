@@ -1,6 +1,6 @@
 //! What a pipeline is asked for, and what it knows of the processor.
 
-/// What the pipeline is put together for. Start from the default, and set fields.
+/// What the pipeline is put together for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -9,6 +9,7 @@ pub struct Options {
     /// The function that an executable starts with.
     pub main: Option<String>,
     /// Without a `main` here, whether a public `@main` that could start an executable is given the form that C expects.
+    #[doc(hidden)]
     pub may_be_program: bool,
     /// Whether to tile, pack and vectorize. Without that, structured ops become plain loops.
     pub optimize: bool,
@@ -27,9 +28,27 @@ pub struct Options {
     /// The number of threads that the code is meant for. With one, parallel loops become plain loops.
     pub threads: u32,
     /// Whether the code counts the time that it spends in each kernel.
+    #[doc(hidden)]
     pub time_kernels: bool,
     /// Whether the code ends the process at a bad index, shape or divisor. It then uses one thread.
     pub checked: bool,
+}
+
+impl Options {
+    terrace_ir::__setters! {
+        owned:
+        with_entry(entry: Option<String>),
+        with_main(main: Option<String>),
+        with_optimize(optimize: bool),
+        with_strict_fp(strict_fp: bool),
+        with_vector_bits(vector_bits: u32),
+        with_vector_registers(vector_registers: u32),
+        with_has_vectors(has_vectors: bool),
+        with_has_fma(has_fma: bool),
+        with_big_endian(big_endian: bool),
+        with_threads(threads: u32),
+        with_checked(checked: bool),
+    }
 }
 
 impl Default for Options {

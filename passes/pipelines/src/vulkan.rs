@@ -10,6 +10,7 @@ use crate::{Device, Options, Step, kernel_steps};
 /// The passes that put the outlined kernels into `spirv.module`s, which are ready to be serialized.
 ///
 /// A kernel asks for the float controls that its target has. Without a `target`, it has that of the input, or none.
+#[doc(hidden)]
 pub fn spirv_steps(target: Option<&Device>, modules: Grouping) -> Vec<Step> {
     let capabilities = [&["Shader"][..], target.map_or(&[], |device| &device.capabilities)].concat().join(",");
     let attach =
@@ -25,6 +26,7 @@ pub fn spirv_steps(target: Option<&Device>, modules: Grouping) -> Vec<Step> {
 /// The passes that leave a module of the `llvm` dialect with its kernels in attributes, and with an entry point.
 ///
 /// The host's code runs on one thread. Nothing is checked or timed.
+#[doc(hidden)]
 pub fn vulkan_steps(options: &Options, device: &Device) -> Vec<Step> {
     let entry = options.entry.clone().or(Some("main".into()));
     let options = Options { entry, threads: 1, checked: false, time_kernels: false, ..options.clone() };

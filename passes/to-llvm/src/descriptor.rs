@@ -14,6 +14,7 @@ use crate::types::{lowered, pointer_type};
 ///
 /// Offsets and strides count elements from `aligned`. `allocated` only serves to free the memory.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Descriptor {
     /// The type of the memref.
     pub ty: Type,

@@ -2,8 +2,11 @@
 
 use terrace_ir::prelude::*;
 use terrace_spirv::enums::CAPABILITY;
+use terrace_spirv::internal::{
+    Need, NeedKind, core_version, implied_capabilities, needs_of_capability, needs_of_module,
+};
 use terrace_spirv::spec::Capability;
-use terrace_spirv::{self as spirv, Need, NeedKind, RequirementsAttr, core_version, needs_of_capability};
+use terrace_spirv::{self as spirv, RequirementsAttr};
 
 use crate::entry_points::list_interfaces;
 use crate::target::{capabilities_of, target_of, with_implied};
@@ -19,7 +22,7 @@ impl Run for UpdateVce {
         let module = op.cast::<spirv::ModuleOp>(ir).expect("the pass runs on modules");
         let mut chosen =
             Choice { offer: Offer::of(ir, op), version: 0, capabilities: Vec::new(), extensions: Vec::new() };
-        let mut needs = spirv::needs_of_module(ir, module);
+        let mut needs = needs_of_module(ir, module);
         // A choice among several is free if another need has made it already.
         needs.sort_by_key(|need| matches!(&need.kind, NeedKind::Capability(any) if any.len() > 1));
         for Need { op, kind, .. } in needs {
@@ -27,7 +30,7 @@ impl Run for UpdateVce {
         }
         let Choice { version, capabilities, mut extensions, .. } = chosen;
         extensions.retain(|extension| core_version(extension).is_none_or(|core| core > version));
-        let implied = with_implied(capabilities.iter().flat_map(|&it| spirv::implied_capabilities(it)).collect());
+        let implied = with_implied(capabilities.iter().flat_map(|&it| implied_capabilities(it)).collect());
         let mut listed: Vec<Capability> =
             capabilities.into_iter().filter(|it| *it == Capability::Shader || !implied.contains(it)).collect();
         listed.sort_by_key(|&it| it as u32);

@@ -3,8 +3,9 @@
 use terrace_gpu as gpu;
 use terrace_ir::prelude::*;
 use terrace_spirv::enums::CAPABILITY;
+use terrace_spirv::internal::implied_capabilities;
 use terrace_spirv::spec::Capability;
-use terrace_spirv::{RequirementsAttr, ResourceLimitsAttr, TargetEnvAttr, implied_capabilities};
+use terrace_spirv::{RequirementsAttr, ResourceLimitsAttr, TargetEnvAttr};
 
 /// The attribute that says which device the ops in an op are for.
 pub(crate) const TARGET_ENV: &str = "spirv.target_env";

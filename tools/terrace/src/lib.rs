@@ -3,8 +3,8 @@
 //! This crate gathers the others. The core is at its root, and [`prelude`] has what defining ops, patterns and passes
 //! needs. Each dialect and back end is a module with a Cargo feature of the same name; all are on by default.
 //!
-//! Settings and passes are `#[non_exhaustive]`: start from `default()` or a constructor, and set fields. What this
-//! documentation hides is no part of the API.
+//! Settings and passes are `#[non_exhaustive]`: start from `default()` or a constructor, and call `with_` and a field's
+//! name. What this documentation hides is no part of the API.
 //!
 //! A driver for a dialect of your own has every flag of `terrace opt`:
 //!
@@ -81,6 +81,8 @@ pub mod passes {
     pub use terrace_gpu_passes as gpu;
     #[cfg(feature = "passes")]
     pub use terrace_llvm_passes as llvm;
+    #[cfg(feature = "passes")]
+    pub use terrace_llvm_vectorize as llvm_vectorize;
     #[cfg(feature = "passes")]
     pub use terrace_loop_passes as loops;
     #[cfg(feature = "passes")]

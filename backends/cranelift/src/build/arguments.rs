@@ -1,9 +1,8 @@
 //! A value on its way between functions: the pieces that it is cut into, and where each of them goes.
 
-use terrace_native::Architecture;
-
 use super::*;
 use crate::convention::{Bank, Location, Places, bank};
+use crate::target::Architecture;
 
 /// How one argument is passed.
 pub(super) enum Form {

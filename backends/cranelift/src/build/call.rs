@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use ir::{AbiParam, ArgumentPurpose, MemFlagsData, Signature};
+use terrace_native::System;
 use terrace_native::internal::Symbol;
-use terrace_native::{Architecture, System, Triple};
 
 use super::arguments::Form;
 use super::variadic::Variadic;
 use super::*;
 use crate::convention::{Bank, Location, Places, argument_registers, bank, result_registers};
 use crate::symbols::{Reference, References};
+use crate::target::{Architecture, Target};
 use crate::thunks;
 
 /// Cranelift takes no more on the stack.
@@ -36,11 +37,11 @@ pub(super) struct Abi {
 }
 
 impl Abi {
-    pub(super) fn new(Triple { architecture, system, .. }: Triple) -> Abi {
+    pub(super) fn new(target: &Target) -> Abi {
         let (references, symbols, has_variadic_entry, is_reentered, variadic) = Default::default();
         Abi {
-            architecture,
-            is_bare: system == System::Bare,
+            architecture: target.architecture,
+            is_bare: target.triple().system == System::Bare,
             references,
             symbols,
             has_variadic_entry,

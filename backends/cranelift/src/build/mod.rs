@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
             block: 0,
             parts: Vec::new(),
             stack: Stack::default(),
-            abi: Abi::new(target.triple()),
+            abi: Abi::new(target),
         };
         let (entry, _) = builder.new_block(&[]);
         builder.is_warm[entry] = true;
@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
     }
 
     fn is_s390x(&self) -> bool {
-        self.abi.architecture == terrace_native::Architecture::S390x
+        self.abi.architecture == crate::target::Architecture::S390x
     }
 
     fn type_of(&self, value: Value) -> ir::Type {

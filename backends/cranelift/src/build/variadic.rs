@@ -3,11 +3,10 @@
 //! On RISC-V it is a pointer to the next argument. On the others it has that for the arguments on the stack, and for
 //! each bank a counter of how much is used up of the registers, which the function has saved.
 
-use terrace_native::Architecture;
-
 use super::call::IN_FRAME;
 use super::*;
 use crate::convention::{Bank, Places, argument_registers};
+use crate::target::Architecture;
 
 /// Room for the saved registers on any machine.
 const SAVED_BYTES: u64 = 192;
@@ -57,7 +56,6 @@ fn list_of(architecture: Architecture) -> List {
         Architecture::S390x => {
             (32, 16, &const { [counter((0, 24), (0, 1), (0, 16)), counter((8, 24), (0, 1), (0, 128))] })
         }
-        _ => unreachable!("no target is made for another architecture"),
     };
     let (counter_type, scale) = if architecture == Architecture::S390x { (Type::I64, 8) } else { (Type::I32, 1) };
     List { bytes, stack, counter_type, scale, counters }

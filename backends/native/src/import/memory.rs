@@ -1,5 +1,6 @@
 //! Ops that compute addresses and access memory.
 
+use terrace_ir::def::Enumeration;
 use terrace_ir::{Attr, Result, Type, Value};
 use terrace_llvm::{
     AllocaOp, AtomicKind, AtomicRmwOp, FenceOp, GepOp, InlineAsmOp, LoadOp, Ordering, PrefetchOp, StoreOp, VoidType,
@@ -202,6 +203,7 @@ impl Importer<'_, '_> {
     pub(super) fn atomic_update(&mut self, op: AtomicRmwOp) -> Result<()> {
         let kind = op.kind(self.ir);
         self.check_atomic(self.result_type())?;
+        let mut is_known = true;
         self.compute(|b, [pointer, val], ty| match kind {
             AtomicKind::Xchg => b.exchange(pointer, val, false),
             AtomicKind::Add if ty.lanes.is_none() => b.exchange(pointer, val, true),
@@ -210,13 +212,18 @@ impl Importer<'_, '_> {
                 let negated = b.int(IntOp::Sub, zero, val);
                 b.exchange(pointer, negated, true)
             }
-            _ => b.atomically(ty, pointer, |b, old| update(b, kind, old, val)),
-        })
+            _ => b.atomically(ty, pointer, |b, old| {
+                let new = update(b, kind, old, val);
+                is_known = new.is_some();
+                new.unwrap_or(old)
+            }),
+        })?;
+        if is_known { Ok(()) } else { Err(self.unsupported(&format!("the atomic update `{}`", kind.keyword()))) }
     }
 }
 
-fn update(b: &mut dyn Build, kind: AtomicKind, old: Val, val: Val) -> Val {
-    match kind {
+fn update(b: &mut dyn Build, kind: AtomicKind, old: Val, val: Val) -> Option<Val> {
+    Some(match kind {
         AtomicKind::Xchg => val,
         AtomicKind::Add => b.int(IntOp::Add, old, val),
         AtomicKind::Sub => b.int(IntOp::Sub, old, val),
@@ -251,6 +258,6 @@ fn update(b: &mut dyn Build, kind: AtomicKind, old: Val, val: Val) -> Val {
             let (fits, difference) = (b.compare(IntCond::Uge, old, val), b.int(IntOp::Sub, old, val));
             b.select(fits, difference, old)
         }
-        _ => unreachable!("each kind of atomic update is listed, but {kind:?} is not"),
-    }
+        _ => return None,
+    })
 }

@@ -75,14 +75,6 @@ impl AffineMap {
         self == Self::minor_identity(ctx, self.dims(ctx), self.results(ctx).len())
     }
 
-    /// Whether the results are the last dimensions in order, with zeros in place of some.
-    pub fn is_minor_identity_with_zeros(self, ctx: &Context) -> bool {
-        let results = self.results(ctx);
-        self.dims(ctx).checked_sub(results.len()).is_some_and(|first| {
-            (first..).zip(results).all(|(dim, r)| r.as_dim(ctx) == Some(dim) || r.as_constant(ctx) == Some(0))
-        })
-    }
-
     /// Whether some result uses the dimension at `position`.
     pub fn uses_dim(self, ctx: &Context, position: usize) -> bool {
         self.results(ctx).iter().any(|result| result.uses_dim(ctx, position))
@@ -175,10 +167,5 @@ impl AffineMap {
         };
         let inputs: Vec<_> = dropped.iter().map(renumber).collect();
         self.substitute(ctx, &inputs, kept, self.symbols(ctx))
-    }
-
-    /// Removes the dimensions that no result uses.
-    pub fn drop_unused_dims(self, ctx: &Context) -> Self {
-        self.drop_dims(ctx, &self.unused_dims(ctx))
     }
 }

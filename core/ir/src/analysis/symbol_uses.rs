@@ -16,7 +16,7 @@ pub struct SymbolUse {
 }
 
 /// From where a symbol may be referred to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Visibility {
     /// From anywhere, even outside the IR.
     Public,

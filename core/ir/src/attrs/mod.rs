@@ -170,6 +170,7 @@ impl Attr {
 
     /// A small number that is unique in the context, for side tables. Never sort by it.
     #[inline]
+    #[doc(hidden)]
     pub const fn number(self) -> usize {
         self.0.get() as usize - 1
     }

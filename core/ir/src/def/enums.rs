@@ -25,7 +25,7 @@ impl EnumDef {
         Self { name, cases, separator: None, storage }
     }
 
-    setters! {
+    __setters! {
         with_separator(separator: Option<&'static str>),
     }
 

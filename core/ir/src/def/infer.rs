@@ -67,7 +67,7 @@ impl TypeRule {
         Self { target, source, map: None }
     }
 
-    setters! {
+    __setters! {
         with_map(map: Option<TypeMap>),
     }
 

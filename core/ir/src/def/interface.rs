@@ -94,6 +94,10 @@ inventory::collect!(Attachment);
 #[macro_export]
 macro_rules! attach {
     ($($view:ty: $interface:path),+ $(,)?) => {
+        const _: () = {
+            use $crate::__private::terrace_ir;
+            $($crate::def::listed!($view: $interface);)+
+        };
         $($crate::__private::inventory::submit!(<$view as $interface>::ATTACHMENT);)+
     };
 }

@@ -18,6 +18,8 @@ mod parametric;
 mod per_op;
 mod traits;
 
+pub use terrace_derive::listed;
+
 pub use self::attr_type::{AttrSpec, AttrSyntax, AttrType, Slot};
 pub use self::constraint::{Constraint, TypeConstraint};
 pub use self::dialect::{Dialect, DialectError, Registration};

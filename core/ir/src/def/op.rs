@@ -221,6 +221,7 @@ impl OpDef {
 
     /// A small number that is unique in the process, for tables indexed by definition. Never sort by it.
     #[inline]
+    #[doc(hidden)]
     pub fn number(&self) -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         *self.cache.number.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
@@ -347,7 +348,7 @@ impl Effects {
     /// No effect.
     pub const NONE: Self = Self { read: false, write: false, allocate: false, free: false };
 
-    setters! {
+    __setters! {
         with_read(read: bool),
         with_write(write: bool),
         with_allocate(allocate: bool),
@@ -361,7 +362,7 @@ impl ValueField {
         Self { name, arity, constraint: C::DEF, effects: Effects::NONE, sizes: None }
     }
 
-    setters! {
+    __setters! {
         with_effects(effects: Effects),
         with_sizes(sizes: Option<usize>),
     }
@@ -396,7 +397,7 @@ impl AttrField {
         Self { implied: true, ..Self::new::<crate::fields::Array<i32>>(name) }
     }
 
-    setters! {
+    __setters! {
         with_field(field: &'static str),
         with_optional(optional: bool),
         with_default(default: Option<fn(&Context) -> Attr>),
@@ -410,7 +411,7 @@ impl RegionField {
         Self { name, variadic: false, blocks: (0, usize::MAX) }
     }
 
-    setters! {
+    __setters! {
         with_variadic(variadic: bool),
         with_blocks(blocks: (usize, usize)),
     }
@@ -422,7 +423,7 @@ impl SuccessorField {
         Self { name, variadic: false }
     }
 
-    setters! {
+    __setters! {
         with_variadic(variadic: bool),
     }
 }

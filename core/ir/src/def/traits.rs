@@ -1,7 +1,7 @@
 //! Traits: yes-or-no facts about an op, one bit each.
 
 /// A fact about every op of one definition. The verifier checks those that can be checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::Enum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Enum)]
 #[non_exhaustive]
 pub enum Trait {
     /// Both `NoMemoryEffect` and `Speculatable`.

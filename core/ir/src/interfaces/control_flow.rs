@@ -168,6 +168,7 @@ impl Region {
     }
 
     /// Whether an [`EarlyExit`] goes to one of its fixed blocks. Its branches then do not tell what dominates what.
+    #[doc(hidden)]
     pub fn has_unseen_edges(self, ir: &Ir) -> bool {
         let exits = || self.walk(ir).filter(|op| op.has(ir, Trait::EarlyExit)).filter_map(|op| op.cast(ir));
         self.has_fixed_blocks(ir) && exits().any(|exit: EarlyExitOp| exit.exit_target(ir).1 == Place::Region(self))

@@ -11,7 +11,7 @@ use crate::def::{Effects, Trait};
 use crate::{Ir, Op, Value};
 
 /// What is done to memory, or to anything else outside the program's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EffectKind {
     /// It is looked at.
     Read,

@@ -38,6 +38,7 @@ impl Entry {
 
 impl Ir<'_> {
     /// A number that differs after any change in the isolated region around `at`, nested isolated regions aside.
+    #[doc(hidden)]
     pub fn version(&self, at: impl Handle) -> u64 {
         self.entry(at.parts().0).changed
     }

@@ -9,7 +9,7 @@ use super::{Block, Change, Ir, Op};
 const GAP: u64 = 1 << 32;
 
 /// A place between the ops of a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Point {
     /// Just before an op.
     Before(Op),

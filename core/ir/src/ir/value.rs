@@ -17,7 +17,7 @@ handle! {
 pub type Values = smallvec::SmallVec<[Value; 4]>;
 
 /// Where a value is defined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ValueDef {
     /// The result of an op at a position.
     Result(Op, usize),

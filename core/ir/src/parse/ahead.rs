@@ -86,7 +86,7 @@ impl<'s> Parser<'s, '_> {
         self.ahead = Ahead { next: 0, chunks: chunks.clone(), ..Ahead::default() };
         rayon::in_place_scope(|scope| {
             for _ in 0..chunks.len().min(rayon::current_num_threads() - 1) {
-                let mut scout = Parser::new(self.ir.workshop(), self.lexer, self.file, self.options);
+                let mut scout = Parser::new(self.ir.workshop(), self.lexer, self.file, self.options.clone());
                 (scout.types, scout.attrs) = (self.types.clone(), self.attrs.clone());
                 scope.spawn(|_| scout.scout(&chunks, &left));
             }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A kind of file that is not MLIR text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct FileKind {
     name: &'static str,
     /// What to do with it to get MLIR text.

@@ -57,7 +57,7 @@ pub use crate::shortcuts::read;
 use crate::{Attr, Context, Ir, Name, Region, Result, Type};
 
 /// Choices about what is read.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ParseOptions {
     /// Whether ops, types and attributes of unknown dialects are kept as they are, and not refused.
@@ -67,7 +67,7 @@ pub struct ParseOptions {
 }
 
 impl ParseOptions {
-    setters! {
+    __setters! {
         with_allow_unregistered(allow_unregistered: bool),
         with_implicit_module(implicit_module: bool),
     }
@@ -80,6 +80,9 @@ impl Default for ParseOptions {
 }
 
 /// Reads a file. The result has not been verified.
+///
+/// # Errors
+/// At the first fault in the syntax or limit that is exceeded, or if the file is no MLIR text.
 pub fn parse_module<'c>(ctx: &Context<'c>, source: Source, options: &ParseOptions) -> Result<Ir<'c>> {
     parse(ctx, source, options, |mut parser| {
         parser.file()?;
@@ -108,7 +111,7 @@ fn parse<'c, T>(
         Ir::empty(ctx),
         Lexer::new(bytes, &text, source.first_line),
         Name::new(ctx, source.name),
-        *options,
+        options.clone(),
     ))
 }
 

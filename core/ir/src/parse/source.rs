@@ -32,7 +32,7 @@ impl<'s> Source<'s> {
         Self { name, text: text.as_ref(), first_line: 1 }
     }
 
-    setters! {
+    __setters! {
         with_first_line(first_line: u32),
     }
 

@@ -57,7 +57,7 @@ pub struct PassContext {
 
 impl PassContext {
     /// A context for running passes on `op` by hand.
-    pub fn new(op: Op) -> Self {
+    pub(crate) fn new(op: Op) -> Self {
         Self { op, analyses: Vec::new(), emitted: Emitted::default(), wants_remarks: false }
     }
 

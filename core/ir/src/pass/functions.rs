@@ -19,6 +19,7 @@ impl Op {
 ///
 /// If the parts are too few or too small to be worth it, it does nothing and gives `None`. That does not depend on
 /// the number of threads.
+#[doc(hidden)]
 pub fn for_each_part<T: Send>(
     ir: &mut Ir,
     scope: Op,

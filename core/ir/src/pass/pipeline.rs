@@ -50,6 +50,12 @@ impl Pipeline {
     }
 
     /// Reads a whole pipeline, such as `builtin.module(cse)`. Each pass must be nested under an op that it runs on.
+    ///
+    /// # Errors
+    /// If the text is malformed, or has an unknown pass or option.
+    ///
+    /// # Panics
+    /// If it names a pass that the program defines twice.
     pub fn parse(text: &str) -> Result<Self, PipelineError> {
         let [Written::Nested(anchor, steps)] = &text::parse_steps(text)?[..] else {
             let message =
@@ -137,6 +143,7 @@ impl Pipeline {
     }
 
     /// Whether the pipeline, nested in another, is for the ops of `def`.
+    #[doc(hidden)]
     pub fn is_for(&self, def: &'static OpDef) -> bool {
         let fits = |step: &Step| !matches!(step, Step::Pass(pass) if !pass.def().anchor.accepts(def));
         match self.anchor() {

@@ -20,9 +20,11 @@ pub trait Pass: Run {
     fn def(&self) -> &'static PassDef;
 
     /// Sets the option at `position` of the definition from its text, or says what was expected.
+    #[doc(hidden)]
     fn set_option(&mut self, position: usize, text: &str) -> Result<(), String>;
 
     /// The text of the option at `position` of the definition; `None` if it is unset.
+    #[doc(hidden)]
     fn option(&self, position: usize) -> Option<String>;
 }
 

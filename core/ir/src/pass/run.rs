@@ -30,7 +30,7 @@ pub struct RunOptions<'a> {
 }
 
 impl<'a> RunOptions<'a> {
-    setters! {
+    __setters! {
         with_verify_each(verify_each: bool),
         with_threads(threads: bool),
         with_instrument(instrument: Option<&'a dyn Instrument>),
@@ -73,7 +73,14 @@ pub struct Outcome {
 }
 
 impl Pipeline {
-    /// Runs the pipeline on the outermost op of `ir`, which is valid. After an error the IR is only good for printing.
+    /// Runs the pipeline on the outermost op of `ir`, which is valid.
+    ///
+    /// # Errors
+    /// If the pipeline is for another op, a pass fails, or with `verify_each` a pass leaves invalid IR. The IR is then only
+    /// good for printing.
+    ///
+    /// # Panics
+    /// A pass may if the IR was not valid.
     pub fn run(&self, ir: &mut Ir, options: &RunOptions, emitted: &mut Emitted) -> Result<()> {
         self.run_on(ir, ir.root(), options, emitted)
     }

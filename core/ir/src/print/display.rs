@@ -62,7 +62,7 @@ impl Op {
 
     /// As [`display`](Self::display), with `options`.
     pub fn display_with<'a>(self, ir: &'a Ir<'a>, options: &PrintOptions) -> impl Display + use<'a> {
-        let options = *options;
+        let options = options.clone();
         fmt::from_fn(move |f| Printer::run(ir, self, &options).finish(&mut |text| f.write_str(text)))
     }
 }

@@ -32,7 +32,7 @@ use crate::def::Trait;
 use crate::{Context, Ir, Name, Op};
 
 /// How IR is printed. Each field stands for the `--mlir-` flag that it names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PrintOptions {
     /// `print-op-generic`: no custom syntax, and no names for values.
@@ -57,7 +57,7 @@ pub struct PrintOptions {
 }
 
 impl PrintOptions {
-    setters! {
+    __setters! {
         with_generic(generic: bool),
         with_debug_info(debug_info: bool),
         with_local_scope(local_scope: bool),
@@ -137,12 +137,12 @@ impl<'a> Printer<'a> {
         let scope = op.ancestors(ir).find(|op| op.has(ir, Trait::IsolatedFromAbove) || op.parent(ir).is_none());
         let scope = scope.unwrap_or(op);
         let generic = options.generic || (!options.assume_verified && crate::verify(ir, scope).is_err());
-        let options = PrintOptions { generic, ..*options };
+        let options = PrintOptions { generic, ..options.clone() };
         let mut printer = Self {
             ir: Some(ir),
-            options,
             names: Names::of(ir, scope, &options, op == scope),
             aliases: Aliases::for_ops(op.parent(ir).is_none() && !options.local_scope),
+            options,
             ..Self::new(ir)
         };
         printer.op(op);

@@ -26,7 +26,7 @@ impl RegionStyle {
     /// The terminator, but not the arguments, which the op has written itself.
     pub const BODY: Self = Self { entry_args: false, ..Self::FULL };
 
-    setters! {
+    __setters! {
         with_entry_args(entry_args: bool),
         with_terminator(terminator: bool),
         with_empty_block(empty_block: bool),

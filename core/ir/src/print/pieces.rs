@@ -27,7 +27,7 @@ impl Printer<'_> {
         let write = |ops: &[Op]| {
             let mut printer = Printer {
                 ir: Some(ir),
-                options: self.options,
+                options: self.options.clone(),
                 indent: self.indent,
                 default_dialect: self.default_dialect,
                 aliases: self.aliases.for_piece(),

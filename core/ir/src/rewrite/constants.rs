@@ -7,6 +7,7 @@ use crate::{Attr, Block, Builder, Ir, Loc, Op, Point, Type, Value};
 
 /// The constants met so far. Each is gathered at the start of its *home*: the entry block of the nearest region that is
 /// isolated, or might be.
+#[doc(hidden)]
 pub struct ConstantPool {
     scope: Op,
     /// By home, address of the dialect, value and type.

@@ -14,7 +14,7 @@ const GENERATIONS: u32 = 10_000;
 const WATCHED: u32 = 64;
 
 /// The settings of the greedy driver.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Greedy {
     /// Whether to start with the first op and go outside in, rather than with the last.
@@ -25,7 +25,8 @@ pub struct Greedy {
     pub simplify_regions: bool,
     /// Whether simplifying regions also merges identical blocks.
     pub merge_blocks: bool,
-    /// Whether to leave out the ops inside what [`for_each_part`](crate::pass::for_each_part) has seen to.
+    /// Whether to leave out the ops inside what `for_each_part` has seen to.
+    #[doc(hidden)]
     pub skip_functions: bool,
     /// After this many sweeps the driver stops, even if the last one changed something.
     pub max_sweeps: usize,
@@ -76,19 +77,19 @@ pub fn apply_once(ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<bool>
 }
 
 impl Greedy {
-    setters! {
+    __setters! {
         with_top_down(top_down: bool),
         with_fold(fold: bool),
         with_simplify_regions(simplify_regions: bool),
         with_merge_blocks(merge_blocks: bool),
-        with_skip_functions(skip_functions: bool),
         with_max_sweeps(max_sweeps: usize),
         with_max_rewrites(max_rewrites: usize),
     }
 
     /// Does what [`apply_greedily`] does, with these settings.
     pub fn run(&self, ir: &mut Ir, scope: Op, patterns: &PatternSet) -> Result<Progress> {
-        let mut driver = Driver { settings: *self, scope, patterns, work: Worklist::default(), suspects: Vec::new() };
+        let mut driver =
+            Driver { settings: self.clone(), scope, patterns, work: Worklist::default(), suspects: Vec::new() };
         let was_recording = ir.record_changes(false);
         let progress = driver.run(ir);
         ir.record_changes(false);

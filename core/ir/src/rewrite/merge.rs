@@ -9,7 +9,7 @@ use crate::{Attr, Block, Ir, Op, Region, Use, Value, ValueDef, Values};
 
 /// Merges the blocks of `region` whose ops differ only in the outside values that they use, which become arguments.
 /// Then drops the arguments that get the same value on each edge. Tells whether anything changed.
-pub fn merge_identical_blocks(ir: &mut Ir, region: Region) -> bool {
+pub(super) fn merge_identical_blocks(ir: &mut Ir, region: Region) -> bool {
     if region.has_fixed_blocks(ir) {
         return false;
     }

@@ -16,7 +16,7 @@ mod watch;
 pub use self::constants::ConstantPool;
 pub use self::fold::fold_op;
 pub use self::greedy::{Greedy, Progress, apply_greedily, apply_once};
-pub use self::merge::merge_identical_blocks;
+use self::merge::merge_identical_blocks;
 pub use self::pattern::{Declined, Pattern, PatternSet, require};
 pub use self::regions::{erase_dead_values, erase_unreachable_blocks, stop_passing};
 pub use self::rule::{FromConstant, Replacement};

@@ -103,6 +103,7 @@ impl PatternSet {
     }
 
     /// The names of the patterns for the ops of `def`, in the order in which they are tried.
+    #[doc(hidden)]
     pub fn names_for(&self, def: &'static OpDef) -> impl Iterator<Item = &'static str> {
         self.0.for_op(def).map(|entry| entry.name)
     }

@@ -37,6 +37,7 @@ pub fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
 }
 
 /// Makes the branches to `blocks` pass nothing for the arguments that `select` picks.
+#[doc(hidden)]
 pub fn stop_passing(ir: &mut Ir, blocks: &[Block], select: impl Fn(Value) -> bool) {
     let mut seen = HashSet::default();
     let edges = blocks.iter().flat_map(|block| block.incoming_edges(ir));

@@ -39,6 +39,7 @@ constants! {
 )]
 pub trait Replacement {
     /// The values for the results of `root`, or `None` to leave it. An error goes after the pattern's name.
+    #[doc(hidden)]
     fn into_values(self, b: &mut Builder, root: Op) -> Result<Option<Values>, String>;
 }
 

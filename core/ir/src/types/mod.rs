@@ -142,6 +142,7 @@ impl Type {
 
     /// A small number that is unique in the context, for side tables. Never sort by it.
     #[inline]
+    #[doc(hidden)]
     pub fn number(self) -> usize {
         self.0.get() as usize - 1
     }

@@ -23,6 +23,9 @@ use crate::{Attr, Ir, Op, Result};
 const PARALLEL_FROM: usize = 20_000;
 
 /// Checks `op` and all that it holds.
+///
+/// # Errors
+/// At the first op that breaks a rule.
 pub fn verify(ir: &Ir, op: Op) -> Result<()> {
     verify_changes(ir, op, None)
 }

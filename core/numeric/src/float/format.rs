@@ -34,7 +34,7 @@ macro_rules! formats {
 
         impl FloatFormat {
             /// Every format, such that `ALL[format as usize] == format`.
-            pub const ALL: [FloatFormat; [$($name),*].len()] = [$(FloatFormat::$variant),*];
+            pub const ALL: &[FloatFormat] = &[$(FloatFormat::$variant),*];
 
             /// The name of the MLIR type.
             pub const fn name(self) -> &'static str {

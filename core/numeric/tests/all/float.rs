@@ -110,7 +110,7 @@ fn square_roots_agree_with_the_host() {
 
 #[test]
 fn small_formats_round_to_the_nearest_of_all_their_values() {
-    for format in FloatFormat::ALL.into_iter().filter(|format| format.width() <= 8) {
+    for format in FloatFormat::ALL.iter().copied().filter(|format| format.width() <= 8) {
         let all = || (0..1 << format.width()).map(|bits| Float::from_bits(format, bits));
         for float in all().filter(|float| float.is_finite()) {
             assert_eq!(Float::parse(format, &float.to_string()), Some(float));

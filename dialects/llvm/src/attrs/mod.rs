@@ -26,16 +26,19 @@ pub(crate) use named_for_kind;
 /// What `llvm.mlir.undef` folds to.
 #[derive(Attr)]
 #[attribute(name = "llvm.undef")]
+#[non_exhaustive]
 pub struct UndefValue;
 
 /// What `llvm.mlir.poison` folds to.
 #[derive(Attr)]
 #[attribute(name = "llvm.poison")]
+#[non_exhaustive]
 pub struct PoisonValue;
 
 /// What `llvm.mlir.zero` folds to.
 #[derive(Attr)]
 #[attribute(name = "llvm.zero")]
+#[non_exhaustive]
 pub struct ZeroValue;
 
 /// What a function may do to each kind of memory.

@@ -11,6 +11,7 @@ use crate::attrs::named_for_kind;
 /// No type: the result of a procedure, or the variadic part of a signature.
 #[derive(Attr)]
 #[attribute(name = "llvm.di_null_type", alias)]
+#[non_exhaustive]
 pub struct DiNullType;
 
 /// A number or a character.

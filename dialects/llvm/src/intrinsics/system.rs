@@ -48,11 +48,13 @@ pub struct VaCopy {
 /// Stops the program.
 #[derive(Op)]
 #[op(name = "llvm.intr.trap", format = "attr-dict", builder = trap)]
+#[non_exhaustive]
 pub struct Trap;
 
 /// Stops in the debugger.
 #[derive(Op)]
 #[op(name = "llvm.intr.debugtrap", format = "attr-dict", builder = debugtrap)]
+#[non_exhaustive]
 pub struct DebugTrap;
 
 /// Promises that `condition` holds, and what the bundles say, such as `["align"(%pointer, %bytes)]`.

@@ -165,7 +165,7 @@ pub struct ICmp {
 
 impl IntPredicate {
     /// Whether the predicate holds for two integers of one width.
-    pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
+    pub fn evaluate(self, lhs: &Int, rhs: &Int) -> bool {
         let is_signed = matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge);
         let order = lhs.compare(rhs, if is_signed { Signedness::Signed } else { Signedness::Unsigned });
         match self {
@@ -183,9 +183,9 @@ impl Fold for ICmpOp {
     fn fold(self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
         let (ty, zero) = (self.lhs(ir).ty(ir), Int::from_i64(1, 0));
         let holds = if self.lhs(ir) == self.rhs(ir) {
-            self.predicate(ir).holds(&zero, &zero)
+            self.predicate(ir).evaluate(&zero, &zero)
         } else {
-            self.predicate(ir).holds(&int_constant(ir, constants[0], ty)?, &int_constant(ir, constants[1], ty)?)
+            self.predicate(ir).evaluate(&int_constant(ir, constants[0], ty)?, &int_constant(ir, constants[1], ty)?)
         };
         Some(Attr::bool(holds).broadcast(ir, self.result(ir).ty(ir))?.into())
     }

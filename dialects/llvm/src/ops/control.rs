@@ -146,4 +146,5 @@ impl InlinableReturn for ReturnOp {
 /// Says that control never gets here.
 #[derive(Op)]
 #[op(name = "llvm.unreachable", traits(Terminator), format = "attr-dict")]
+#[non_exhaustive]
 pub struct Unreachable;

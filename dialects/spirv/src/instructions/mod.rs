@@ -198,6 +198,7 @@ const OPERANDS: &[ValueField] = &[ValueField::new::<AnyType>("operands", Arity::
 const RESULT: &[ValueField] = &[ValueField::new::<AnyType>("result", Arity::Single)];
 /// An instruction whose result type is `void` has no result.
 const OPTIONAL_RESULT: &[ValueField] = &[ValueField::new::<AnyType>("result", Arity::Optional)];
+terrace_ir::def::listed!(InstructionOp: MemoryEffects);
 const EFFECTS: &[Implementation] = &[<InstructionOp as MemoryEffects>::IMPLEMENTATION];
 
 /// The definition of an op, and its instruction, which the table links to it.

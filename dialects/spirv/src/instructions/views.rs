@@ -1,5 +1,6 @@
 //! Typed views of the ops that are built from the grammar, for use with `op.cast::<LoadOp>(ir)` and in patterns.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use terrace_ir::def::OpDef;
@@ -20,6 +21,20 @@ impl OpView for InstructionOp {
 
     fn op(self) -> Op {
         self.0
+    }
+}
+
+impl PartialEq for InstructionOp {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for InstructionOp {}
+
+impl Hash for InstructionOp {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 
@@ -80,7 +95,7 @@ impl InstructionOp {
 macro_rules! views {
     ($($(#[$doc:meta])* $name:ident: $($opcode:ident)|+ { $($field:ident: $position:tt),* })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name(InstructionOp);
 
         impl OpView for $name {

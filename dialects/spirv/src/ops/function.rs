@@ -104,6 +104,7 @@ impl Verify for FunctionCallOp {
 #[derive(Op)]
 #[op(name = "spirv.Return", traits(Terminator, ReturnLike), interfaces(Inlining), format = "attr-dict")]
 #[op(verify = verify_return, builder = return_)]
+#[non_exhaustive]
 pub struct Return {}
 
 /// Returns a value from the function, from any depth.

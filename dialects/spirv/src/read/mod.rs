@@ -26,7 +26,7 @@ use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 use crate::{EntryPointOp, ExecutionModeIdOp, ExecutionModeOp, ModuleOp, RequirementsAttr, word_attr};
 
 /// How to read a binary.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// Is given each line of an indented trace of how blocks become regions.
@@ -46,16 +46,16 @@ impl ReadOptions {
 ///
 /// An error has no location, but its message starts with the offset of the word and names the instruction.
 pub fn deserialize<'c>(ctx: &Context<'c>, words: &[u32]) -> Result<(Ir<'c>, ModuleOp)> {
-    deserialize_with(ctx, words, ReadOptions::default())
+    deserialize_with(ctx, words, &ReadOptions::default())
 }
 
 /// As [`deserialize`], with options.
-pub fn deserialize_with<'c>(ctx: &Context<'c>, words: &[u32], options: ReadOptions) -> Result<(Ir<'c>, ModuleOp)> {
+pub fn deserialize_with<'c>(ctx: &Context<'c>, words: &[u32], options: &ReadOptions) -> Result<(Ir<'c>, ModuleOp)> {
     if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
         return deserialize_with(ctx, &words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>(), options);
     }
     let (minor_version, instructions) = words::split(words)?;
-    let (ir, module) = Reader::read(ctx, minor_version, instructions, options)?;
+    let (ir, module) = Reader::read(ctx, minor_version, instructions, options.clone())?;
     let Err(error) = terrace_ir::verify(&ir, ir.root()) else { return Ok((ir, module)) };
 
     // To find the instruction at fault, read again with the position of each as its line.

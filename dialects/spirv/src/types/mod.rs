@@ -93,6 +93,7 @@ pub struct SampledImage {
 /// `!spirv.sampler`.
 #[derive(Type)]
 #[ty(name = "spirv.sampler")]
+#[non_exhaustive]
 pub struct Sampler {}
 
 /// Any other type, by its instruction without `OpType`: `!spirv.type<RayQueryKHR>`, `!spirv.type<VectorIdEXT, f16, @n>`.

@@ -19,7 +19,7 @@ use crate::spec::{MAGIC_NUMBER, Op as Opcode};
 use crate::*;
 
 /// How to write a binary.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WriteOptions {
     /// Whether the locations of the ops in functions become `OpLine`s.
@@ -37,15 +37,16 @@ impl WriteOptions {
 
 /// Writes a module that has been verified.
 pub fn serialize(ir: &Ir, module: ModuleOp) -> Result<Vec<u32>> {
-    serialize_with(ir, module, WriteOptions::default())
+    serialize_with(ir, module, &WriteOptions::default())
 }
 
 /// As [`serialize`], with options.
-pub fn serialize_with(ir: &Ir, module: ModuleOp, options: WriteOptions) -> Result<Vec<u32>> {
+pub fn serialize_with(ir: &Ir, module: ModuleOp, options: &WriteOptions) -> Result<Vec<u32>> {
     let Some(requirements) = module.vce_triple(ir) else {
         return Err(module.error(ir, "must say what it `requires` to be written as a binary"));
     };
     let (sections, types, ids, deferred) = Default::default();
+    let options = options.clone();
     let mut writer = Writer { ir, module, options, op: *module, next_id: 1, depth: 0, sections, types, ids, deferred };
     writer.preamble(requirements)?;
     writer.contents()?;

@@ -12,7 +12,7 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, Ident, Result};
 
 use self::schema::Schema;
-use crate::syntax;
+use crate::{interface, syntax};
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let wrapper = format_ident!("{}Op", input.ident);
@@ -31,7 +31,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     });
     let wrapper_type = wrapper_type(input, &wrapper, &definition);
     let hooks = syntax::enabled_hooks(&input.attrs, "op", &wrapper);
-    Ok(quote!(#used #wrapper_type #hooks #rest))
+    let interfaces = interface::listed_marks(&input.attrs, &wrapper);
+    Ok(quote!(#used #wrapper_type #hooks #interfaces #rest))
 }
 
 fn wrapper_type(input: &DeriveInput, wrapper: &Ident, definition: &TokenStream) -> TokenStream {

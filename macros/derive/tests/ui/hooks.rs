@@ -16,4 +16,9 @@ impl Fold for ImplAloneOp {
     }
 }
 
+#[interface]
+trait Costed {}
+
+impl Costed for ImplAloneOp {}
+
 fn main() {}

@@ -8,7 +8,7 @@ use terrace_scf::ParallelOp;
 pub(super) const MAPPING: &str = "mapping";
 
 /// Which of the first three dimensions of a loop gets the dimension `x` of the processors.
-#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MappingPolicy {
     /// The first.

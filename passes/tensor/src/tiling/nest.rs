@@ -34,6 +34,12 @@ pub struct Tiling {
 }
 
 impl Tiling {
+    terrace_ir::__setters! {
+        owned:
+        with_sizes(sizes: Vec<(usize, i64)>),
+        with_loops(loops: Loops),
+    }
+
     /// Cuts the loops in `sizes`, and has `loops` run the tiles.
     pub fn new(sizes: Vec<(usize, i64)>, loops: Loops) -> Self {
         Self { sizes, loops }

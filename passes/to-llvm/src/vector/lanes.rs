@@ -9,7 +9,7 @@ use terrace_vector::{
     ShapeCastOp, ShuffleOp,
 };
 
-use super::{add_for_rows, operand};
+use super::{on_rows, operand};
 use crate::elementwise::{self, outer_dims, with_flags};
 use crate::types::lowered;
 
@@ -30,7 +30,11 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         c.replace_op(*op, &[row]);
         Ok(())
     });
-    add_for_rows(set, |c, op| Some(reduce(c, op)));
+    set.add_fn("Reduce", on_rows, |c, op: ReductionOp, ()| {
+        let all = reduce(c, op)?;
+        c.replace_op(*op, &[all]);
+        Ok(())
+    });
     // Canonicalization makes these from insertions, even once all is unrolled.
     set.add_fn("WrapInUnitDims", added_units, |c, op, position| {
         let (source, ty) = (op.source(c), op.vector(c).ty(c));
@@ -141,7 +145,7 @@ fn insert(c: &mut Converter, op: InsertOp, place: Option<Place>) -> Result<()> {
     replace(c, *op, value)
 }
 
-fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
+fn reduce(c: &mut Converter, op: ReductionOp) -> Result<Value> {
     use AtomicRmwKind::*;
     type Reduce = fn(&mut Builder, Value) -> Value;
     type Combine = fn(&mut Builder, Value, Value) -> Value;
@@ -154,7 +158,7 @@ fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
             let neutral = Attr::float(c, ty, if kind == Addf { -0.0 } else { 1.0 });
             let start = acc.unwrap_or_else(|| llvm::constant(c, neutral, ty));
             let all = if kind == Addf { llvm::reduce_fadd(c, start, row) } else { llvm::reduce_fmul(c, start, row) };
-            return with_flags(c, *op, all);
+            return Ok(with_flags(c, *op, all));
         }
         Addi => (|b, row| llvm::reduce_add(b, row), |b, x, y| llvm::add(b, x, y)),
         Muli => (|b, row| llvm::reduce_mul(b, row), |b, x, y| llvm::mul(b, x, y)),
@@ -169,10 +173,10 @@ fn reduce(c: &mut Converter, op: ReductionOp) -> Value {
         Maxnumf => (|b, row| llvm::reduce_fmax(b, row), |b, x, y| llvm::maxnum(b, x, y)),
         Minimumf => (|b, row| llvm::reduce_fminimum(b, row), |b, x, y| llvm::minimum(b, x, y)),
         Maximumf => (|b, row| llvm::reduce_fmaximum(b, row), |b, x, y| llvm::maximum(b, x, y)),
-        kind => unreachable!("no combining kind stands for {kind:?}"),
+        kind => return Err(op.error(c, format!("reduces by `{}`, for which LLVM has no op", kind.keyword()))),
     };
     let all = reduce(c, row);
-    acc.map_or(all, |acc| combine(c, acc, all))
+    Ok(acc.map_or(all, |acc| combine(c, acc, all)))
 }
 
 /// Reads the bits of a row as other lanes. Earlier lanes are the lower bits of a wider one in either byte order, as they

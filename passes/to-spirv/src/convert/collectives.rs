@@ -87,27 +87,27 @@ fn reduce_in_subgroup(c: &mut Converter, op: gpu::SubgroupReduceOp) -> Result<()
         })
     } else if ty.is_vector(c) {
         let lanes = super::vector::lanes_of(c, value);
-        let lanes: Vec<Value> = lanes.into_iter().map(|lane| reduce_number(c, kind, lane, cluster)).collect();
+        let lanes = lanes.into_iter().map(|lane| reduce_number(c, kind, lane, cluster)).collect::<Result<Vec<_>>>()?;
         terrace_vector::from_elements(c, &lanes, ty)
     } else {
-        reduce_number(c, kind, value, cluster)
+        reduce_number(c, kind, value, cluster)?
     };
     c.replace_op(*op, &[result]);
     Ok(())
 }
 
-fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Option<i32>) -> Value {
+fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Option<i32>) -> Result<Value> {
     use AtomicRmwKind::*;
     let ty = value.ty(b);
     if ty == Type::I1 {
         let word = arith::extsi(b, value, Type::I32);
-        let all = reduce_number(b, kind, word, cluster);
-        return arith::trunci(b, all, ty);
+        let all = reduce_number(b, kind, word, cluster)?;
+        return Ok(arith::trunci(b, all, ty));
     }
     if ty.float_format(b) == Some(FloatFormat::BF16) {
         let single = arith::extf(b, value, Type::F32);
-        let all = reduce_number(b, kind, single, cluster);
-        return arith::truncf(b, all, ty);
+        let all = reduce_number(b, kind, single, cluster)?;
+        return Ok(arith::truncf(b, all, ty));
     }
     let opcode = match kind {
         Addf => Opcode::GroupNonUniformFAdd,
@@ -123,14 +123,14 @@ fn reduce_number(b: &mut Builder, kind: AtomicRmwKind, value: Value, cluster: Op
         Minu => Opcode::GroupNonUniformUMin,
         Maxnumf | Maximumf => Opcode::GroupNonUniformFMax,
         Minnumf | Minimumf => Opcode::GroupNonUniformFMin,
-        _ => unreachable!("no reduction stands for {kind:?}"),
+        _ => return Err(Diagnostic::error(b.loc(), format!("SPIR-V has no reduction by `{}`", kind.keyword()))),
     };
     let all = reduce(b, opcode, value, cluster);
     if !matches!(kind, Maximumf | Minimumf) {
-        return all;
+        return Ok(all);
     }
     // The instructions pass over NaNs.
     let is_nan = arith::cmpf(b, FloatPredicate::Uno, value, value);
-    let has_nan = reduce_number(b, Ori, is_nan, cluster);
-    arith::select(b, has_nan, f64::NAN, all)
+    let has_nan = reduce_number(b, Ori, is_nan, cluster)?;
+    Ok(arith::select(b, has_nan, f64::NAN, all))
 }

@@ -7,7 +7,7 @@ use terrace_ir::prelude::*;
 use super::kernels_of;
 
 /// Which kernels share a `spirv.module`.
-#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Enum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Grouping {
     /// Those of one `gpu.module`, in `@__spv__MODULE`.

@@ -45,7 +45,7 @@ pub enum Compression {
 
 impl<'a> Archive<'a> {
     /// Whether `file` starts as an archive does.
-    pub fn is_one(file: &[u8]) -> bool {
+    pub fn is_archive(file: &[u8]) -> bool {
         file.starts_with(b"PK")
     }
 

@@ -148,7 +148,7 @@ impl Observer {
             let _ = write!(header, " ('{}' operation{symbol})", op.name(ir));
         }
         let shown = if self.module_scope { ir.root() } else { op };
-        let mut options = self.printing;
+        let mut options = self.printing.clone();
         options.local_scope |= shown != ir.root();
         let mut text = format!("{header} //----- //\n").into_bytes();
         let _ = terrace_ir::print::write_op(ir, shown, &options, &mut text);

@@ -80,7 +80,7 @@ fn serialize_spirv(ctx: &Context, session: &Session, arguments: &Arguments) -> R
         }
     }
     let words = match modules[..] {
-        [module] => terrace_spirv::serialize_with(&ir, module, options),
+        [module] => terrace_spirv::serialize_with(&ir, module, &options),
         [] => Err(ir.root().error(&ir, "holds no 'spirv.module'")),
         [_, second, ..] => Err(second.error(&ir, "is the second in the input, and a binary holds one")),
     };
@@ -94,7 +94,7 @@ fn deserialize_spirv(ctx: &Context, input: &Input, arguments: &Arguments) -> Res
 
     let trace: fn(&str) = |line| super::failure::log(&format!("{line}\n"));
     let options = terrace_spirv::ReadOptions::default().with_trace(arguments.is_on("debug").then_some(trace));
-    let read = terrace_spirv::words_of(&input.bytes).and_then(|it| terrace_spirv::deserialize_with(ctx, &it, options));
+    let read = terrace_spirv::words_of(&input.bytes).and_then(|it| terrace_spirv::deserialize_with(ctx, &it, &options));
     let (ir, _) = read.map_err(|error| Failure::in_file(input.name.as_ref(), &error.message))?;
     // It is never freed, since the process ends with the command.
     let ir = std::mem::ManuallyDrop::new(ir);

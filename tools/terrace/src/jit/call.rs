@@ -65,9 +65,14 @@ impl Function {
 
     /// Calls the function, as in `let sums: Vec<f32> = f.call((&a, &b, 2))?`.
     ///
+    /// # Errors
     /// Nothing runs unless the number, element types and shapes of the arguments, and the results that the caller
     /// expects, fit the function's type. Dynamic sizes must also agree wherever they reach a linalg op or a cast in
-    /// the function's first block.
+    /// the function's first block. An error of the device stops the program.
+    ///
+    /// # Ends the process
+    /// If a check fails while the program runs: a `cf.assert`, one of dynamic sizes that meet further in, or one that
+    /// [`checked`](super::Options::checked) adds. A later version may return an error instead.
     ///
     /// # Safety
     /// The program can do all that C can, so the caller vouches for it: it stays within its arrays, returns only
@@ -99,7 +104,7 @@ impl Function {
         // SAFETY: there is a slot of the right form for each argument and result, and the caller vouches for the rest.
         let outcome = unsafe { self.enter(&mut slots, inputs, &words) };
         let elapsed = start.elapsed();
-        terrace_native::flush_c_output();
+        terrace_native::internal::flush_c_output();
         for (input, slot) in inputs.iter_mut().zip(arguments) {
             if let (Data::Exclusive(bytes), Passing::MemRef) = (&mut input.data, slot.passing) {
                 normalize(bytes, slot);

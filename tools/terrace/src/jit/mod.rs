@@ -40,6 +40,9 @@ pub use crate::array::{Array, Dtype, Element};
 use crate::array::{describe, for_each_offset};
 
 /// Compiles the module `ir` for this processor, and gives its function `name`. The IR is left in the `llvm` dialect.
+///
+/// # Errors
+/// If no back end serves this processor, and as [`Compiler::compile`].
 pub fn compile(ir: &mut Ir, name: &str) -> Result<Function> {
     Compiler::for_host()?.compile(ir, name)
 }
@@ -58,6 +61,12 @@ pub struct Compiler {
 }
 
 impl Compiler {
+    terrace_ir::__setters! {
+        owned:
+        with_target(target: Target),
+        with_options(options: Options),
+    }
+
     /// Optimizes for `target`, and for as many threads as this machine runs.
     pub fn new(target: Target) -> Self {
         let mut options = Options::default();
@@ -99,6 +108,11 @@ impl Compiler {
     }
 
     /// Verifies and compiles the module `ir`, and gives its function `name`. The IR is left in the `llvm` dialect.
+    ///
+    /// # Errors
+    /// If this machine cannot run the target's code, the IR is not valid, or the function is missing or has a type that
+    /// cannot be called from Rust. If an op cannot be compiled or a symbol is defined nowhere; the IR is then only good for
+    /// printing.
     pub fn compile(&self, ir: &mut Ir, name: &str) -> Result<Function> {
         self.target.runs_on_host().map_err(|error| Diagnostic::error(ir.root().loc(ir), error.to_string()))?;
         terrace_ir::verify(ir, ir.root())?;

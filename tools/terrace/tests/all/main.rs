@@ -1,5 +1,6 @@
 //! The file tests under `test/`, and the tests that text cannot express: the command line, and folds on every input.
 
+mod api;
 mod checked;
 mod completions;
 mod files;
@@ -53,9 +54,13 @@ fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
 }
 
 fn main() -> ExitCode {
+    if std::env::var_os(api::AS_DRIVER).is_some() {
+        return api::driver();
+    }
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test");
     let mut trials = Suite::new(root).with_program("terrace", TERRACE).trials();
     let tests = [
+        api::TESTS,
         checked::TESTS,
         files::TESTS,
         folds::TESTS,

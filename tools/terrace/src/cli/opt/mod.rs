@@ -69,7 +69,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     printing.assume_verified = verify_each || pipeline.is_empty();
     let input = Input::read(&arguments.file)?;
     let (path, session) = (arguments.output(), Session::new(&input, &arguments));
-    let driver = Driver { arguments: &arguments, session, expectations, observer, printing, verify_each };
+    let driver = Driver { arguments: &arguments, session, expectations, observer, printing: &printing, verify_each };
     let mut output = Output::new(&path);
     let outcome = driver.process_all(&tool.dialects, &mut output);
     let observer = driver.into_observer();
@@ -135,7 +135,7 @@ struct Driver<'a> {
     session: Session<'a>,
     expectations: Expectations,
     observer: Observer,
-    printing: PrintOptions,
+    printing: &'a PrintOptions,
     verify_each: bool,
 }
 
@@ -153,7 +153,7 @@ impl Driver<'_> {
             let store = Store::new(dialects);
             let (ir, diagnostics) = self.compile(&store.context(), part)?;
             passed &= self.report(&store.context(), part, diagnostics);
-            ir.map_or(Ok(()), |ir| print(&ir, &self.printing, &self.observer, output))?;
+            ir.map_or(Ok(()), |ir| print(&ir, self.printing, &self.observer, output))?;
             output.write(|out| writeln!(out, "{separator}"))?;
         }
         let ctx = Box::leak(Box::new(Store::new(dialects))).context();

@@ -22,7 +22,7 @@ impl Source {
         let bytes = std::fs::read(&path).map_err(|error| Failure::io(&path, "read", &error))?;
         let members = match member {
             Some((_, name)) => Some(vec![name.into()]),
-            None if Archive::is_one(&bytes) => {
+            None if Archive::is_archive(&bytes) => {
                 let archive = Archive::open(&bytes).map_err(|error| Failure::in_file(&path, error))?;
                 Some(in_order(&archive).ok_or_else(|| {
                     let cause = "the archive has arrays with names and without, so their order is unknown";
