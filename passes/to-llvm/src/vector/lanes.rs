@@ -43,6 +43,7 @@ pub(super) fn patterns(set: &mut ConversionSet) {
         c.replace_op(*op, &[wrapped]);
         Ok(())
     });
+    set.add_fn("SplatRows", is_splat_of_rows, splat_rows);
     set.add_fn("LaneByLane", has_few_lanes, |c, op, ()| lane_by_lane(c, op));
 }
 
@@ -53,10 +54,31 @@ fn added_units(ir: &Ir, op: BroadcastOp, _: &TypeConverter) -> Result<Vec<i64>, 
     Ok(vec![0; added.filter(|_| is_part).ok_or("it is yet to be unrolled")?.len()])
 }
 
-fn has_few_lanes(ir: &Ir, op: RearrangeOp, _: &TypeConverter) -> Result<(), Declined> {
+/// Whether the result of `op` has few enough lanes to be spelt out.
+fn is_small(ir: &Ir, op: Op) -> bool {
     const MOST: i64 = 1 << 16;
-    let is_small = |op: ShapeCastOp| op.result(ir).ty(ir).element_count(ir).is_some_and(|count| count <= MOST);
-    let suits = op.is::<FromElementsOp>(ir) || op.cast(ir).is_some_and(is_small);
+    let ty = op.result_at(ir, 0).ty(ir);
+    ty.scalable_dims(ir).is_empty() && ty.element_count(ir).is_some_and(|count| count <= MOST)
+}
+
+fn is_splat_of_rows(ir: &Ir, op: BroadcastOp, _: &TypeConverter) -> Result<(), Declined> {
+    let suits = !op.source(ir).ty(ir).is_vector(ir) && op.vector(ir).ty(ir).rank(ir) > 1;
+    require(suits && is_small(ir, *op), "it is yet to be unrolled")
+}
+
+fn splat_rows(c: &mut Converter, op: BroadcastOp, (): ()) -> Result<()> {
+    let (scalar, ty) = (op.source(c), op.vector(c).ty(c));
+    let (outer, lanes) = ty.shape(c).split_at(ty.rank(c) - 1);
+    let row_type = ty.with_shape(c, lanes);
+    let (row, blank) = (vector::broadcast(c, scalar, row_type), terrace_ub::poison(c, ty));
+    let whole = vector::positions(outer).fold(blank, |whole, position| vector::insert(c, row, whole, &position));
+    c.replace_op(*op, &[whole]);
+    Ok(())
+}
+
+fn has_few_lanes(ir: &Ir, op: RearrangeOp, _: &TypeConverter) -> Result<(), Declined> {
+    let reshapes = op.is::<ShapeCastOp>(ir) || op.is::<BroadcastOp>(ir);
+    let suits = op.is::<FromElementsOp>(ir) || reshapes && is_small(ir, *op);
     require(suits && RearrangeOp::traceable(ir, *op).is_some(), "it is yet to be unrolled")
 }
 
