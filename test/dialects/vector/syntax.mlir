@@ -53,3 +53,22 @@ func.func @masks(%on: vector<4xi1>, %a: vector<4xi32>, %n: index) {
   vector.print str "done"
   return
 }
+
+// CHECK-LABEL: func.func @bare_print_leaves_the_next_results
+func.func @bare_print_leaves_the_next_results(%a: i32, %v: vector<2xi32>) {
+  // CHECK: vector.print{{$}}
+  // CHECK-NEXT: arith.addi
+  vector.print
+  %sum = arith.addi %a, %a : i32
+  // CHECK-NEXT: vector.print{{$}}
+  // CHECK-NEXT: arith.mului_extended
+  vector.print
+  %low, %high = arith.mului_extended %a, %a : i32
+  // CHECK-NEXT: vector.print{{$}}
+  // CHECK-NEXT: vector.to_elements
+  vector.print
+  %lanes:2 = vector.to_elements %v : vector<2xi32>
+  // CHECK-NEXT: vector.print %arg0 : i32
+  vector.print %a:i32 %twice = arith.addi %a, %a : i32
+  return
+}

@@ -81,10 +81,27 @@ impl Parser<'_, '_> {
             rest = &rest[1..];
             self.lexer.offset() != before
         } else {
-            self.at_element(&rest[0].element, op.state)
+            self.at_element(&rest[0].element, op.state) && !self.is_left_to_next_op(rest, op.state)
         };
         let items = if present { rest } else { &group.otherwise };
         if items.is_empty() { Ok(()) } else { self.items(items, op) }
+    }
+
+    /// Whether `group` starts with an optional operand and a colon, while the name that is next starts the results of
+    /// another op. That is how an op without its last operand, such as a bare `vector.print`, is followed.
+    #[inline]
+    fn is_left_to_next_op(&self, group: &[Item], state: &OpState) -> bool {
+        let [Item { element: Element::Operand(field), .. }, Item { element: Element::Punctuation(":"), .. }, ..] =
+            group
+        else {
+            return false;
+        };
+        let ahead = |distance| self.lexer.ahead(distance);
+        let is_in_results = |&distance: &usize| match ahead(distance) {
+            b':' => ahead(distance + 1).is_ascii_digit(),
+            byte => byte.is_ascii_alphanumeric() || b"%_$.-, \t".contains(&byte),
+        };
+        state.def.operands[*field].arity == Arity::Optional && ahead((0..).take_while(is_in_results).count()) == b'='
     }
 
     #[inline(always)]
