@@ -44,3 +44,21 @@ module attributes {gpu.container_module} {
     }
   }
 }
+
+// CHECK-LABEL: func.func @only_a_body_that_loops_is_checked
+// CHECK: linalg.map
+// CHECK: scf.for
+// CHECK: cf.assert
+// CHECK-NEXT: linalg.yield
+// CHECK-NOT: cf.assert
+func.func @only_a_body_that_loops_is_checked(%counts: memref<4xi32>, %one: i32) {
+  linalg.map ins(%counts : memref<4xi32>) outs(%counts : memref<4xi32>) (%count: i32, %old: i32) {
+    %power = scf.for %i = %one to %count step %one iter_args(%x = %count) -> i32 : i32 {
+      %square = arith.muli %x, %x : i32
+      scf.yield %square : i32
+    }
+    linalg.yield %power : i32
+  }
+  linalg.add ins(%counts, %counts : memref<4xi32>, memref<4xi32>) outs(%counts : memref<4xi32>)
+  return
+}

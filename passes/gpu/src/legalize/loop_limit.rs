@@ -12,6 +12,8 @@ use terrace_memref as memref;
 use terrace_scf as scf;
 
 /// Has each kernel that may loop for longer than the driver allows assert, at its end, that the driver has let it.
+///
+/// So does the body of each structured op of the host that holds a loop or a call.
 #[derive(Pass, Debug)]
 #[pass(name = "gpu-check-loop-limit", on = "builtin.module")]
 #[non_exhaustive]
@@ -32,7 +34,11 @@ impl Run for CheckLoopLimit {
             "error: the driver has cut a kernel's loops short, since one thread ran {} iterations in all",
             self.iterations
         );
-        for kernel in kernels.collect::<Vec<_>>() {
+        // The body of a structured op is yet to become part of a kernel, where one thread may run it many times.
+        let may_loop = |op: &Op| op.is::<LinalgOp>(ir) && most_iterations(ir, op.region_at(ir, 0)) != Some(0);
+        let is_on_host = |op: &Op| !op.ancestors(ir).any(|it| it.is::<LaunchOp>(ir) || it.is::<gpu::ModuleOp>(ir));
+        let bodies = module.walk(ir).filter(may_loop).filter(is_on_host);
+        for kernel in kernels.chain(bodies).collect::<Vec<_>>() {
             let ends = kernel.region_at(ir, 0).blocks(ir).filter_map(|block| block.last_op(ir));
             for end in ends.filter(|op| op.successors(ir).is_empty()).collect::<Vec<_>>() {
                 probe(&mut Builder::new(ir, Point::Before(end), kernel.loc(ir)), &message);
