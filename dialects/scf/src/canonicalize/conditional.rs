@@ -61,6 +61,13 @@ impl Pattern for PropagateCondition {
         require(condition.constant(ir).is_none(), "the condition is a constant already")?;
         let uses = [true, false].map(|truth| {
             let region = op.region_for(ir, truth);
+            // Many ops may share one condition, so the shorter of the two lists is searched.
+            let mut inside = region.walk(ir);
+            if condition.uses(ir).any(|_| inside.next().is_none()) {
+                let operands = |op: Op| (0..op.operands(ir).len()).map(move |position| Use { op, position });
+                let reads = |usage: &Use| usage.op.operand(ir, usage.position) == condition;
+                return region.walk(ir).flat_map(operands).filter(reads).collect();
+            }
             let is_inside = |usage: &Use| usage.op.parent_region(ir).is_some_and(|inner| region.contains(ir, inner));
             condition.uses(ir).filter(is_inside).collect::<Vec<_>>()
         });
