@@ -20,12 +20,19 @@ pub(crate) fn patterns(set: &mut ConversionSet) {
     set.add_always(|c, op: func::CallOp| lower_call(c, op.op()));
     set.add_always(|c, op: func::CallIndirectOp| lower_call(c, op.op()));
     set.add_fn("Return", find_lowered_parent, lower_return);
-    set.add_always(|c, op: func::ConstantOp| {
-        let symbol = op.attr(c, "value").and_then(|attr| attr.as_symbol_ref(c)).expect("a verified reference");
+    set.add_fn("Address", find_lowerable_callee, |c, op, symbol| {
         let address = llvm::addressof(c, symbol);
         c.replace_op(op.op(), &[address]);
         Ok(())
     });
+}
+
+/// The function that `op` names, unless that keeps a type of its own, and so gets no address.
+fn find_lowerable_callee(ir: &Ir, op: func::ConstantOp, _: &TypeConverter) -> Result<Name, Declined> {
+    let (inputs, results) = op.result_at(ir, 0).ty(ir).as_function(ir).ok_or("it is no function")?;
+    let converts = inputs.iter().chain(results).all(|&ty| convert_type(ir, ty).is_some());
+    require(converts, "a type of the function's signature is no LLVM type")?;
+    Ok(op.attr(ir, "value").and_then(|attr| attr.as_symbol_ref(ir)).expect("a verified reference"))
 }
 
 /// The signature that `function` has once it is lowered, if its types convert.

@@ -26,6 +26,7 @@ fn add_for_rows<Root: OpView>(set: &mut ConversionSet, lower: fn(&mut Converter,
 fn on_rows<Root: OpView>(ir: &Ir, root: Root, _: &TypeConverter) -> Result<(), Declined> {
     let mut vectors = root.op().operand_types(ir).chain(root.op().result_types(ir)).filter(|ty| ty.is_vector(ir));
     let is_row = |ty: Type| ty.rank(ir) < 2 && ty.scalable_dims(ir).is_empty();
+    require(terrace_vector::masking_op(ir, root.op()).is_none(), "it is still under a `vector.mask`")?;
     require(vectors.all(is_row), "it works on a vector that is scalable or has several rows")
 }
 
