@@ -56,6 +56,9 @@ enum Kind {
 
 pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let Some(arguments) = INTERFACE.parse(words)? else { return files::print(&INTERFACE.help()) };
+    if files::is_same_file(&arguments.file, &arguments.output()) {
+        return Err(Failure::in_file(&arguments.file, "the output would replace the input"));
+    }
     if arguments.text("target").as_deref() == Some("spirv") {
         return super::build_spirv::main(&arguments, tool);
     }

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use terrace_gpu::{LaunchFuncOp, LaunchOp};
 use terrace_ir::pass::{Emitted, Pipeline, RunOptions};
 use terrace_ir::rewrite::PatternSet;
 use terrace_ir::{Context, Ir, Store};
@@ -98,6 +99,19 @@ impl Stages<'_> {
         let lowered = self.run(pipeline, ir, self.arguments.is_on("verify-each"));
         let code = lowered.and_then(|()| self.observer.timed("Back end", || back_end(ir)));
         self.observer.report_times();
-        self.session.check(ir, code)
+        self.session.check(ir, code).map_err(|failure| self.advise(ir, failure))
+    }
+
+    /// Adds advice to a `failure` to compile `ir`, if that has kernels and no device to run them.
+    fn advise(&self, ir: &Ir, failure: Failure) -> Failure {
+        const ADVICE: &str = "note: a program that launches kernels needs `--backend vulkan` with `terrace run`, \
+            or `--target spirv` with `terrace build`\n";
+        let is = |flag, value| self.arguments.text(flag).as_deref() == Some(value);
+        let has_device = is("backend", "vulkan") || is("target", "spirv");
+        let has_launch = || ir.root().walk(ir).any(|op| op.is::<LaunchOp>(ir) || op.is::<LaunchFuncOp>(ir));
+        match failure {
+            Failure::Message(text) if !has_device && has_launch() => Failure::Message(text + ADVICE),
+            other => other,
+        }
     }
 }

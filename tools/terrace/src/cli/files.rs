@@ -33,6 +33,13 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     output.commit()
 }
 
+/// Whether both paths lead to one regular file.
+#[cfg(feature = "native")]
+pub(super) fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = |path: &Path| fs::canonicalize(path).ok().filter(|real| path != "-" && real.is_file());
+    real(one).is_some_and(|one| Some(one) == real(other))
+}
+
 pub(super) fn print(text: &str) -> Result<(), Failure> {
     write(Path::new("-"), text.as_bytes())
 }

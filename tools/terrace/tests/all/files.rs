@@ -23,6 +23,9 @@ pub(crate) const TESTS: &[Test] = &[
     ("files: links and streams are written through", links_and_streams_are_written_through),
     ("files: a closed pipe ends every command quietly", a_closed_pipe_ends_every_command_quietly),
     ("files: a failed command leaves its output alone", a_failed_command_leaves_its_output_alone),
+    ("files: a build spares its input", a_build_spares_its_input),
+    ("files: a full disk fails a program that prints", a_full_disk_fails_a_program_that_prints),
+    ("files: no text breaks a Markdown table", no_text_breaks_a_markdown_table),
     ("files: no name reaches the linker's command line", no_name_reaches_the_linker),
 ];
 
@@ -270,6 +273,31 @@ fn a_failed_command_leaves_its_output_alone() {
         assert_eq!(sandbox.command(line).output().unwrap().status.code(), Some(1), "{line}");
         assert!(sandbox.read("out") == b"before" && sandbox.file_names() == files, "{line}");
     }
+}
+
+fn a_build_spares_its_input() {
+    let sandbox = Sandbox::with(&[SEVEN]);
+    let shown = sandbox.transcript(&["build seven.mlir -O0 -o ./seven.mlir"]);
+    assert!(shown.contains("the output would replace the input") && sandbox.read(SEVEN.0) == SEVEN.1, "{shown}");
+}
+
+fn a_full_disk_fails_a_program_that_prints() {
+    let sandbox = Sandbox::with(&[("in", b"func.func @main() { vector.print str \"text\" return }")]);
+    let full = fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
+    let output = sandbox.command("run in -O0").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(output.stderr, b"<stdout>: error: cannot write what the program has printed\n");
+}
+
+fn no_text_breaks_a_markdown_table() {
+    let pages: String = terrace::DIALECTS.iter().map(|&dialect| terrace::reference::dialect(dialect) + "\n").collect();
+    let pages = pages + &Sandbox::with(&[]).transcript(&["doc passes"]);
+    let bars = |line: &str| line.replace("\\|", "").matches('|').count();
+    for table in pages.split("\n\n").filter(|paragraph| paragraph.starts_with("| ")) {
+        let header = table.lines().next().unwrap();
+        assert!(table.lines().take_while(|row| row.starts_with('|')).all(|row| bars(row) == bars(header)), "{table}");
+    }
+    assert!(pages.contains("\\|"), "no cell holds a bar");
 }
 
 fn no_name_reaches_the_linker() {

@@ -1,8 +1,5 @@
 //! `--backend vulkan`: choosing the device, and reporting what it has done.
 
-use terrace_gpu::{LaunchFuncOp, LaunchOp};
-use terrace_ir::Ir;
-
 use crate::cli::failure::Failure;
 use crate::cli::flags::{Arguments, Flag};
 use crate::cli::json::json_string;
@@ -16,17 +13,6 @@ pub(super) const FLAGS: &[Flag] = &[
 
 fn is_wanted(arguments: &Arguments) -> bool {
     arguments.text("backend").as_deref() == Some("vulkan")
-}
-
-/// Adds advice to a `failure` to compile `ir`, if that has kernels and no device to run them.
-pub(super) fn advise(arguments: &Arguments, ir: &Ir, failure: Failure) -> Failure {
-    let has_launch = || ir.root().walk(ir).any(|op| op.is::<LaunchOp>(ir) || op.is::<LaunchFuncOp>(ir));
-    match failure {
-        Failure::Message(text) if !is_wanted(arguments) && has_launch() => {
-            Failure::Message(text + "note: a program that launches kernels needs `--backend vulkan`\n")
-        }
-        other => other,
-    }
 }
 
 /// Gives `compiler` a device, if the flags ask for one.

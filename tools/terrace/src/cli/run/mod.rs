@@ -86,8 +86,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     if arguments.is_on("print-asm") {
         return files::print(&stages.compile(pipeline?, &mut ir, |ir| compiler.listing(ir))?);
     }
-    let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir));
-    let code = code.map_err(|failure| device::advise(&arguments, &ir, failure))?;
+    let code = stages.compile(pipeline?, &mut ir, |ir| compiler.machine_code(ir))?;
     let function = session.check(ctx, Function::load(&compiler, signature, &ir, &code))?;
     compile_time += start.elapsed();
 
@@ -96,6 +95,9 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let outcome = inputs::best_of(calls.unwrap_or(NonZeroUsize::MIN), &function, &mut inputs);
     drop(reports);
     let (results, run_time) = session.check(ctx, outcome)?;
+    if process::has_lost_output() {
+        return Err(Failure::in_file("<stdout>".as_ref(), "cannot write what the program has printed"));
+    }
     let compression = if arguments.is_on("compress") { Compression::Deflated } else { Compression::Stored };
     arrays::deliver(&results, &outputs, compression)?;
     let (activity, mut profile) = (Activity::of(&function), None);

@@ -53,13 +53,27 @@ impl Drop for FaultReports {
 
 /// Ends the process if the pipe that has closed is the standard output.
 extern "C" fn end_if_unread(_: c_int) {
-    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
-    // SAFETY: both may be called in a handler, and `output` is a list of one.
-    unsafe {
-        if libc::poll(&mut output, 1, 0) == 1 {
-            libc::_exit(0);
-        }
+    if is_unread() {
+        // SAFETY: it may be called in a handler.
+        unsafe { libc::_exit(0) };
     }
+}
+
+/// Whether the standard output is a pipe that has closed.
+fn is_unread() -> bool {
+    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+    // SAFETY: it may be called in a handler, and `output` is a list of one.
+    unsafe { libc::poll(&mut output, 1, 0) == 1 }
+}
+
+/// Whether the C library has failed to write what the program printed, although it has a reader.
+pub(super) fn has_lost_output() -> bool {
+    unsafe extern "C" {
+        #[cfg_attr(any(target_vendor = "apple", target_os = "freebsd"), link_name = "__stdoutp")]
+        static mut stdout: *mut libc::FILE;
+    }
+    // SAFETY: the C library keeps this stream for as long as the process lives.
+    unsafe { libc::ferror(stdout) != 0 && !is_unread() }
 }
 
 extern "C" fn report(signal: c_int) {

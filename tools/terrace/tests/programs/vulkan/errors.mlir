@@ -8,6 +8,7 @@
 // RUN: not terrace run %s --backend vulkan -e grid --checked 2>&1 | FileCheck %s --check-prefix=CHECKED
 // RUN: not terrace run %s -e grid --validate 2>&1 | FileCheck %s --check-prefix=FLAG
 // RUN: not terrace run %s -e grid 2>&1 | FileCheck %s --check-prefix=CPU
+// RUN: not terrace build %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CPU
 
 // CPU: note: a program that launches kernels needs `--backend vulkan`
 // DEVICE: error: no Vulkan device is available: no device goes by `abacus`; there is 0: `
