@@ -20,3 +20,7 @@ module attributes {demo.remainders = affine_map<(i, j)[n] -> (
 
 // CHECK: demo.no_value = affine_map<(d0) -> (d0 + 9223372036854775807 + 1, 1 floordiv 0, 1 mod -2)>
 module attributes {demo.no_value = affine_map<(i) -> (i + 9223372036854775807 + 1, 1 floordiv 0, 1 mod -2)>} {}
+
+// CHECK: demo.least = affine_map<(d0, d1) -> (-9223372036854775808, d0 + -9223372036854775808, d0 + d1 * -9223372036854775808)>
+module attributes {demo.least = affine_map<(i, j) -> (
+  -9223372036854775808, i + -9223372036854775808, i + j * -9223372036854775808)>} {}

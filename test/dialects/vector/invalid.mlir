@@ -671,3 +671,11 @@ func.func @f(%b: memref<4xf32>, %i: index, %p: f32, %m: vector<3xi1>) {
   %0 = "vector.transfer_read"(%b, %i, %p, %m) <{in_bounds = [false], operandSegmentSizes = array<i32: 1, 1, 1, 1>, permutation_map = affine_map<(d) -> (d)>}> : (memref<4xf32>, index, f32, vector<3xi1>) -> vector<2xf32>
   return
 }
+
+// -----
+
+func.func @product_past_the_limit(%a: vector<4xf32>, %b: vector<4611686018427387904xf32>) {
+  // expected-error @below {{has too large a result: a shape is limited to 2^63 - 1 elements}}
+  %0 = vector.outerproduct %a, %b : vector<4xf32>, vector<4611686018427387904xf32>
+  return
+}

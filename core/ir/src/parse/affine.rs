@@ -211,6 +211,12 @@ impl<'s> Parser<'s, '_> {
                 p.expect(")").map(|()| inner)
             }),
             b'-' if self.eat("-") => {
+                if let (Some(digits), end) = self.lexer.decimal_at(self.lexer.offset())
+                    && digits == i64::MIN.unsigned_abs()
+                {
+                    self.lexer.advance_to(end);
+                    return Ok((AffineExpr::constant(self, i64::MIN), 0));
+                }
                 let operand = self.nested(|p| p.factor(inputs, false))?;
                 self.negated(offset, operand)
             }

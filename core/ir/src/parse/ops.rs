@@ -149,6 +149,9 @@ impl<'s> Parser<'s, '_> {
             }
             self.ir.infer_results(op)?;
         }
+        if matches!(def.text, OpText::Custom { .. }) || matches!(def.inference, Inference::Hook(_)) {
+            self.check_result_sizes(op)?;
+        }
         Ok(op)
     }
 

@@ -5,11 +5,15 @@ use terrace_numeric::FloatFormat;
 
 use super::Parser;
 use crate::def::Types;
-use crate::{Attr, AttrKind, DYNAMIC, Result, Signedness, Type, TypeKind, element_count};
+use crate::{Attr, AttrKind, DYNAMIC, Op, Result, Signedness, Type, TypeKind, element_count};
 
 const TOO_MANY_ELEMENTS: &str = "a shape is limited to 2^63 - 1 elements";
 
 type Shape = SmallVec<[i64; 8]>;
+
+fn is_too_large(shape: &[i64]) -> bool {
+    element_count(shape).is_none() && !shape.contains(&DYNAMIC)
+}
 
 /// The signedness and the digits of `i32`, `si8` or `ui64`.
 fn integer_type(word: &str) -> Option<(Signedness, &str)> {
@@ -270,12 +274,17 @@ impl Parser<'_, '_> {
         self.check_element_count(offset, shape).map(|()| true)
     }
 
+    /// Holds the types that `op` has worked out for itself to the limit of those that are written.
+    pub(super) fn check_result_sizes(&self, op: Op) -> Result<()> {
+        match op.result_types(self).filter_map(|ty| ty.ranked_shape(self)).any(is_too_large) {
+            true => Err(op.error(self, format!("has too large a result: {TOO_MANY_ELEMENTS}"))),
+            false => Ok(()),
+        }
+    }
+
     #[inline]
     fn check_element_count(&self, offset: usize, shape: &[i64]) -> Result<()> {
-        match element_count(shape) {
-            None if !shape.contains(&DYNAMIC) => Err(self.fail(offset, TOO_MANY_ELEMENTS)),
-            _ => Ok(()),
-        }
+        if is_too_large(shape) { Err(self.fail(offset, TOO_MANY_ELEMENTS)) } else { Ok(()) }
     }
 
     /// Reads the sizes before an element type, each with the `x` after it: `4x?x`. There may be none.

@@ -78,14 +78,16 @@ impl Printer<'_> {
     /// Writes the right side of a sum with its operator, as a subtraction if it is negative.
     fn addend(&mut self, expr: AffineExpr, operands: Operands) -> &mut Self {
         let ctx = self.ctx;
+        // The least number has no opposite.
+        let is_subtracted = |number: i64| number < 0 && number != i64::MIN;
         match expr.kind(ctx) {
-            AffineKind::Constant(value @ ..0) => self.text(" - ").uint(value.unsigned_abs()),
+            AffineKind::Constant(value) if is_subtracted(value) => self.text(" - ").uint(value.unsigned_abs()),
             AffineKind::Binary(AffineOp::Mul, term, factor) => match factor.as_constant(ctx) {
                 Some(-1) => {
                     let is_sum = matches!(term.kind(ctx), AffineKind::Binary(AffineOp::Add, ..));
                     self.text(" - ").expr(term, operands, is_sum)
                 }
-                Some(factor @ ..0) => {
+                Some(factor) if is_subtracted(factor) => {
                     self.text(" - ").expr(term, operands, true).text(" * ").uint(factor.unsigned_abs())
                 }
                 _ => self.text(" + ").expr(expr, operands, false),
