@@ -73,7 +73,7 @@ pub(crate) fn erfc(b: &mut Lanes, x: Value) -> Value {
     let (square, [high, low]) = (mulf(b, x, x), b.split(x));
     let term = |b: &mut Lanes, n: i32| {
         let node = (f64::from(n) * h).powi(2);
-        nested!(divf(b, if n == 0 { 0.5 } else { (-node).exp() }, addf(b, square, node)))
+        nested!(divf(b, if n == 0 { 0.5 } else { libm::exp(-node) }, addf(b, square, node)))
     };
     let sum = (0..terms).rev().fold(term(b, terms), |sum, n| nested!(addf(b, sum, term(b, n))));
     let exponent = [nested!(negf(b, mulf(b, high, high))), nested!(negf(b, mulf(b, low, addf(b, x, high))))];

@@ -41,8 +41,14 @@ pub use crate::passes::*;
 pub use crate::runtime::AddRuntime;
 pub use crate::types::{convert_type, type_converter};
 
-/// What the passes that outline parallel loops need. It is no part of the API, and may change in any release.
+/// What the command, and the passes that outline parallel loops, need. It is no part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::dispatch::PARALLEL;
+
+    /// Builds the tables that the first lowering would otherwise wait for. Call it on a thread that has time.
+    pub fn prepare(ctx: &terrace_ir::Context) {
+        std::sync::LazyLock::force(&crate::passes::ALL_PATTERNS);
+        crate::runtime::prepare(ctx);
+    }
 }

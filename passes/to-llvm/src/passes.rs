@@ -133,6 +133,8 @@ pub fn add_patterns(set: &mut ConversionSet) {
     vector::patterns(set);
 }
 
+pub(crate) static ALL_PATTERNS: LazyLock<ConversionSet> = LazyLock::new(|| set_of(&[add_patterns]));
+
 /// Lowers every dialect that has patterns to `llvm`, and removes the casts that then cancel.
 #[derive(Pass, Debug)]
 #[pass(name = "convert-to-llvm")]
@@ -145,8 +147,7 @@ pub struct ConvertToLlvm {
 
 impl Run for ConvertToLlvm {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        static PATTERNS: LazyLock<ConversionSet> = LazyLock::new(|| set_of(&[add_patterns]));
-        convert(ir, op, &PATTERNS, self.complete)?;
+        convert(ir, op, &ALL_PATTERNS, self.complete)?;
         let casts: Vec<_> = op.walk(ir).filter(|op| op.is::<UnrealizedConversionCastOp>(ir)).collect();
         reconcile_casts(ir, &casts);
         match casts.into_iter().find(|cast| self.complete && !cast.is_erased(ir)) {

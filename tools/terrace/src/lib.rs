@@ -151,3 +151,9 @@ pub static DIALECTS: &[&def::Dialect] = &[
     #[cfg(feature = "vector")]
     &vector::DIALECT,
 ];
+
+/// How many threads this process can run at once. Finding out reads several files, so it is done once.
+fn cores() -> usize {
+    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}

@@ -45,9 +45,9 @@ pub(crate) fn mask_registers() -> impl Iterator<Item = PReg> {
     (1..8).map(|number| PReg::new(number, reg_class(Class::Mask)))
 }
 
-/// The registers that a call overwrites.
-pub(crate) fn clobbered_by_calls() -> PRegSet {
-    CALLER_SAVED.into_iter().chain(vector_registers(32)).chain(mask_registers()).collect()
+/// The registers that a call overwrites, on a processor with so many vector registers.
+pub(crate) fn clobbered_by_calls(vectors: u32) -> PRegSet {
+    CALLER_SAVED.into_iter().chain(vector_registers(vectors)).chain(mask_registers()).collect()
 }
 
 /// Where an argument travels.

@@ -83,7 +83,7 @@ impl regalloc2::Function for Machine {
         if !matches!(self.insts[inst.index()].role, Role::Call { .. }) {
             return PRegSet::empty();
         }
-        let mut clobbers = abi::clobbered_by_calls();
+        let mut clobbers = self.clobbered_by_calls;
         for operand in self.inst_operands(inst).iter().filter(|operand| operand.kind() == regalloc2::OperandKind::Def) {
             if let regalloc2::OperandConstraint::FixedReg(result) = operand.constraint() {
                 clobbers.remove(result);

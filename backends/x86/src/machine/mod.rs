@@ -223,12 +223,17 @@ pub(crate) struct Machine {
     pub(crate) outgoing_align: u32,
     /// Whether the stack pointer moves after the prologue.
     pub(crate) dynamic_stack: bool,
+    clobbered_by_calls: regalloc2::PRegSet,
     operands: Vec<Operand>,
     fields: Vec<u8>,
     vregs: usize,
 }
 
 impl Machine {
+    pub(crate) fn new(target: crate::Target) -> Self {
+        Self { clobbered_by_calls: abi::clobbered_by_calls(target.vector_registers()), ..Self::default() }
+    }
+
     pub(crate) fn new_vreg(&mut self, class: Class) -> VReg {
         self.vregs += 1;
         VReg::new(self.vregs - 1, abi::reg_class(class))

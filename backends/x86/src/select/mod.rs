@@ -26,7 +26,7 @@ pub(crate) fn select(function: &Function, uses: &[u32], target: Target) -> Machi
         function,
         uses,
         target,
-        machine: Machine::default(),
+        machine: Machine::new(target),
         vregs: vec![None; function.nodes.len()],
         slots: vec![None; function.slots.len()],
         block: 0,

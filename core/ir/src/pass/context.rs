@@ -101,8 +101,12 @@ impl PassContext {
         pipeline.run_on(ir, op, &options, &mut self.emitted)
     }
 
-    /// Drops the analyses that do not hold for an op with the fingerprint `now`, unless the pass has vouched for them.
-    pub(super) fn settle(&mut self, now: u64) {
+    /// Drops the analyses that do not hold for the op as it is now, unless the pass has vouched for them.
+    pub(super) fn settle(&mut self, ir: &Ir) {
+        if self.analyses.is_empty() {
+            return;
+        }
+        let now = ir.fingerprint(self.op);
         self.analyses.retain(|cached| cached.preserved || cached.valid_for == now);
         self.analyses.iter_mut().for_each(|cached| (cached.valid_for, cached.preserved) = (now, false));
     }

@@ -109,18 +109,22 @@ struct Runner<'a> {
 struct Job {
     op: Op,
     cx: PassContext,
-    outcome: Outcome,
+    /// Only if something watches the passes.
+    outcome: Option<Outcome>,
     result: Result<()>,
 }
 
 impl Job {
     fn run(&mut self, pass: &dyn Pass, ir: &mut Ir) {
-        let (before, start) = (ir.fingerprint(self.op), Instant::now());
-        self.cx.settle(before);
+        let before = self.outcome.map(|_| (ir.fingerprint(self.op), Instant::now()));
+        self.cx.settle(ir);
         self.result = pass.run(ir, self.op, &mut self.cx);
-        let after = ir.fingerprint(self.op);
-        self.cx.settle(after);
-        self.outcome = Outcome { changed: before != after, failed: self.result.is_err(), elapsed: start.elapsed() };
+        self.cx.settle(ir);
+        self.outcome = before.map(|(before, start)| Outcome {
+            changed: before != ir.fingerprint(self.op),
+            failed: self.result.is_err(),
+            elapsed: start.elapsed(),
+        });
     }
 }
 
@@ -159,7 +163,8 @@ impl Runner<'_> {
             }
             let mut cx = self.contexts.remove(&op).unwrap_or_else(|| PassContext::new(op));
             cx.wants_remarks = self.options.instrument.is_some_and(Instrument::wants_remarks);
-            let outcome = Outcome { changed: false, failed: false, elapsed: Duration::ZERO };
+            let outcome =
+                self.options.instrument.map(|_| Outcome { changed: false, failed: false, elapsed: Duration::ZERO });
             jobs.push(Job { op, cx, outcome, result: Ok(()) });
         }
         match &mut jobs[..] {
@@ -175,15 +180,15 @@ impl Runner<'_> {
         if result.is_ok()
             && let Err(error) = self.verify(ir)
         {
-            jobs.iter_mut().for_each(|job| job.outcome.failed = job.outcome.changed);
+            jobs.iter_mut().flat_map(|job| &mut job.outcome).for_each(|outcome| outcome.failed = outcome.changed);
             let note = format!("the IR became invalid in the pass '{name}'");
             let loc = error.loc;
             result = Err(error.with_note(loc, note));
         }
         for mut job in jobs {
             self.emitted.append(&mut job.cx.emitted);
-            if let Some(instrument) = self.options.instrument {
-                instrument.after(pass, ir, job.op, &job.outcome);
+            if let Some((instrument, outcome)) = self.options.instrument.zip(job.outcome) {
+                instrument.after(pass, ir, job.op, &outcome);
             }
             self.contexts.insert(job.op, job.cx);
         }

@@ -25,11 +25,22 @@ impl Run for AddRuntime {
     }
 }
 
+/// Reads a few functions, which compiles the assembly formats that the others need too.
+pub(crate) fn prepare(ctx: &Context) {
+    for text in ["printF32", "terrace.print_list"].into_iter().filter_map(sources::definition) {
+        let _ = read(ctx, &text);
+    }
+}
+
+fn read<'c>(ctx: &Context<'c>, text: &str) -> Result<Ir<'c>> {
+    parse_module(ctx, Source::new("run-time support", text), &ParseOptions::default())
+}
+
 /// Gives `function` its body, if it has none and the run-time support has one.
 fn define(ir: &mut Ir, module: Op, function: llvm::FuncOp) -> Result<()> {
     let (name, body, loc) = (function.sym_name(ir).as_str(ir), function.body(ir), function.loc(ir));
     let Some(text) = body.is_empty(ir).then(|| sources::definition(name)).flatten() else { return Ok(()) };
-    let library = parse_module(&ir.ctx(), Source::new("run-time support", &text), &ParseOptions::default())?;
+    let library = read(&ir.ctx(), &text)?;
     let original = library.root().find_all::<llvm::FuncOp>(&library)[0];
     let (found, expected) = (Type::from(function.signature(ir)), Type::from(original.signature(&library)));
     if found != expected {

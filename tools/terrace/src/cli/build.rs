@@ -72,6 +72,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     if triple.system == System::Bare && (compiler.options.threads > 1 || kind == Kind::Linked(Product::SharedLibrary)) {
         return Err(Failure::new(format!("`{triple}` has no threads and no shared libraries")));
     }
+    let ctx = &compile::context(&arguments, tool, &compiler);
     let is_program = matches!(kind, Kind::Linked(product) if product != Product::SharedLibrary);
     let mut options = compiler.options.clone();
     options.main = arguments.text("e").or(is_program.then(|| "main".into()));
@@ -83,8 +84,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
 
     let input = Input::read(&arguments.file)?;
     let session = Session::new(&input, &arguments);
-    let (ctx, stages) =
-        (&compile::context(tool, &compiler), Stages { arguments: &arguments, session: &session, observer: &observer });
+    let stages = Stages { arguments: &arguments, session: &session, observer: &observer };
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
     if kind == Kind::Listing {

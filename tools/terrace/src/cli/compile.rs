@@ -59,11 +59,13 @@ pub(super) fn with_flags(arguments: &Arguments, mut options: Options) -> Options
 }
 
 /// A context that lasts as long as the process. While the input is read, an idle thread builds the tables for later stages.
-pub(super) fn context(tool: &Tool, compiler: &Compiler) -> Context<'static> {
+pub(super) fn context(arguments: &Arguments, tool: &Tool, compiler: &Compiler) -> Context<'static> {
+    super::workers::start(arguments);
     let (ctx, target) = (Box::leak(Box::new(Store::new(&tool.dialects))).context(), compiler.target.clone());
     if rayon::current_num_threads() > 1 {
         rayon::spawn(move || {
             PatternSet::canonicalization(&ctx);
+            terrace_to_llvm::internal::prepare(&ctx);
             target.prepare();
         });
     }
@@ -83,7 +85,7 @@ impl Stages<'_> {
         let options = RunOptions::default()
             .with_verify_each(verify_each)
             .with_threads(threads)
-            .with_instrument(Some(self.observer));
+            .with_instrument(self.observer.instrument());
         let outcome = pipeline.run(ir, &options, &mut emitted);
         emitted.diagnostics.iter().for_each(|diagnostic| log(&self.session.render(ir, diagnostic)));
         outcome

@@ -23,6 +23,7 @@ mod session;
 mod trace;
 #[cfg(any(feature = "llvm-ir", feature = "spirv"))]
 mod translate;
+mod workers;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -142,13 +143,4 @@ fn on_large_stack(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-/// Sets up the threads on which passes and the verifier run. A pool that the program has set up itself stays.
-fn start_workers(arguments: &flags::Arguments) {
-    // As one of the pool, this thread starts on parallel work at once, and does not wait for another to wake.
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).use_current_thread();
-    let pool =
-        if arguments.is_on("mlir-disable-threading") || trace::is_on(arguments) { pool.num_threads(1) } else { pool };
-    let _ = pool.build_global();
 }

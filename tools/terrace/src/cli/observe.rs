@@ -113,6 +113,12 @@ impl Observer {
         Ok(observer)
     }
 
+    /// Itself, if it has anything to do around passes. Telling it what they did takes time.
+    pub(super) fn instrument(&self) -> Option<&dyn Instrument> {
+        let prints = [&self.before, &self.after].iter().any(|passes| passes.all || !passes.names.is_empty());
+        (prints || self.tracer.is_some() || self.remarks || self.times.is_some()).then_some(self)
+    }
+
     /// Runs a step that is no pass, and counts its time under `name`.
     pub(super) fn timed<T>(&self, name: &'static str, step: impl FnOnce() -> T) -> T {
         let start = Instant::now();

@@ -20,7 +20,7 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn new(input: &'a Input, arguments: &Arguments) -> Self {
-        super::start_workers(arguments);
+        super::workers::start(arguments);
         let options = ParseOptions::default()
             .with_allow_unregistered(arguments.is_on("allow-unregistered-dialect"))
             .with_implicit_module(!arguments.is_on("no-implicit-module"));

@@ -74,7 +74,7 @@ impl Compiler {
         (options.has_vectors, options.has_fma) = (target.has_vectors(), target.has_fma());
         options.big_endian = target.triple().architecture.is_big_endian();
         if target.triple().system != System::Bare {
-            options.threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+            options.threads = crate::cores() as u32;
         }
         Self {
             target,

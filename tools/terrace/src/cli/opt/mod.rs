@@ -194,7 +194,7 @@ impl Driver<'_> {
         let options = RunOptions::default()
             .with_verify_each(self.verify_each)
             .with_threads(threads)
-            .with_instrument(Some(&self.observer));
+            .with_instrument(self.observer.instrument());
         let reproducer = self.arguments.paths("mlir-pass-pipeline-crash-reproducer").pop();
         let reproducer = reproducer.map(|path| Reproducer::arm(path, &ir, &pipeline, &options));
         let mut emitted = Emitted::default();

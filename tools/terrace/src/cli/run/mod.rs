@@ -66,7 +66,7 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
 
     let start = Instant::now();
     let session = Session::new(&input, &arguments);
-    let ctx = &compile::context(tool, &compiler);
+    let ctx = &compile::context(&arguments, tool, &compiler);
     let mut ir = observer.timed("Parser", || session.load(ctx))?;
     let stages = Stages { arguments: &arguments, session: &session, observer: &observer };
     session.check(ctx, stages.run(tool.lowering()?, &mut ir, true))?;
