@@ -69,6 +69,11 @@ impl ParallelOp {
         b.erase_op(*reduce);
         reduced
     }
+
+    /// Whether no step is a constant that is zero or negative.
+    pub(crate) fn may_advance(self, ir: &Ir) -> bool {
+        self.steps(ir).iter().all(|step| step.constant_i64(ir).is_none_or(|step| step > 0))
+    }
 }
 
 impl Verify for ParallelOp {
@@ -78,8 +83,7 @@ impl Verify for ParallelOp {
         ensure!(ir, self, rank > 0, "needs at least one tuple element for lowerBound, upperBound and step");
         let agree = self.lower_bounds(ir).len() == rank && self.upper_bounds(ir).len() == rank;
         ensure!(ir, self, agree, "expects as many lower bounds and upper bounds as steps");
-        let advances = steps.iter().all(|step| step.constant_i64(ir).is_none_or(|step| step > 0));
-        ensure!(ir, self, advances, "constant step operand must be positive");
+        ensure!(ir, self, self.may_advance(ir), "constant step operand must be positive");
         let count = args.len();
         ensure!(
             ir,

@@ -243,3 +243,15 @@ func.func @forall_of_one_thread(%t: tensor<8xf32>, %u: tensor<1xf32>) -> tensor<
   }
   return %0 : tensor<8xf32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func @step_folds_to_zero(
+// CHECK-NEXT: return
+func.func @step_folds_to_zero(%n: index, %out: memref<?xindex>) {
+  %zero = arith.subi %n, %n : index
+  scf.parallel (%i) = (%zero) to (%n) step (%zero) {
+    memref.store %i, %out[%i] : memref<?xindex>
+  }
+  return
+}

@@ -8,7 +8,7 @@ use crate::for_loop::count_steps;
 use crate::{ForallOp, ParallelOp};
 
 pub(crate) fn parallel(set: &mut PatternSet) {
-    set.add(DropParallelDims).add(MergeNestedParallel);
+    set.add(DropStuckParallel).add(DropParallelDims).add(MergeNestedParallel);
 }
 
 pub(crate) fn forall(set: &mut PatternSet) {
@@ -45,6 +45,25 @@ fn drop_single_trips(b: &mut Builder, block: Block, bounds: &[LoopBounds], trips
     fix_single_trips(b, block, bounds, trips);
     b.erase_args(block, |dim| trips.get(dim) == Some(&Some(1)));
     bounds.iter().zip(trips).filter(|(_, trips)| **trips != Some(1)).map(|(&bounds, _)| bounds).collect()
+}
+
+/// Removes a loop whose step has folded to a constant that is not positive. No valid run reaches such a loop, and it would
+/// not verify.
+struct DropStuckParallel;
+
+impl Pattern for DropStuckParallel {
+    type Root = ParallelOp;
+    type Match = ();
+
+    fn find(&self, ir: &Ir, op: ParallelOp) -> Result<(), Declined> {
+        require(!op.may_advance(ir), "each step may be positive")
+    }
+
+    fn apply(&self, b: &mut Builder, op: ParallelOp, (): ()) -> Result<()> {
+        let inits = Values::from(op.inits(b));
+        b.replace_op(*op, &inits);
+        Ok(())
+    }
 }
 
 /// Removes the dimensions that run once, and the whole loop if that leaves none or if one never runs.
