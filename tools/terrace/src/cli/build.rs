@@ -93,10 +93,12 @@ pub(super) fn main(words: Vec<OsString>, tool: &Tool) -> Result<(), Failure> {
     let image = stages.compile(pipeline, &mut ir, |ir| compiler.machine_code(ir))?;
     let directory = std::env::current_dir().unwrap_or_default();
     let object = session.check(ctx, image.object_file(ctx, &directory.to_string_lossy()))?;
-    let Kind::Linked(product) = kind else { return files::write(&output, &object) };
-    let linked = linker(&arguments, triple).link(&object, product).map_err(Failure::new)?;
-    let mut file = Output::executable(&output);
-    file.write(|out| out.write_all(&linked))?;
+    let bytes = match kind {
+        Kind::Linked(product) => linker(&arguments, triple).link(&object, product).map_err(Failure::new)?,
+        _ => object,
+    };
+    let mut file = Output::product(&output, kind != Kind::Object);
+    file.write(|out| out.write_all(&bytes))?;
     file.commit()
 }
 

@@ -54,17 +54,19 @@ pub(super) struct Output<'a> {
     /// The temporary file and the file that it replaces.
     draft: Option<(PathBuf, PathBuf)>,
     is_executable: bool,
+    /// Whether it can be made again from its input, and so need not outlast a power failure.
+    is_product: bool,
 }
 
 impl<'a> Output<'a> {
     pub(super) fn new(path: &'a Path) -> Self {
-        Output { path, stream: None, draft: None, is_executable: false }
+        Output { path, stream: None, draft: None, is_executable: false, is_product: false }
     }
 
-    /// A file that whoever may read it may also run.
+    /// A file of machine code. Whoever may read one that `is_executable` may also run it.
     #[cfg(feature = "native")]
-    pub(super) fn executable(path: &'a Path) -> Self {
-        Output { path, stream: None, draft: None, is_executable: true }
+    pub(super) fn product(path: &'a Path, is_executable: bool) -> Self {
+        Output { path, stream: None, draft: None, is_executable, is_product: true }
     }
 
     pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
@@ -78,6 +80,9 @@ impl<'a> Output<'a> {
         self.write(|_| Ok(()))?;
         self.stream = None;
         let Some((temporary, destination)) = &self.draft else { return Ok(()) };
+        if self.is_product && exchange(temporary, destination) {
+            return Ok(());
+        }
         fs::rename(temporary, destination).map_err(|error| self.failure(&error))
     }
 
@@ -112,6 +117,18 @@ impl<'a> Output<'a> {
     fn failure(&self, error: &io::Error) -> Failure {
         Failure::io(if self.path == "-" { Path::new("<stdout>") } else { self.path }, "write", error)
     }
+}
+
+/// Swaps two files in one step, if the system can. Renaming one over the other would first start a write to the disk.
+#[cfg(all(feature = "native", target_os = "linux"))]
+fn exchange(a: &Path, b: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(all(feature = "native", target_os = "linux")))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
 }
 
 /// What a symbolic link at `path` leads to, which need not exist. The link stays when that is replaced.

@@ -50,7 +50,7 @@ impl Tool<'_> {
     fn start(
         dialects: &[&'static Dialect],
         lowering: &str,
-        command: impl FnOnce(Vec<OsString>, &Tool) -> Result<(), Failure> + Send,
+        command: impl FnOnce(Vec<OsString>, &Tool) -> Result<(), Failure>,
     ) -> ExitCode {
         on_large_stack(|| {
             let tool = Tool { dialects: [crate::DIALECTS, dialects].concat(), lowering };
@@ -135,12 +135,7 @@ fn help() -> String {
     )
 }
 
-fn on_large_stack(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
-    let outcome = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("terrace".into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| Failure::new(format!("cannot start a thread: {error}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+/// Starting a thread for the sake of its stack would take longer.
+fn on_large_stack(work: impl FnOnce() -> Result<(), Failure>) -> ExitCode {
+    stacker::grow(STACK_BYTES, work).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
