@@ -55,12 +55,17 @@ pub(crate) fn new_block(b: &mut Builder, types: &[Type]) -> Block {
     b.new_block(region, types, loc)
 }
 
-fn lower_assert(c: &mut Converter, op: cf::AssertOp, (): ()) -> Result<()> {
-    let (before, condition, message) = (c.block(), op.operand(c, 0), op.attr(c, "msg").and_then(|it| it.as_name(c)));
-    let (failure, point) = (new_block(c, &[]), c.point());
-    let rest = c.split_block(point);
-    c.at(Point::End(before), |b| llvm::cond_br(b, condition, rest, &[], failure, &[]));
-    c.at(Point::End(failure), |b| {
+/// Lowers the later assertions of the block too. Splitting it at the last one first moves each op only once.
+fn lower_assert(c: &mut Converter, first: cf::AssertOp, (): ()) -> Result<()> {
+    let ops = std::iter::successors(Some(first.op()), |op| op.next(c));
+    let (asserts, mut before): (Vec<Op>, _) = (ops.filter(|op| op.is::<cf::AssertOp>(c)).collect(), c.block());
+    let rests: Vec<Block> = asserts.iter().rev().map(|&op| c.split_block(Point::Before(op))).collect();
+    for (op, rest) in asserts.into_iter().zip(rests.into_iter().rev()) {
+        let (condition, message, loc) = (op.operand(c, 0), op.attr(c, "msg").and_then(|it| it.as_name(c)), op.loc(c));
+        let b = &mut Builder::new(c, Point::End(before), loc);
+        let failure = new_block(b, &[]);
+        llvm::cond_br(b, condition, rest, &[], failure, &[]);
+        b.move_to(Point::End(failure));
         let message = string_constant(b, message.map_or(&[], |text| text.bytes(b)));
         call_library(b, "puts", &[message], Some(Type::I32));
         // `abort` drops what is buffered, which includes the message.
@@ -68,7 +73,8 @@ fn lower_assert(c: &mut Converter, op: cf::AssertOp, (): ()) -> Result<()> {
         call_library(b, "fflush", &[all_streams], Some(Type::I32));
         call_library(b, "abort", &[], None);
         llvm::unreachable(b);
-    });
-    c.erase_op(op.op());
+        c.erase_op(op);
+        before = rest;
+    }
     Ok(())
 }

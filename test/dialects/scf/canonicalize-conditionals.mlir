@@ -203,3 +203,43 @@ func.func @execute_region(%c: i1, %x: i32) -> i32 {
   }
   return %0 : i32
 }
+
+// -----
+
+// CHECK-LABEL: func.func @three_merge_at_once(
+// CHECK: %[[R:.*]] = scf.if %arg0 -> (i32) {
+// CHECK-NEXT: %[[A:.*]] = "demo.a"()
+// CHECK-NEXT: "demo.d"(%[[A]])
+// CHECK-NEXT: %[[E:.*]] = "demo.e"(%[[A]])
+// CHECK-NEXT: scf.yield %[[E]]
+// CHECK-NEXT: } else {
+// CHECK-NEXT: %[[B:.*]] = "demo.b"()
+// CHECK-NEXT: %[[C:.*]] = "demo.c"(%[[B]])
+// CHECK-NEXT: scf.yield %[[C]]
+// CHECK-NEXT: }
+// CHECK-NEXT: return %[[R]]
+func.func @three_merge_at_once(%c: i1) -> i32 {
+  %true = arith.constant true
+  %not = arith.xori %c, %true : i1
+  %x = scf.if %c -> i32 {
+    %a = "demo.a"() : () -> i32
+    scf.yield %a : i32
+  } else {
+    %b = "demo.b"() : () -> i32
+    scf.yield %b : i32
+  }
+  %y = scf.if %not -> i32 {
+    %v = "demo.c"(%x) : (i32) -> i32
+    scf.yield %v : i32
+  } else {
+    "demo.d"(%x) : (i32) -> ()
+    scf.yield %x : i32
+  }
+  %z = scf.if %c -> i32 {
+    %e = "demo.e"(%y) : (i32) -> i32
+    scf.yield %e : i32
+  } else {
+    scf.yield %y : i32
+  }
+  return %z : i32
+}

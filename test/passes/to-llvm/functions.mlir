@@ -43,3 +43,19 @@ func.func @branches(%c: i1, %n: i32, %x: index) -> index {
 func.func @tensors_stay(%t: tensor<f32>) {
   return
 }
+
+// CHECK-LABEL: llvm.func @assertions_in_order(
+// CHECK-NEXT: llvm.cond_br %arg0, ^bb1, ^bb3
+// CHECK-NEXT: ^bb1:
+// CHECK-NEXT: llvm.call @assertions_in_order(%arg1, %arg0)
+// CHECK-NEXT: llvm.cond_br %arg1, ^bb2, ^bb4
+// CHECK-NEXT: ^bb2:
+// CHECK-NEXT: llvm.return
+// CHECK: @".str.first one"
+// CHECK: @".str.second one"
+func.func @assertions_in_order(%a: i1, %b: i1) {
+  cf.assert %a, "first one"
+  call @assertions_in_order(%b, %a) : (i1, i1) -> ()
+  cf.assert %b, "second one"
+  return
+}

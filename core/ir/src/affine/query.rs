@@ -69,7 +69,11 @@ impl AffineExpr {
         match self.kind(ctx) {
             Dim(_) | Symbol(_) => 1,
             Constant(value) => value.unsigned_abs(),
-            Binary(Add | Mod, lhs, rhs) => gcd(lhs.known_divisor(ctx), rhs.known_divisor(ctx)),
+            // The left side is the deep one.
+            Binary(Add | Mod, lhs, rhs) => match rhs.known_divisor(ctx) {
+                1 => 1,
+                right => gcd(lhs.known_divisor(ctx), right),
+            },
             Binary(Mul, lhs, rhs) => lhs.known_divisor(ctx).checked_mul(rhs.known_divisor(ctx)).unwrap_or(1),
             Binary(FloorDiv | CeilDiv, lhs, rhs) => {
                 let (known, divisor) = (lhs.known_divisor(ctx), rhs.as_constant(ctx).map_or(0, i64::unsigned_abs));

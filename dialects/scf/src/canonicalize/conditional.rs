@@ -1,5 +1,7 @@
 //! The canonicalizations of `scf.if`.
 
+use std::iter::successors;
+
 use terrace_arith as arith;
 use terrace_ir::prelude::*;
 
@@ -9,7 +11,7 @@ use crate::yielding::{fill, inline_region, only_yields, replace_with_region, ter
 use crate::{IfOp, yielded};
 
 pub(crate) fn conditional(set: &mut PatternSet) {
-    set.add(TakeConstantBranch).add(MergeWithPrevious).add(MergeNested).add(PropagateCondition);
+    set.add(TakeConstantBranch).add(MergeNeighbours).add(MergeNested).add(PropagateCondition);
     set.add(SelectOutsideValues).add(RemoveEmptyElse);
     Edges::<IfOp>::add_to(set);
 }
@@ -114,44 +116,49 @@ impl Pattern for SelectOutsideValues {
     }
 }
 
-/// Merges an op into the one just before it, if their conditions are equal or opposite.
-struct MergeWithPrevious;
+/// Merges a run of ops whose conditions are equal or opposite. Pair by pair, the same ops would move again and again.
+struct MergeNeighbours;
 
-impl Pattern for MergeWithPrevious {
+impl Pattern for MergeNeighbours {
     type Root = IfOp;
-    /// The op before, and whether the conditions are equal.
-    type Match = (IfOp, bool);
+    /// The ops in order, each with whether its condition is that of the root.
+    type Match = Vec<(IfOp, bool)>;
 
-    fn find(&self, ir: &Ir, second: IfOp) -> Result<Self::Match, Declined> {
-        let first = second.prev(ir).and_then(|op| op.cast::<IfOp>(ir)).ok_or("no `scf.if` comes just before")?;
-        let (one, other) = (first.condition(ir), second.condition(ir));
-        let are_opposite = negated(ir, one) == Some(other) || negated(ir, other) == Some(one);
-        require(one == other || are_opposite, "the conditions are not related")?;
-        Ok((first, one == other))
+    fn find(&self, ir: &Ir, root: IfOp) -> Result<Self::Match, Declined> {
+        let one = root.condition(ir);
+        let related = |op: Op| {
+            let op = op.cast::<IfOp>(ir)?;
+            let other = op.condition(ir);
+            let are_opposite = negated(ir, one) == Some(other) || negated(ir, other) == Some(one);
+            (one == other || are_opposite).then_some((op, one == other))
+        };
+        let mut run: Vec<_> = successors(root.prev(ir), |op| op.prev(ir)).map_while(related).collect();
+        require(!run.is_empty(), "no `scf.if` on a related condition comes just before")?;
+        run.reverse();
+        run.extend(successors(Some(*root), |op| op.next(ir)).map_while(related));
+        Ok(run)
     }
 
-    fn apply(&self, b: &mut Builder, second: IfOp, (first, are_equal): Self::Match) -> Result<()> {
-        let types: Types = first.result_types(b).chain(second.result_types(b)).collect();
-        let merged = IfOp::without_blocks(b, first.condition(b), &types);
+    fn apply(&self, b: &mut Builder, _: IfOp, run: Self::Match) -> Result<()> {
+        let (first, first_sense) = run[0];
+        let old: Values = run.iter().flat_map(|(op, _)| op.results(b)).collect();
+        let merged = IfOp::without_blocks(b, first.condition(b), &types_of(b, &old));
         for truth in [true, false] {
-            let (earlier, later) = (first.region_for(b, truth), second.region_for(b, truth == are_equal));
-            if earlier.is_empty(b) && later.is_empty(b) {
+            let taken = |&(op, sense): &(IfOp, bool)| op.region_for(b, truth == (sense == first_sense));
+            let (parts, region): (Vec<_>, _) = (run.iter().map(taken).collect(), merged.region_for(b, truth));
+            if parts.iter().all(|part| part.is_empty(b)) {
                 continue;
             }
-            for (result, value) in first.results(b).iter().zip(Values::from(yielded(b, earlier))) {
+            fill(b, region, &[], |b, _| parts.iter().flat_map(|&part| inline_region(b, part, &[])).collect::<Values>());
+            for (position, &result) in old.iter().enumerate() {
+                let value = yielded(b, region)[position];
                 b.replace_uses_if(result, value, |ir, usage| {
-                    usage.op.parent_region(ir).is_some_and(|region| later.contains(ir, region))
+                    usage.op.parent_region(ir).is_some_and(|inner| region.contains(ir, inner))
                 });
             }
-            fill(b, merged.region_for(b, truth), &[], |b, _| {
-                let values = inline_region(b, earlier, &[]);
-                values.into_iter().chain(inline_region(b, later, &[]))
-            });
         }
-        let results = merged.results(b).to_vec();
-        let (of_first, of_second) = results.split_at(first.results(b).len());
-        b.replace_op(*second, of_second);
-        b.replace_op(*first, of_first);
+        old.into_iter().zip(merged.results(b)).for_each(|(old, new)| b.replace_all_uses(old, new));
+        run.into_iter().for_each(|(op, _)| b.erase_op(*op));
         Ok(())
     }
 }

@@ -34,6 +34,14 @@ struct Input {
     feeds: Vec<Use>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    None,
+    /// One value from outside the op.
+    Only(Value),
+    Varying,
+}
+
 /// All inputs of an op.
 struct Flow {
     op: Op,
@@ -76,26 +84,36 @@ impl Flow {
 
     /// The used inputs in which only one value from outside the op can arrive, each with that value.
     fn only_sources(&self, ir: &Ir) -> Result<Vec<(Value, Value)>, Declined> {
-        let used = self.inputs.iter().filter(|input| !input.value.is_unused(ir));
-        let pairs: Vec<_> = used.filter_map(|input| Some((input.value, self.only_source(ir, input)?))).collect();
+        let only = |(input, source): (&Input, Source)| match source {
+            Source::Only(value) if !input.value.is_unused(ir) => Some((input.value, value)),
+            _ => None,
+        };
+        let pairs: Vec<_> = self.inputs.iter().zip(self.sources(ir)).filter_map(only).collect();
         require(!pairs.is_empty(), "several values can arrive in each input")?;
         Ok(pairs)
     }
 
-    fn only_source(&self, ir: &Ir, input: &Input) -> Option<Value> {
-        let (mut source, mut pending, mut seen) = (None, vec![input], HashSet::default());
-        while let Some(input) = pending.pop() {
+    /// What can arrive in each input, also by way of other inputs.
+    fn sources(&self, ir: &Ir) -> Vec<Source> {
+        let (mut fed, mut arrivals) = (vec![Vec::new(); self.inputs.len()], Vec::new());
+        for (to, input) in self.inputs.iter().enumerate() {
             for value in input.feeds.iter().map(|&feed| read(ir, feed)) {
                 match self.positions.get(&value) {
-                    Some(&position) if seen.insert(position) => pending.push(&self.inputs[position]),
-                    Some(_) => {}
-                    None if source.is_some_and(|source| source != value) => return None,
-                    None if value.is_defined_inside(ir, self.op) => return None,
-                    None => source = Some(value),
+                    Some(&from) => fed[from].push(to),
+                    None if value.is_defined_inside(ir, self.op) => arrivals.push((to, Source::Varying)),
+                    None => arrivals.push((to, Source::Only(value))),
                 }
             }
         }
-        source
+        // An entry changes at most twice.
+        let mut sources = vec![Source::None; self.inputs.len()];
+        while let Some((to, arrived)) = arrivals.pop() {
+            let joined = if [Source::None, arrived].contains(&sources[to]) { arrived } else { Source::Varying };
+            if std::mem::replace(&mut sources[to], joined) != joined {
+                arrivals.extend(fed[to].iter().map(|&next| (next, joined)));
+            }
+        }
+        sources
     }
 
     /// The used inputs that get, on every edge, the same value as an earlier one of their place, each with that one.
