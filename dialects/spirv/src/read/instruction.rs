@@ -47,8 +47,8 @@ impl Reader<'_, '_> {
         let result = has_result.then(|| raw.word()).transpose()?;
         let instruction = match raw.opcode {
             Opcode::SpecConstantOp => {
-                let inner = Instruction::numbered(None, raw.word()?).filter(|inner| inner.has_type);
-                Some(inner.ok_or_else(|| raw.error("has an unknown operation"))?)
+                let inner = Instruction::numbered(None, raw.word()?).filter(|it| it.has_type && !it.is_global());
+                Some(inner.ok_or_else(|| raw.error("has no operation that computes a constant"))?)
             }
             Opcode::ExtInst => self.named_extended(&mut raw).or(plain),
             _ => plain,

@@ -50,6 +50,22 @@ fn the_id_bound_is_limited() {
 }
 
 #[test]
+fn a_computed_constant_needs_an_operation() {
+    let mut words = binary(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+           spirv.func @f() -> i32 \"None\" {
+             %one = spirv.Constant 1 : i32
+             spirv.ReturnValue %one : i32
+           }
+         }",
+    );
+    let at = find(&words, Opcode::Constant);
+    (words[at], words[at + 3]) = (4 << 16 | Opcode::SpecConstantOp as u32, Opcode::Undef as u32);
+    let expected = format!("at word {at}: OpSpecConstantOp has no operation that computes a constant");
+    assert_eq!(trip(&words).unwrap_err().message, expected);
+}
+
+#[test]
 fn errors_give_the_word_and_the_instruction() {
     let mut words = binary(SHADERS[2]);
     let at = find(&words, Opcode::IMul);
