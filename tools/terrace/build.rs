@@ -1,8 +1,8 @@
 //! Links the command so that it starts quickly.
 
-use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 /// Each definition registers itself before `main`, by writing to its node. Strewn among the other data, the nodes would
 /// have the kernel copy nearly every page of it.
@@ -22,21 +22,26 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
         // `.cargo/config.toml` gives this up, for what that does to calls.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,now");
-        if let Some(flag) = layout_flag() {
-            println!("cargo::rustc-link-arg-bins={flag}");
+        let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
+        let script = folder.join("layout.ld");
+        fs::write(&script, LAYOUT).expect("the folder is ours");
+        // LLD 22 has the second flag backwards, and then writes the file in one piece. The kernel keeps such a file in large
+        // pieces too, which are quicker to map.
+        for flag in [&format!("-T{}", script.display()), "-Wl,--mmap-output-file"] {
+            if links_with(flag, &folder) == Some(true) {
+                println!("cargo::rustc-link-arg-bins={flag}");
+            }
         }
     }
 }
 
-/// The flag that hands over the [`LAYOUT`], if the linker takes it. gold and mold do not.
-fn layout_flag() -> Option<String> {
-    let folder = env::var("OUT_DIR").ok()?;
-    let (script, source) = (Path::new(&folder).join("layout.ld"), Path::new(&folder).join("probe.rs"));
-    std::fs::write(&script, LAYOUT).and_then(|()| std::fs::write(&source, "fn main() {}")).ok()?;
-    let flag = format!("-T{}", script.display());
+/// Whether an empty program links with `flag`. The linkers differ in what they take.
+fn links_with(flag: &str, folder: &Path) -> Option<bool> {
+    let source = folder.join("probe.rs");
+    fs::write(&source, "fn main() {}").ok()?;
     let mut rustc = Command::new(env::var_os("RUSTC")?);
-    rustc.arg(source).args(["--out-dir", &folder, "--target", &env::var("TARGET").ok()?]);
+    rustc.arg(source).arg("--out-dir").arg(folder).args(["--target", &env::var("TARGET").ok()?]);
     rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS").ok()?.split_terminator('\x1f'));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc.arg(format!("-Clink-arg={flag}")).output().ok()?.status.success().then_some(flag)
+    Some(rustc.arg(format!("-Clink-arg={flag}")).output().ok()?.status.success())
 }
