@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 
+use super::query::gcd;
 use crate::Context;
 use crate::context::arena::Family;
 
@@ -39,21 +40,60 @@ pub enum AffineKind {
     Binary(AffineOp, AffineExpr, AffineExpr),
 }
 
+/// What is stored of an expression. Building on it asks for these facts, which would otherwise take a walk each time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    kind: AffineKind,
+    pub(super) known_divisor: u64,
+    pub(super) is_symbolic: bool,
+    pub(super) is_pure_affine: bool,
+    /// It stops growing at the largest number.
+    pub(super) size: u32,
+}
+
+impl Node {
+    fn new(ctx: &Context, kind: AffineKind) -> Self {
+        let leaf = Self { kind, known_divisor: 1, is_symbolic: true, is_pure_affine: true, size: 1 };
+        let (op, lhs, rhs) = match kind {
+            AffineKind::Dim(_) => return Self { is_symbolic: false, ..leaf },
+            AffineKind::Symbol(_) => return leaf,
+            AffineKind::Constant(value) => return Self { known_divisor: value.unsigned_abs(), ..leaf },
+            AffineKind::Binary(op, lhs, rhs) => (op, lhs.node(ctx), rhs.node(ctx)),
+        };
+        let is_number = |node: Node| matches!(node.kind, AffineKind::Constant(_));
+        let (left, right) = (lhs.known_divisor, rhs.known_divisor);
+        let (known_divisor, is_pure) = match op {
+            AffineOp::Add => (gcd(left, right), true),
+            AffineOp::Mul => (left.checked_mul(right).unwrap_or(1), is_number(lhs) || is_number(rhs)),
+            AffineOp::Mod => (gcd(left, right), is_number(rhs)),
+            _ if is_number(rhs) && left.checked_rem(right) == Some(0) => (left / right, true),
+            AffineOp::FloorDiv | AffineOp::CeilDiv => (1, is_number(rhs)),
+        };
+        Self {
+            kind,
+            known_divisor,
+            is_symbolic: lhs.is_symbolic && rhs.is_symbolic,
+            is_pure_affine: is_pure && lhs.is_pure_affine && rhs.is_pure_affine,
+            size: lhs.size.saturating_add(rhs.size).saturating_add(1),
+        }
+    }
+}
+
 pub(crate) struct AffineExprs;
 
 impl Family for AffineExprs {
-    type Key<'a> = AffineKind;
+    type Key<'a> = Node;
 
-    fn copy(key: AffineKind, _: &Bump) -> AffineKind {
+    fn copy(key: Node, _: &Bump) -> Node {
         key
     }
 
-    fn shorten(key: &AffineKind) -> &AffineKind {
+    fn shorten(key: &Node) -> &Node {
         key
     }
 
-    fn same(a: &AffineKind, b: &AffineKind) -> bool {
-        a == b
+    fn same(a: &Node, b: &Node) -> bool {
+        a.kind == b.kind
     }
 }
 
@@ -63,20 +103,25 @@ impl AffineExpr {
     pub fn new(ctx: &Context, kind: AffineKind) -> Self {
         match kind {
             AffineKind::Dim(position @ ..CONSTANT_DIMS) => Self(position),
-            _ => Self(ctx.store.exprs.intern(kind)),
+            _ => Self(ctx.store.exprs.intern(Node::new(ctx, kind))),
         }
     }
 
     /// What the expression stands for.
     #[inline]
     pub fn kind(self, ctx: &Context) -> AffineKind {
+        self.node(ctx).kind
+    }
+
+    #[inline]
+    pub(super) fn node(self, ctx: &Context) -> Node {
         *ctx.store.exprs.get(self.0)
     }
 
     /// Interns the first dimensions, so that their handles are their positions.
     pub(crate) fn intern_constants(ctx: &Context) {
         for position in 0..CONSTANT_DIMS {
-            assert_eq!(ctx.store.exprs.intern(AffineKind::Dim(position)), position);
+            assert_eq!(ctx.store.exprs.intern(Node::new(ctx, AffineKind::Dim(position))), position);
         }
     }
 

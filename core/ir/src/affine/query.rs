@@ -1,7 +1,6 @@
 //! Questions about an affine expression, its evaluation, and substitution into it.
 
 use super::AffineKind::{Binary, Constant, Dim, Symbol};
-use super::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, AffineKind};
 use crate::Context;
 
@@ -35,23 +34,17 @@ impl AffineExpr {
 
     /// The number of operators and leaves.
     pub fn size(self, ctx: &Context) -> usize {
-        let mut size = 0;
-        self.walk(ctx, |_| size += 1);
-        size
+        self.node(ctx).size as usize
     }
 
     /// Whether the expression uses no dimension.
     pub fn is_symbolic(self, ctx: &Context) -> bool {
-        !self.any(ctx, &mut |kind| matches!(kind, Dim(_)))
+        self.node(ctx).is_symbolic
     }
 
     /// Whether every product has a number for a factor, and every division and remainder a number on its right.
     pub fn is_pure_affine(self, ctx: &Context) -> bool {
-        !self.any(ctx, &mut |kind| match kind {
-            Binary(Mul, lhs, rhs) => lhs.as_constant(ctx).is_none() && rhs.as_constant(ctx).is_none(),
-            Binary(Mod | FloorDiv | CeilDiv, _, rhs) => rhs.as_constant(ctx).is_none(),
-            _ => false,
-        })
+        self.node(ctx).is_pure_affine
     }
 
     /// Whether the dimension at `position` occurs.
@@ -66,20 +59,7 @@ impl AffineExpr {
 
     /// A number that is known to divide every value of the expression; zero only if that is always zero.
     pub fn known_divisor(self, ctx: &Context) -> u64 {
-        match self.kind(ctx) {
-            Dim(_) | Symbol(_) => 1,
-            Constant(value) => value.unsigned_abs(),
-            // The left side is the deep one.
-            Binary(Add | Mod, lhs, rhs) => match rhs.known_divisor(ctx) {
-                1 => 1,
-                right => gcd(lhs.known_divisor(ctx), right),
-            },
-            Binary(Mul, lhs, rhs) => lhs.known_divisor(ctx).checked_mul(rhs.known_divisor(ctx)).unwrap_or(1),
-            Binary(FloorDiv | CeilDiv, lhs, rhs) => {
-                let (known, divisor) = (lhs.known_divisor(ctx), rhs.as_constant(ctx).map_or(0, i64::unsigned_abs));
-                if known.checked_rem(divisor) == Some(0) { known / divisor } else { 1 }
-            }
-        }
+        self.node(ctx).known_divisor
     }
 
     /// Whether every value of the expression is known to be a multiple of `factor`.
