@@ -3,6 +3,7 @@
 use terrace_ir::indexing::DynamicIndexList;
 use terrace_ir::prelude::*;
 
+use crate::chains::{SkipInserts, is_far_from_its_part};
 use crate::rearrange::{Lane, Rearrange, RearrangeOp, fold_rearrangement};
 use crate::shape::{Fixed, delinearize, dims, linearize, same_lanes, vector_or_scalar};
 use crate::{BroadcastOp, broadcast};
@@ -13,7 +14,7 @@ const POISON: i64 = -1;
 /// Gives the element, or the vector of lower rank, at a position in the outer dimensions.
 #[derive(Op)]
 #[op(name = "vector.extract", traits(Pure), interfaces(Rearrange), verify, fold, no_builder)]
-#[op(canonicalize(ExtractOfBroadcast))]
+#[op(canonicalize(ExtractOfBroadcast, SkipInserts))]
 #[op(format = "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) \
                `from` type($source)")]
 pub struct Extract {
@@ -104,13 +105,16 @@ impl ExtractOp {
 
     /// Looks through the ops that the source is made by, for the nearest place where the part exists whole.
     fn trace(self, ir: &Ir) -> Option<Folded> {
-        let (mut source, mut position) = (self.source(ir), self.static_position(ir).to_vec());
+        let (mut source, position) = (self.source(ir), self.static_position(ir).to_vec());
+        if is_far_from_its_part(ir, self) {
+            return None;
+        }
         while let Some(insert) = source.defined_by::<InsertOp>(ir).filter(|insert| insert.is_plain(ir)) {
             let at = insert.static_position(ir);
             if at.iter().zip(&position).any(|(a, b)| a != b) {
                 source = insert.dest(ir);
             } else if at.len() <= position.len() {
-                (source, position) = (insert.value(ir), position[at.len()..].to_vec());
+                return Some(self.redirect(ir, insert.value(ir), position[at.len()..].to_vec()));
             } else {
                 break;
             }
@@ -191,7 +195,7 @@ impl InsertOp {
     }
 
     /// Whether the position is neither dynamic nor poison.
-    fn is_plain(self, ir: &Ir) -> bool {
+    pub(crate) fn is_plain(self, ir: &Ir) -> bool {
         self.static_position(ir).iter().all(|&index| index >= 0)
     }
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod chains;
 mod combine;
 mod contract;
 mod elements;
@@ -33,6 +34,12 @@ pub use crate::shape::positions;
 pub use crate::shuffle::*;
 pub use crate::slices::*;
 pub use crate::transfer::*;
+
+/// What other crates of terrace need. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::chains::SkipInserts;
+}
 
 /// The `vector` dialect.
 pub static DIALECT: Dialect = Dialect {

@@ -25,6 +25,7 @@ pub use crate::scalable::FixVectorScale;
 fn patterns(parts: &[fn(&mut PatternSet)]) -> PatternSet {
     let mut set = PatternSet::new();
     parts.iter().for_each(|add| add(&mut set));
+    set.add(terrace_vector::internal::SkipInserts);
     set
 }
 
