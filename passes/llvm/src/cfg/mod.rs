@@ -19,6 +19,10 @@ use crate::edit::{Variables, absorb_successor};
 
 const MAX_ROUNDS: usize = 8;
 
+/// The most ops of a block that is merged on the way back. In a long row of branches, all that follows would otherwise move
+/// once for each of them. The next round merges the rest from the front.
+const MAX_MERGED_BACKWARDS: usize = 128;
+
 /// Folds branches, merges and bypasses blocks, threads jumps, and turns short conditional code into selects.
 #[derive(Pass, Debug)]
 #[pass(name = "llvm-simplify-cfg", on = "llvm.func")]
@@ -64,14 +68,14 @@ impl SimplifyCfg {
         let (mut variables, mut changed) = (Variables::new(body), false);
         for &block in &order.order {
             if is_live(ir, block) {
-                changed |= branches::drop_redundant_args(ir, block) | tidy(ir, &is_header, block);
+                changed |= branches::drop_redundant_args(ir, block) | tidy(ir, &is_header, block, None);
                 changed |= !is_header.get(block) && thread::thread_jumps(ir, &mut variables, block);
             }
         }
         // Inner branches first, so that nested conditions collapse in one round.
         for &block in order.order.iter().rev() {
             while is_live(ir, block) && self.remove_branch(ir, block) {
-                tidy(ir, &is_header, block);
+                tidy(ir, &is_header, block, Some(MAX_MERGED_BACKWARDS));
                 changed = true;
             }
         }
@@ -80,12 +84,13 @@ impl SimplifyCfg {
     }
 }
 
-/// Simplifies the end of `block`, and takes in the blocks that only it leads to.
-fn tidy(ir: &mut Ir, is_header: &SideTable<Block, bool>, block: Block) -> bool {
+/// Simplifies the end of `block`, and takes in the blocks that only it leads to, unless they have over `most_ops`.
+fn tidy(ir: &mut Ir, is_header: &SideTable<Block, bool>, block: Block, most_ops: Option<usize>) -> bool {
     let mut changed = false;
     loop {
         changed |= branches::bypass_empty_blocks(ir, is_header, block) | branches::fold_branch(ir, block);
-        if !absorb_successor(ir, block) {
+        let is_long = |next: &Block| most_ops.is_some_and(|most| next.ops(ir).nth(most).is_some());
+        if block.successors(ir).first().is_some_and(is_long) || !absorb_successor(ir, block) {
             return changed;
         }
         changed = true;

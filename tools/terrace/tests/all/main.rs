@@ -12,6 +12,7 @@ mod kernels;
 mod large_files;
 mod layers;
 mod limits;
+mod long_functions;
 mod loop_nests;
 mod manual;
 mod math;
@@ -68,6 +69,7 @@ fn main() -> ExitCode {
         manual::TESTS,
         kernels::TESTS,
         layers::TESTS,
+        long_functions::TESTS,
         limits::TESTS,
         loop_nests::TESTS,
         math::TESTS,
