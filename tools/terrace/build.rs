@@ -25,12 +25,9 @@ fn main() {
         let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
         let script = folder.join("layout.ld");
         fs::write(&script, LAYOUT).expect("the folder is ours");
-        // LLD 22 has the second flag backwards, and then writes the file in one piece. The kernel keeps such a file in large
-        // pieces too, which are quicker to map.
-        for flag in [&format!("-T{}", script.display()), "-Wl,--mmap-output-file"] {
-            if links_with(flag, &folder) == Some(true) {
-                println!("cargo::rustc-link-arg-bins={flag}");
-            }
+        let flag = format!("-T{}", script.display());
+        if links_with(&flag, &folder) == Some(true) {
+            println!("cargo::rustc-link-arg-bins={flag}");
         }
     }
 }
