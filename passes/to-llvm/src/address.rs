@@ -20,7 +20,9 @@ pub fn element_address(c: &mut Converter, memref: Value, indices: &[Value]) -> V
     let (element, base, offset) = (descriptor.element(c), descriptor.aligned(c), descriptor.offset(c));
     let strides = descriptor.strides(c);
     let sum = Sum::of_offset(c, offset).plus(c, indices.iter().map(|&index| index.into()), &strides);
-    let address = sum.terms.iter().fold(base, |address, &term| llvm::advance(c, element, address, term));
+    let address = sum.terms.iter().fold(base, |address, &term| {
+        c.shared::<llvm::GepOp>(element, [address.into(), term.into()], |b| llvm::advance(b, element, address, term))
+    });
     llvm::advance(c, element, address, sum.constant)
 }
 
@@ -62,7 +64,7 @@ impl Sum {
             let (variable, constant) = split_constant(c, index);
             for part in variable.map(IndexValue::from).into_iter().chain([constant.into()]) {
                 let part = converted_index(c, part);
-                match multiply(c, part, stride) {
+                match shared_product(c, part, stride) {
                     IndexValue::Static(step) => self.constant = self.constant.wrapping_add(step),
                     IndexValue::Dynamic(step) => self.terms.push(step),
                 }
@@ -121,6 +123,21 @@ pub(crate) fn add(b: &mut Builder, lhs: IndexValue, rhs: IndexValue) -> IndexVal
         (IndexValue::Static(lhs), IndexValue::Static(rhs)) => lhs.wrapping_add(rhs).into(),
         (IndexValue::Static(0), other) | (other, IndexValue::Static(0)) => other,
         _ => llvm::add(b, lhs, rhs).into(),
+    }
+}
+
+fn shared_product(c: &mut Converter, lhs: IndexValue, rhs: IndexValue) -> IndexValue {
+    match (lhs, rhs) {
+        (IndexValue::Static(_), IndexValue::Static(_))
+        | (IndexValue::Static(0 | 1), _)
+        | (_, IndexValue::Static(0 | 1)) => multiply(c, lhs, rhs),
+        _ => {
+            let build = |b: &mut Builder| {
+                let product = multiply(b, lhs, rhs);
+                i64_value(b, product)
+            };
+            c.shared::<llvm::MulOp>(Type::I64, [lhs, rhs], build).into()
+        }
     }
 }
 

@@ -3,13 +3,16 @@
 //! Invariant: an op that is not converted yet sees the old types. Whenever a value gets a new type, a cast gives the
 //! old users the old one, and a pattern that asks for the converted value looks through that cast.
 
+use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
 use foldhash::HashMap;
 
 use super::{TypeConverter, casts};
 use crate::def::Types;
-use crate::{Block, Builder, Context, Diagnostic, Ir, Loc, Op, Point, Region, Result, Type, Value, ValueDef, Values};
+use crate::{
+    Block, Builder, Context, Diagnostic, IndexValue, Ir, Loc, Op, Point, Region, Result, Type, Value, ValueDef, Values,
+};
 
 /// What lasts through one conversion.
 pub(super) struct Session<'t> {
@@ -21,6 +24,8 @@ pub(super) struct Session<'t> {
     pub(super) casts: Vec<Op>,
     /// The casts that were looked through, some of which earlier conversions have left.
     pub(super) bypassed: Vec<Op>,
+    /// What [`Converter::shared`] last gave for each kind of op, type and pair of inputs.
+    shared: HashMap<(TypeId, Type, [IndexValue; 2]), Value>,
 }
 
 impl<'t> Session<'t> {
@@ -31,6 +36,7 @@ impl<'t> Session<'t> {
             forward: HashMap::default(),
             casts: Vec::new(),
             bypassed: Vec::new(),
+            shared: HashMap::default(),
         }
     }
 
@@ -124,6 +130,30 @@ impl<'a, 't, 'c> Converter<'a, 't, 'c> {
     /// The parts of all operands of `op`, one after another.
     pub fn converted_operands(&mut self, op: Op) -> Values {
         self.converted_all(Values::from(op.operands(self)))
+    }
+
+    /// The result of the pure op of kind `O` that `build` makes of `ty` and `inputs`, unless the block has it already.
+    ///
+    /// The addresses of an unrolled loop have most ops in common, and making each anew would triple the function.
+    #[doc(hidden)]
+    pub fn shared<O: 'static>(
+        &mut self,
+        ty: Type,
+        inputs: [IndexValue; 2],
+        build: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
+        let (key, ir) = ((TypeId::of::<O>(), ty, inputs), &self.builder);
+        let is_usable = |value: &Value| {
+            let (false, Point::Before(next)) = (value.is_erased(ir), self.builder.point()) else { return false };
+            value
+                .defining_op(ir)
+                .is_some_and(|op| op.parent_block(ir) == next.parent_block(ir) && op.is_before(ir, next))
+        };
+        self.session.shared.get(&key).copied().filter(is_usable).unwrap_or_else(|| {
+            let value = build(&mut self.builder);
+            self.session.shared.insert(key, value);
+            value
+        })
     }
 
     /// Replaces each result of `op` by the matching one of `values`, whose type may differ, and erases `op`.
