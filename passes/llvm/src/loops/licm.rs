@@ -10,6 +10,9 @@ use crate::edit::{Variables, terminator};
 /// A loop with more ops that touch memory keeps all of them.
 const MAX_ACCESSES: usize = 200;
 
+/// The most that the ops hoisted out of a loop times its blocks may come to. Allocating registers takes that long.
+const MAX_LIVE_ACROSS: usize = 1 << 18;
+
 /// Hoists invariant ops and loads out of loops, and keeps memory at an invariant address in a value while a loop runs.
 #[derive(Pass, Debug)]
 #[pass(name = "llvm-licm", on = "llvm.func")]
@@ -113,12 +116,14 @@ fn is_wanted(ir: &Ir, it: &Loop) -> bool {
 fn hoist(ir: &mut Ir, aliasing: &mut Aliasing, loops: &Loops, number: usize, summary: &Summary, variables: &Variables) {
     let Some(preheader) = summary.of.preheader else { return };
     let end = Point::Before(terminator(ir, preheader));
+    let mut left = MAX_LIVE_ACROSS / summary.of.blocks.len();
     for &block in summary.of.blocks.iter().filter(|&&block| loops.around(block) == Some(number)) {
         let mut next = block.first_op(ir);
-        while let Some(op) = next {
+        while let Some(op) = next.filter(|_| left > 0) {
             next = op.next(ir);
             if !variables.is_accessed_by(ir, op) && summary.can_hoist(ir, aliasing, op) {
                 ir.move_op(op, end);
+                left -= 1;
             }
         }
     }
