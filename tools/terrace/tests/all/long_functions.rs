@@ -1,7 +1,7 @@
 //! Functions that are long enough for passes to take another way, which keeps their time linear.
 
 use crate::Test;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, printed};
 
 pub(crate) const TESTS: &[Test] = &[
     ("long functions: slots that live across all blocks", long_lived_slots),
@@ -17,9 +17,8 @@ fn lines(line: impl Fn(usize) -> String) -> String {
 
 #[track_caller]
 fn output(line: &str, text: &str) -> String {
-    let output = Sandbox::with(&[("in", text.as_bytes())]).command(line).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    let sandbox = Sandbox::with(&[("in", text.as_bytes())]);
+    printed(&mut sandbox.command(line))
 }
 
 fn long_lived_slots() {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use crate::Test;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, printed};
 
 pub(crate) const TESTS: &[Test] = &[
     ("loop nests: parallel loops may run backwards", parallel_loops_may_run_backwards),
@@ -173,9 +173,7 @@ fn module(seeds: std::ops::Range<u64>) -> String {
 fn output(sandbox: &Sandbox, line: &str) -> String {
     // A plus stands for the space between two options.
     let words = line.split(' ').map(|word| word.replace('+', " "));
-    let output = sandbox.command("").args(words).output().unwrap();
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    printed(sandbox.command("").args(words))
 }
 
 fn check(batch: u64, passes: &str) {
